@@ -1,0 +1,1 @@
+"""All that turns a view of an Okey table into a move."""

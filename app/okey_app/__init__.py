@@ -1,0 +1,1 @@
+"""The command line, the move server and the browser table."""

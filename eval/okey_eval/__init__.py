@@ -1,0 +1,1 @@
+"""Playing Okey agents against each other, and measuring them."""

@@ -1,0 +1,89 @@
+"""Setting up a hand."""
+
+from typing import Annotated
+
+import numpy as np
+
+from okey_env.core.chance import mix, pick
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.machine import clear_record, copy_record, lowest, on_stack
+from okey_env.core.records import Array, Record
+from okey_env.core.state import (
+    CLASSIC,
+    CLASSIC_RACK,
+    NO_SEAT,
+    RACK_101,
+    RuleSet,
+    Table,
+    next_seat,
+    rack_of,
+    set_rack,
+)
+from okey_env.core.tiles import ALL_TILES, FACES, NO_TILE, TILES, Tiles, minus, plus
+
+
+class Bag(Record):
+    tiles: Annotated[Array, np.int8, 2 * TILES]
+
+
+new_bag = on_stack(Bag)
+
+
+@kernel
+def shuffle(tiles: Tiles, key: int, bag: Bag) -> int:
+    """Fill the bag with these tiles in a random order, and return how many they are."""
+    filled = 0
+    for mask in (tiles.once, tiles.twice):
+        rest = mask
+        while rest:
+            place = pick(mix(key, filled), filled + 1)
+            bag.tiles[filled] = bag.tiles[place]
+            bag.tiles[place] = lowest(rest)
+            filled += 1
+            rest &= rest - 1
+    return filled
+
+
+@entry
+def lay_table(table: Table, rules: RuleSet, starter: int, indicator: int) -> None:
+    """All of a new hand but for its racks and stock. `rules` must not be this table's own."""
+    clear_record(table)
+    public = table.public
+    copy_record(public.rules, rules)
+    public.starter = public.seat = starter
+    public.indicator = indicator
+    public.drawn = True
+    public.must_use = NO_TILE
+    public.shown_by = public.finisher = NO_SEAT
+    rack = CLASSIC_RACK if rules.game == CLASSIC else RACK_101
+    for seat in range(rules.players):
+        public.rack_sizes[seat] = rack + (seat == starter)
+        public.totals[seat] = rules.start_points
+        public.seating[seat] = seat
+    public.stock = 2 * TILES - 2 - rack * rules.players + rules.indicator_drawable
+    table.stock[0] = indicator
+
+
+@entry
+def deal(table: Table, rules: RuleSet, key: int, starter: int) -> None:
+    """Shuffle and deal. With NO_SEAT the key also draws the starter.
+
+    Racks go round from the starter, so one key gives the same hand from any starter's seat.
+    """
+    if starter == NO_SEAT:
+        starter = pick(mix(key, -2), rules.players)
+    lay_table(table, rules, starter, pick(mix(key, -3), FACES))
+    public = table.public
+    bag = new_bag()
+    left = shuffle(minus(Tiles(ALL_TILES, ALL_TILES), 1 << public.indicator), key, bag)
+    seat = starter
+    for _ in range(rules.players):
+        rack = Tiles(0, 0)
+        for _ in range(public.rack_sizes[seat]):
+            left -= 1
+            rack = plus(rack, 1 << bag.tiles[left])
+        set_rack(table, seat, rack)
+        table.dealt_once[seat], table.dealt_twice[seat] = rack_of(table, seat)
+        seat = next_seat(public, seat)
+    for place in range(left):
+        table.stock[place + rules.indicator_drawable] = bag.tiles[place]

@@ -1,0 +1,194 @@
+"""The records that hold a hand: the whole table, and what one seat knows of it."""
+
+from typing import Annotated
+
+import numpy as np
+
+from okey_env.core.compiler import kernel
+from okey_env.core.records import Array, Int8, Int16, Int32, Record, Rows
+from okey_env.core.tiles import Tiles
+
+MAX_SEATS = 4
+NO_SEAT = -1
+CLASSIC_RACK = 14
+RACK_101 = 21
+# Two Classic seats leave a stock of 76, 77 with the indicator; a pile can get that and one more.
+MAX_PILE = 78
+MAX_STOCK = 77
+# A seat lays at most 21 tiles, so ten melds; the indicator's two copies can each add one more.
+MAX_MELDS = 42
+
+CLASSIC, OKEY_101 = range(2)  # RuleSet.game
+SEE_ALL, SEE_NEIGHBOURS, SEE_TOPS = range(3)  # RuleSet.visible_discards
+ONE_COLOUR_OFF, ONE_COLOUR_ANY, ONE_COLOUR_RED_BLACK = range(3)  # RuleSet.one_colour
+RAISING_OFF, RAISING_ALL, RAISING_OPPONENTS = range(3)  # RuleSet.raising
+DOUBLES_ALL, DOUBLES_OKEY = range(2)  # RuleSet.finisher_doubles
+AT_LIMIT_END, AT_LIMIT_ELIMINATE = range(2)  # RuleSet.at_limit
+UNOPENED, WITH_RUNS, WITH_PAIRS = range(3)  # Public.opened
+PLAYING, END_FINISH, END_VOID, END_STOCK, END_TURN_LIMIT = range(5)  # Public.end
+RUN, SET, PAIR = range(3)  # Meld.kind
+
+
+class RuleSet(Record):
+    """The options, by their public names. Zero stands for "none" in `layoff_limit` and `hands`."""
+
+    max_turns: Int32
+    threshold: Int32
+    layoff_limit: Int32
+    playable_penalty: Int32
+    okey_penalty: Int32
+    unopened_penalty: Int32
+    start_points: Int32
+    limit: Int32
+    hands: Int32
+    game: Int8
+    players: Int8
+    visible_discards: Int8
+    one_colour: Int8
+    min_pairs: Int8
+    raising: Int8
+    finisher_doubles: Int8
+    at_limit: Int8
+    teams: bool
+    last_discard: bool
+    indicator_drawable: bool
+    indicator_pair: bool
+    ace_high: bool
+    show_after_draw: bool
+    counted: bool
+    free_take: bool
+    okey_swap: bool
+
+
+class Meld(Record):
+    """A meld on the table. Bit `i` of `real` says that place `i` holds a tile that is no okey.
+
+    Place `i` is the face `base + i` in a run, the colour `i` of the red face `base` in a set,
+    and `base` itself in a pair. A pair of okeys has the base OKEY, and a lone twin the size 1.
+    """
+
+    real: Int16
+    kind: Int8
+    seat: Int8
+    base: Int8
+    size: Int8
+
+
+class Public(Record):
+    """All that happens in the open. The rules of a move read only this and the mover's rack."""
+
+    rules: RuleSet
+    # The tiles lying on the piles and in the melds.
+    seen_once: int
+    seen_twice: int
+    # For each seat: the tiles that all know it holds, and the faces that it has ever taken.
+    known_once: Annotated[Array, np.int64, MAX_SEATS]
+    known_twice: Annotated[Array, np.int64, MAX_SEATS]
+    taken: Annotated[Array, np.int64, MAX_SEATS]
+    penalties: Annotated[Array, np.int64, MAX_SEATS]
+    scores: Annotated[Array, np.int64, MAX_SEATS]
+    # The match before this hand: each seat's total and player, and the hands played.
+    totals: Annotated[Array, np.int64, MAX_SEATS]
+    seating: Annotated[Array, np.int8, MAX_SEATS]
+    hand: Int32
+    # The turn: the discards so far, the seat to move, and what it has done.
+    number: Int32
+    seat: Int8
+    drawn: bool
+    must_use: Int8
+    opening: bool
+    opened_now: bool
+    adds: Int8
+    starter: Int8
+    indicator: Int8
+    stock: Int8
+    shown_by: Int8
+    end: Int8
+    finisher: Int8
+    rack_sizes: Annotated[Array, np.int8, MAX_SEATS]
+    opened: Annotated[Array, np.int8, MAX_SEATS]
+    opening_worth: Annotated[Array, np.int16, MAX_SEATS]
+    meld_count: Int8
+    pile_sizes: Annotated[Array, np.int8, MAX_SEATS]
+    melds: Annotated[Rows[Meld], Meld, MAX_MELDS]
+    # Bottom to top. In a seat's knowledge, NO_TILE stands for a tile that it may not see.
+    piles: Annotated[Array, np.int8, MAX_SEATS, MAX_PILE]
+
+
+class Table(Record):
+    """A whole hand, hidden tiles included."""
+
+    public: Public
+    rack_once: Annotated[Array, np.int64, MAX_SEATS]
+    rack_twice: Annotated[Array, np.int64, MAX_SEATS]
+    # The next tile to be drawn is `stock[public.stock - 1]`, and a drawable indicator `stock[0]`.
+    # Drawing leaves the array as it was dealt.
+    stock: Annotated[Array, np.int8, MAX_STOCK]
+    dealt_once: Annotated[Array, np.int64, MAX_SEATS]
+    dealt_twice: Annotated[Array, np.int64, MAX_SEATS]
+
+
+class Knowledge(Record):
+    """A view, compiled. Agents and encoders get this and never the table."""
+
+    public: Public
+    rack_once: int
+    rack_twice: int
+    seat: Int8
+
+
+@kernel
+def rack_of(table: Table, seat: int) -> Tiles:
+    return Tiles(table.rack_once[seat], table.rack_twice[seat])
+
+
+@kernel
+def set_rack(table: Table, seat: int, rack: Tiles) -> None:
+    table.rack_once[seat], table.rack_twice[seat] = rack
+
+
+@kernel
+def own_rack(knowledge: Knowledge) -> Tiles:
+    return Tiles(knowledge.rack_once, knowledge.rack_twice)
+
+
+@kernel
+def known_of(public: Public, seat: int) -> Tiles:
+    return Tiles(public.known_once[seat], public.known_twice[seat])
+
+
+@kernel
+def set_known(public: Public, seat: int, known: Tiles) -> None:
+    public.known_once[seat], public.known_twice[seat] = known
+
+
+@kernel
+def seen(public: Public) -> Tiles:
+    return Tiles(public.seen_once, public.seen_twice)
+
+
+@kernel
+def set_seen(public: Public, tiles: Tiles) -> None:
+    public.seen_once, public.seen_twice = tiles
+
+
+@kernel
+def next_seat(public: Public, seat: int) -> int:
+    return 0 if seat + 1 == public.rules.players else seat + 1
+
+
+@kernel
+def left_seat(public: Public, seat: int) -> int:
+    return public.rules.players - 1 if seat == 0 else seat - 1
+
+
+@kernel
+def same_side(public: Public, seat: int, other: int) -> bool:
+    return seat == other or (public.rules.teams and (seat ^ other) == 2)
+
+
+@kernel
+def offered_tile(public: Public) -> int:
+    """The tile that the seat to move could take. It must not have drawn yet."""
+    left = left_seat(public, public.seat)
+    return int(public.piles[left, public.pile_sizes[left] - 1])

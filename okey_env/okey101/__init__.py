@@ -1,0 +1,1 @@
+"""The compiled rules and solvers of Okey 101."""

@@ -1,0 +1,1 @@
+"""Training Okey agents."""
