@@ -1,0 +1,39 @@
+PYTHON ?= python3
+GAME ?= classic
+SEED ?= 0
+HANDS ?= 1000000
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install run test lint soak examples
+
+install: $(INSTALLED)
+
+# The constraints file holds torch at the release that the project is tested with.
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	touch $@
+
+# The time and the shell's process id give every run a folder of its own.
+run: RUN := runs/$(GAME)-$(shell date +%Y%m%d-%H%M%S)-$(shell echo $$$$)
+run: $(INSTALLED)
+	$(BIN)/okey train $(GAME) --out $(RUN) --minutes 3 --seed $(SEED)
+	$(BIN)/okey eval $(RUN) easy --rules $(GAME) --hands 20000
+	$(BIN)/okey eval $(RUN) medium --rules $(GAME) --hands 20000
+	$(BIN)/okey rank $(RUN) random easy medium hard --rules $(GAME) --hands 4000 --out $(RUN)/ranking
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist worksteal
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+soak: $(INSTALLED)
+	PYTHONPATH=tests/support $(BIN)/python tests/soak.py --hands $(HANDS) --seed $(SEED)
+
+examples: $(INSTALLED)
+	examples/run.sh
