@@ -1,0 +1,193 @@
+"""A table's rules, from a preset, a dict or a TOML file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from okey_env.core.records import new
+from okey_env.core.state import RuleSet
+from okey_env.errors import RulesError
+from okey_env.options import (
+    DEFAULTS,
+    OPTIONS,
+    PRESETS,
+    OptionError,
+    checked,
+    plain_word,
+    preset_options,
+    read_setting,
+)
+from okey_env.words import quote
+
+FILE_FORMAT = 1
+MAX_FILE_SIZE = 65_536
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Rules:
+    """The game and its options, validated. The other game's options hold their defaults."""
+
+    game: str
+    players: int
+    teams: bool
+    last_discard: bool
+    indicator_drawable: bool
+    indicator_pair: bool
+    visible_discards: str
+    max_turns: int
+    ace_high: bool
+    show_after_draw: bool
+    one_colour: str
+    counted: bool
+    threshold: int
+    min_pairs: int
+    raising: str
+    free_take: bool
+    okey_swap: bool
+    layoff_limit: int | None
+    playable_penalty: int
+    okey_penalty: int
+    unopened_penalty: int
+    finisher_doubles: str
+    start_points: int
+    limit: int
+    at_limit: str
+    hands: int | None
+
+    def __init__(self, /, game: str, **options: Any) -> None:
+        game = checked("game", game)
+        chosen = {name: checked(name, value, game) for name, value in options.items()}
+        self.__dict__.update(DEFAULTS[game] | chosen)
+        if self.teams and self.players != 4:
+            raise OptionError(f'"teams" needs 4 players, and "players" is {self.players}', "teams")
+
+    @classmethod
+    def preset(cls, name: str, /, **options: Any) -> "Rules":
+        """A preset, with any options changed."""
+        return cls(**preset_options(name) | options)
+
+    @classmethod
+    def from_dict(cls, source: object) -> "Rules":
+        """Rules as a record or a view gives them: options or a preset's name, never a file."""
+        if isinstance(source, Rules):
+            return source
+        if isinstance(source, str | int):
+            return cls(**preset_options(source))
+        if not isinstance(source, Mapping):
+            raise RulesError(f"rules must be a preset's name or options, not {quote(source)}")
+        options: dict[str, Any] = {}
+        for key, value in source.items():
+            name = plain_word(key) or quote(key)
+            if name in options:
+                raise OptionError(f"{quote(name)} is given twice", name)
+            options[name] = value
+        if "preset" in options:
+            options = preset_options(options.pop("preset")) | options
+        if "game" not in options:
+            for name, value in options.items():
+                checked(name, value)
+            raise RulesError('the rules need a "game", "classic" or "101", or a "preset"')
+        return cls(**options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The game, and the options that differ from its defaults."""
+        return dict(self._changes)
+
+    def replace(self, /, **options: Any) -> "Rules":
+        return Rules(**self._changes | options)
+
+    @cached_property
+    def _changes(self) -> dict[str, Any]:
+        values = ((name, getattr(self, name)) for name in OPTIONS)
+        changes = {name: value for name, value in values if value != DEFAULTS[self.game][name]}
+        return {"game": self.game} | changes
+
+    @cached_property
+    def compiled(self) -> RuleSet:
+        """The options as the kernels read them. Shared, so never write to it."""
+        record = new(RuleSet)
+        for name, option in OPTIONS.items():
+            value = getattr(self, name)
+            setattr(record, name, option.words.index(value) if option.words else value or 0)
+        return record
+
+    def __repr__(self) -> str:
+        return f"Rules({', '.join(f'{name}={value!r}' for name, value in self._changes.items())})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules.from_dict, (self._changes,)
+
+
+RulesLike: TypeAlias = Rules | str | Mapping[str, Any] | os.PathLike[str]
+
+
+def as_rules(source: RulesLike, settings: Iterable[str] = ()) -> Rules:
+    """Rules from whatever names them, with each `option=value` of `settings` applied."""
+    rules = _read_file(Path(source)) if _is_file(source) else Rules.from_dict(source)  # type: ignore[arg-type]
+    changes = dict(map(read_setting, settings))
+    return rules.replace(**changes) if changes else rules
+
+
+def _is_file(source: object) -> bool:
+    if not isinstance(source, str):
+        return isinstance(source, os.PathLike)
+    if plain_word(source) in PRESETS:
+        return False
+    return bool(re.search(r"[./\\]", source)) or os.path.isfile(source)  # noqa: PTH113
+
+
+def _read_file(path: Path) -> Rules:
+    text = _file_text(path)
+    try:
+        options = tomllib.loads(text)
+    except RecursionError:
+        raise RulesError(f"{path}: nested too deeply for a rule file") from None
+    except ValueError as error:
+        raise RulesError(_syntax_message(path, text, error)) from None
+    try:
+        for key in [key for key in options if plain_word(key) == "format"]:
+            if (version := options.pop(key)) != FILE_FORMAT:
+                reason = f"format {quote(version)} is unknown; this release reads {FILE_FORMAT}"
+                raise OptionError(reason, "format")
+        return Rules.from_dict(options)
+    except RulesError as error:
+        raise RulesError(
+            f"{path}{_line_of(getattr(error, 'option', None), text)}: {error}"
+        ) from None
+
+
+def _file_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_SIZE + 1)
+    except UnicodeError:
+        raise RulesError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise RulesError(f"{path}: cannot read this rule file: {reason}") from None
+    if len(text) > MAX_FILE_SIZE:
+        raise RulesError(f"{path}: a rule file has at most {MAX_FILE_SIZE:,} characters")
+    return text
+
+
+def _syntax_message(path: Path, text: str, error: ValueError) -> str:
+    cause = str(error).partition(" (at ")[0]
+    place = re.search(r"at line (\d+)", str(error))
+    lines = text.split("\n")
+    number = int(place[1]) if place else len(lines)
+    return (
+        f"{path}, line {number}: cannot read {quote(lines[number - 1].strip())} as TOML ({cause}); "
+        'options are written as threshold = 51, raising = "all" or teams = true'
+    )
+
+
+def _line_of(option: object, text: str) -> str:
+    for number, line in enumerate(text.split("\n"), start=1):
+        if option and plain_word(line.partition("=")[0]).strip("\"'[] ") == option:
+            return f", line {number}"
+    return ""
