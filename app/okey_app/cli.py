@@ -1,0 +1,54 @@
+"""The `okey` command line: finds the commands, and reports bad input."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from okey_app import commands
+
+BAD_INPUT = 2
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+    @app.callback()
+    def okey() -> None:
+        """Train, measure, serve and play Okey bots: Classic, Team and 101."""
+
+    for found in pkgutil.iter_modules(commands.__path__):
+        if not found.name.startswith("_"):
+            module = importlib.import_module(f"{commands.__name__}.{found.name}")
+            # "\b" keeps the example on one line, so that it can be copied.
+            app.command(found.name, epilog=f"\b\nExample: {module.EXAMPLE}")(module.command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command, and raise SystemExit with its status."""
+    try:
+        build_app()(args=arguments, prog_name="okey")
+    except (OSError, ValueError) as error:
+        # Imported here, since `okey --help` should not wait for the engine.
+        from okey_env.errors import OkeyError
+
+        if not isinstance(error, OkeyError | OSError):
+            raise
+        print(f"okey: {_cause(error)}", file=sys.stderr)
+        raise SystemExit(BAD_INPUT) from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        path = error.filename2 or error.filename
+        return f"{path}: {error.strerror}" if path else error.strerror
+    return str(error)

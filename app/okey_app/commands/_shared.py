@@ -1,0 +1,45 @@
+"""The options and the output that commands have in common."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from okey_env.rules import Rules
+
+RulesOption = Annotated[
+    str, typer.Option("--rules", help="A preset, such as classic, team or 101, or a TOML file.")
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="OPTION=VALUE", help="Change one rule option. May be repeated."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document, and no more.")]
+SeedOption = Annotated[int, typer.Option("--seed", help="Fixes all that is left to chance.")]
+
+
+def chosen_rules(source: str, settings: list[str] | None) -> "Rules":
+    from okey_env.rules import as_rules
+
+    return as_rules(source, settings or ())
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives `show(done, total)`. The bar is drawn on standard error, if that is a terminal."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
