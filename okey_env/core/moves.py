@@ -6,9 +6,9 @@ From the lowest bit: the kind (4 bits), a tile (6), a meld's number (6), a size 
 | --- | --- |
 | DRAW, TAKE, PASS, SHOW | none |
 | DISCARD, FINISH | the tile |
-| LAY_RUN, LAY_SET, LAY_PAIR | the new meld's `base` as the tile, its `size`, `real` as the pattern |
+| LAY_RUN, LAY_SET, LAY_PAIR | the meld's `base` as the tile, `size`, `real` as the pattern |
 | ADD | the tile and the meld; the pattern is the end, for an okey on a run, else NO_END |
-| SWAP | the meld, which decides the tiles |
+| SWAP | the meld; what is put down, as the red face of its number and a pattern of colours |
 """
 
 from typing import Annotated
@@ -16,7 +16,9 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.compiler import kernel
+from okey_env.core.machine import lowest, on_stack
 from okey_env.core.records import Array, Record
+from okey_env.core.tiles import COLOURS, NUMBER, NUMBERS
 
 DRAW, TAKE, PASS, SHOW, DISCARD, FINISH, LAY_RUN, LAY_SET, LAY_PAIR, ADD, SWAP = range(11)
 NO_END, LOW_END, HIGH_END = range(3)
@@ -24,9 +26,20 @@ TILE_SHIFT, MELD_SHIFT, SIZE_SHIFT, PATTERN_SHIFT = 4, 10, 16, 18
 
 # A plan lays at most 21 tiles, and two more for the okeys that it swaps for.
 MAX_PLAN = 24
-# Legal at once: 22 discards, 44 runs in 7 forms, 13 numbers in 14 sets, 48 pairs, 4 lay-offs on
-# each of 28 melds, and 2 swaps.
-MAX_LEGAL = 22 + 44 * 7 + 13 * 14 + 48 + 4 * 28 + 2
+# Candidates: 22 discards, 44 runs in 7 forms, 13 numbers in 14 sets, 67 pairs, 4 lay-offs on
+# each of 28 melds, and 5 swaps.
+MAX_LEGAL = 22 + 44 * 7 + 13 * 14 + 67 + 4 * 28 + 5
+
+ALL_COLOURS = (1 << COLOURS) - 1
+# The faces of a set of 1s, for each choice of colours.
+SET_FACES = np.array(
+    [
+        sum(1 << (NUMBERS * colour) for colour in range(COLOURS) if colours >> colour & 1)
+        for colours in range(ALL_COLOURS + 1)
+    ]
+)
+# Multiplying by this brings bits 0, 13, 26 and 39 together as bits 36 to 39.
+_GATHER = 1 << 36 | 1 << 24 | 1 << 12 | 1
 
 
 class Plan(Record):
@@ -34,6 +47,9 @@ class Plan(Record):
 
     length: int
     moves: Annotated[Array, np.int32, MAX_PLAN]
+
+
+new_plan = on_stack(Plan)
 
 
 @kernel
@@ -52,8 +68,20 @@ def add_move(tile: int, meld: int, end: int) -> int:
 
 
 @kernel
-def swap_move(meld: int) -> int:
-    return SWAP | meld << MELD_SHIFT
+def colours_of(faces: int) -> int:
+    """The pattern of some faces of one number."""
+    return int((faces >> (NUMBER[lowest(faces)] - 1)) * _GATHER >> 36) & 0b1111
+
+
+@kernel
+def swap_faces(move: int) -> int:
+    return int(SET_FACES[move_pattern(move)]) << move_tile(move)
+
+
+@kernel
+def swap_move(faces: int, meld: int) -> int:
+    base = NUMBER[lowest(faces)] - 1
+    return tile_move(SWAP, base) | meld << MELD_SHIFT | colours_of(faces) << PATTERN_SHIFT
 
 
 @kernel

@@ -89,6 +89,11 @@ def only(tiles: Tiles, mask: int) -> Tiles:
 
 
 @kernel
+def how_many(tiles: Tiles, mask: int) -> int:
+    return size(only(tiles, mask))
+
+
+@kernel
 def contains(tiles: Tiles, part: Tiles) -> bool:
     return (part.once & ~tiles.once) | (part.twice & ~tiles.twice) == 0
 
@@ -154,6 +159,19 @@ def partners(faces: int) -> int:
     up, down = above(faces), below(faces)
     in_sets = recoloured(faces, 1) | recoloured(faces, 2) | recoloured(faces, 3)
     return up | down | above(up) | below(down) | in_sets
+
+
+@kernel
+def outs_with(face: int, others: int) -> int:
+    """The faces that make a meld of three with this one and one of the others."""
+    bit = 1 << face
+    up, down = above(bit), below(bit)
+    outs = down | above(up) if others & up else 0
+    outs |= up | below(down) if others & down else 0
+    outs |= (up if others & above(up) else 0) | (down if others & below(down) else 0)
+    mates = same_number(face) & ~bit
+    held = count(others & mates)
+    return outs | (mates if held > 1 else mates & ~others if held else 0)
 
 
 @kernel

@@ -1,0 +1,19 @@
+"""An agent's randomness for a batch: a function of its seed and of what each seat knows."""
+
+from okey_env.core.chance import mix
+from okey_env.core.compiler import entry
+from okey_env.core.knowledge import knowledge_key
+from okey_env.core.records import FloatGrid, Rows
+from okey_env.core.state import Knowledge
+
+_FRACTION_BITS = 23
+
+
+@entry
+def fill_uniform(knowledge: Rows[Knowledge], seed: int, noise: FloatGrid) -> None:
+    """A row of numbers strictly between 0 and 1 for each seat."""
+    for row in range(len(knowledge)):
+        key = knowledge_key(knowledge[row], seed)
+        for column in range(noise.shape[1]):
+            fraction = mix(key, column) & ((1 << _FRACTION_BITS) - 1)
+            noise[row, column] = (fraction + 0.5) / (1 << _FRACTION_BITS)

@@ -1,0 +1,128 @@
+"""What a Classic hand costs each seat."""
+
+from okey_env.classic.parts import Parts, is_set, list_parts, part_extra, part_size
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.machine import count, lowest, on_stack
+from okey_env.core.state import (
+    NO_SEAT,
+    ONE_COLOUR_OFF,
+    ONE_COLOUR_RED_BLACK,
+    Public,
+    Table,
+    rack_of,
+    same_side,
+)
+from okey_env.core.tiles import (
+    ALL_FACES,
+    COLOUR,
+    COLOURS,
+    NO_TILE,
+    NUMBER,
+    NUMBERS,
+    OKEY,
+    ONE_COLOUR,
+    Tiles,
+    face_points,
+    has,
+    minus,
+    okey_face,
+    okeys,
+    points,
+)
+
+FINISH_POINTS = 2
+INDICATOR_POINTS = 1
+_RED, _BLACK = 0, 3
+
+_new_parts = on_stack(Parts)
+
+
+@kernel
+def lone_twin(public: Public, seat: int) -> int:
+    """The tile that is a pair by itself for this seat, or NO_TILE."""
+    return public.indicator if public.rules.indicator_pair and public.shown_by == seat else NO_TILE
+
+
+@kernel
+def is_seven_pairs(tiles: Tiles, twin: int) -> bool:
+    if twin != NO_TILE and has(tiles.once, twin):
+        rest = minus(tiles, 1 << twin)
+        return count(rest.once & ~rest.twice & ALL_FACES) <= okeys(tiles) + 1
+    return count(tiles.once & ~tiles.twice & ALL_FACES) <= okeys(tiles)
+
+
+@kernel
+def _is_one_colour(public: Public, tiles: Tiles) -> bool:
+    colour = COLOUR[lowest(tiles.once)]
+    if public.rules.one_colour == ONE_COLOUR_OFF:
+        return False
+    if public.rules.one_colour == ONE_COLOUR_RED_BLACK and colour != _RED and colour != _BLACK:
+        return False
+    return bool(tiles.once & ALL_FACES & ~(ONE_COLOUR << (NUMBERS * colour)) == 0)
+
+
+@kernel
+def finish_multiplier(public: Public, kept: Tiles, last: int) -> int:
+    """For the seat to move, finishing with `last` and keeping these 14 tiles."""
+    pairs = is_seven_pairs(kept, lone_twin(public, public.seat))
+    return 1 << (int(last == OKEY) + int(pairs) + int(_is_one_colour(public, kept)))
+
+
+@kernel
+def _most_saved(found: Parts, first: int, end: int, rest: Tiles, wild: int, worth: int) -> int:
+    """The most points that melds can hold, with `wild` okeys of `worth` points each."""
+    best = 0
+    for index in range(first, end):
+        part = found.parts[index]
+        faces = part & ALL_FACES
+        if faces & ~rest.once:
+            continue
+        room = COLOURS - part_size(part) if is_set(part) else wild
+        for used in range(3 + part_extra(part) - part_size(part), min(room, wild) + 1):
+            others = _most_saved(found, index, end, minus(rest, faces), wild - used, worth)
+            best = max(best, face_points(faces) + used * worth + others)
+    if wild == 2:
+        singles = rest.once & ALL_FACES
+        while singles:
+            tile = lowest(singles)
+            others = _most_saved(found, first, end, minus(rest, 1 << tile), 0, worth)
+            best = max(best, NUMBER[tile] + 2 * worth + others)
+            singles &= singles - 1
+    return best
+
+
+@entry
+def leftover(rack: Tiles, ace_high: bool, indicator: int) -> int:
+    """The least sum of numbers that the rack can leave outside runs and sets."""
+    found = _new_parts()
+    listed = list_parts(rack, ace_high, ALL_FACES, found)
+    worth = int(NUMBER[okey_face(indicator)])
+    total = points(rack) + okeys(rack) * worth
+    return total - _most_saved(found, 0, listed, rack, okeys(rack), worth)
+
+
+@kernel
+def _finish_loss(table: Table, seat: int) -> int:
+    """What a finish by another side costs this seat's side, before any multiplier."""
+    public = table.public
+    if not public.rules.counted:
+        return FINISH_POINTS
+    loss = 0
+    for member in range(public.rules.players):
+        if same_side(public, seat, member):
+            loss += leftover(rack_of(table, member), public.rules.ace_high, public.indicator)
+    return loss
+
+
+@kernel
+def score(table: Table, last: int) -> None:
+    """Score a hand that has just ended. `last` is the finishing tile, if there is one."""
+    public = table.public
+    for seat in range(public.rules.players):
+        loss = 0
+        if public.finisher != NO_SEAT and not same_side(public, seat, public.finisher):
+            multiplier = finish_multiplier(public, rack_of(table, public.finisher), last)
+            loss += multiplier * _finish_loss(table, seat)
+        if public.shown_by != NO_SEAT and not same_side(public, seat, public.shown_by):
+            loss += INDICATOR_POINTS
+        public.scores[seat] = -loss

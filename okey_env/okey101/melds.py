@@ -1,0 +1,132 @@
+"""Melds on the table: their tiles, what fits on them, and what frees their okeys."""
+
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.machine import count
+from okey_env.core.moves import ALL_COLOURS, HIGH_END, LOW_END, NO_END, SET_FACES
+from okey_env.core.state import PAIR, RUN, SET, Meld, Public
+from okey_env.core.tiles import (
+    COLOUR,
+    COLOURS,
+    NUMBER,
+    NUMBERS,
+    OKEY,
+    Tiles,
+    above,
+    below,
+    face_points,
+    has,
+    with_okeys,
+)
+
+
+@kernel
+def span(base: int, size: int) -> int:
+    """The faces of a run."""
+    return ((1 << size) - 1) << base
+
+
+@kernel
+def tiles_of(kind: int, base: int, size: int, real: int) -> Tiles:
+    wild = size - count(real)
+    if kind == RUN:
+        return with_okeys(real << base, wild)
+    if kind == SET:
+        return with_okeys(SET_FACES[real] << base, wild)
+    tiles = with_okeys((real & 1) << base, wild)
+    return Tiles(tiles.once, tiles.twice | (real >> 1) << base)
+
+
+@entry
+def meld_tiles(meld: Meld) -> Tiles:
+    return tiles_of(meld.kind, meld.base, meld.size, meld.real)
+
+
+@kernel
+def worth_of(kind: int, base: int, size: int) -> int:
+    """What a meld adds to an opening: points, or one pair."""
+    if kind == PAIR:
+        return 1
+    return face_points(span(base, size)) if kind == RUN else int(NUMBER[base]) * size
+
+
+@kernel
+def openings_of(meld: Meld) -> int:
+    """The faces that can be laid off on the meld."""
+    if meld.kind == RUN:
+        faces = span(meld.base, meld.size)
+        return (above(faces) | below(faces)) & ~faces
+    if meld.kind == SET and meld.size < COLOURS:
+        return int(SET_FACES[ALL_COLOURS & ~meld.real]) << meld.base
+    return 0
+
+
+@kernel
+def playable_faces(public: Public) -> int:
+    faces = 0
+    for index in range(public.meld_count):
+        faces |= openings_of(public.melds[index])
+    return faces
+
+
+@kernel
+def fits(meld: Meld, tile: int, end: int) -> bool:
+    if tile != OKEY:
+        return end == NO_END and has(openings_of(meld), tile)
+    if meld.kind != RUN:
+        return end == NO_END and openings_of(meld) != 0
+    if end == LOW_END:
+        return bool(NUMBER[meld.base] > 1)
+    return end == HIGH_END and NUMBER[meld.base + meld.size - 1] < NUMBERS
+
+
+@kernel
+def lay_off(meld: Meld, tile: int, end: int) -> None:
+    real = int(tile != OKEY)
+    if meld.kind == SET:
+        meld.real |= real << COLOUR[tile]
+    elif end == LOW_END or tile < meld.base:
+        meld.base -= 1
+        meld.real = meld.real << 1 | real
+    else:
+        meld.real |= real << meld.size
+    meld.size += 1
+
+
+@kernel
+def okeys_in(meld: Meld) -> int:
+    return meld.size - count(meld.real)
+
+
+@entry
+def swap_price(meld: Meld) -> int:
+    """The faces to put down for the meld's okeys; none if no okey can be taken.
+
+    A run's two okeys are freed one at a time, so there any one of these faces will do.
+    """
+    if okeys_in(meld) == 0 or meld.real == 0:
+        return 0
+    if meld.kind == RUN:
+        return span(meld.base, meld.size) & ~(meld.real << meld.base)
+    if meld.kind == SET:
+        return int(SET_FACES[ALL_COLOURS & ~meld.real]) << meld.base
+    return 1 << meld.base
+
+
+@kernel
+def pays_for_swap(meld: Meld, faces: int) -> bool:
+    price = swap_price(meld)
+    return faces != 0 and (faces & ~price == 0 if meld.kind == RUN else faces == price)
+
+
+@kernel
+def okeys_freed(meld: Meld) -> int:
+    return okeys_in(meld) if meld.kind == SET else 1
+
+
+@kernel
+def free_okeys(meld: Meld, faces: int) -> None:
+    if meld.kind == RUN:
+        meld.real |= faces >> meld.base
+    else:
+        meld.size = COLOURS if meld.kind == SET else 2
+        meld.real = (1 << meld.size) - 1

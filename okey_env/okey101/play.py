@@ -1,0 +1,226 @@
+"""Which moves are legal in 101."""
+
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.faults import Fault
+from okey_env.core.machine import copy_record, count, lowest, on_stack
+from okey_env.core.moves import (
+    ADD,
+    ALL_COLOURS,
+    DISCARD,
+    FINISH,
+    HIGH_END,
+    LAY_PAIR,
+    NO_END,
+    PASS,
+    SHOW,
+    SWAP,
+    TAKE,
+    add_move,
+    lay_move,
+    move_kind,
+    move_meld,
+    move_pattern,
+    move_size,
+    move_tile,
+    swap_faces,
+    swap_move,
+    tile_move,
+)
+from okey_env.core.records import Ints
+from okey_env.core.state import (
+    PAIR,
+    PLAYING,
+    RUN,
+    SET,
+    UNOPENED,
+    WITH_PAIRS,
+    Public,
+    offered_tile,
+)
+from okey_env.core.tiles import (
+    COLOURS,
+    FACES,
+    NO_TILE,
+    NUMBER,
+    NUMBERS,
+    OKEY,
+    Tiles,
+    contains,
+    has,
+    joined,
+    okeys,
+    plus,
+    size,
+    without,
+)
+from okey_env.core.turns import start_fault
+from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid, tiles_won
+from okey_env.okey101.melds import fits, openings_of, pays_for_swap
+from okey_env.okey101.opening import adds_left, is_sufficient, lone_pair_tile, seats_opened
+from okey_env.okey101.planner import can_complete, list_swaps, new_swaps
+
+new_public = on_stack(Public)
+
+
+@kernel
+def can_use_offered(public: Public, rack: Tiles) -> bool:
+    """Whether the tile on the left could reach the table in this turn."""
+    after = new_public()
+    copy_record(after, public)
+    after.must_use = offered_tile(public)
+    return can_complete(after, plus(rack, 1 << after.must_use))
+
+
+@kernel
+def can_take(public: Public, rack: Tiles) -> bool:
+    return public.rules.free_take or can_use_offered(public, rack)
+
+
+@kernel
+def _opening_fault(public: Public, rack: Tiles) -> int:
+    """What stands against a move that would end the seat's opening."""
+    if public.opening and not is_sufficient(public, size(rack)):
+        return Fault.OPENING_TOO_SMALL
+    return Fault.TAKEN_TILE_UNUSED if public.opening and public.must_use != NO_TILE else Fault.NONE
+
+
+@kernel
+def ending_fault(public: Public, rack: Tiles) -> int:
+    """What stands against ending the turn now."""
+    return Fault.TAKEN_TILE_UNUSED if public.must_use != NO_TILE else _opening_fault(public, rack)
+
+
+@kernel
+def _new_meld_fault(public: Public, move: int) -> int:
+    opened = public.opened[public.seat]
+    if move_kind(move) != LAY_PAIR:
+        return Fault.PAIRS_ONLY if opened == WITH_PAIRS else Fault.NONE
+    if move_size(move) == 1 and move_tile(move) != lone_pair_tile(public):
+        return Fault.NO_LONE_PAIR
+    if opened != UNOPENED and seats_opened(public, WITH_PAIRS) == 0:
+        return Fault.NO_PAIRS_YET
+    return Fault.NONE
+
+
+@kernel
+def _old_meld_fault(public: Public, move: int) -> int:
+    opened = public.opened[public.seat]
+    if move_kind(move) == SWAP and not public.rules.okey_swap:
+        return Fault.SWAPS_OFF
+    if move_meld(move) >= public.meld_count:
+        return Fault.NO_SUCH_MELD
+    if opened == UNOPENED:
+        return Fault.NOT_OPENED
+    if move_kind(move) == SWAP:
+        pays = pays_for_swap(public.melds[move_meld(move)], swap_faces(move))
+        return Fault.NONE if pays else Fault.NOTHING_TO_SWAP
+    if not fits(public.melds[move_meld(move)], move_tile(move), move_pattern(move)):
+        return Fault.DOES_NOT_FIT
+    return Fault.NONE if adds_left(public, opened) > 0 else Fault.LAYOFF_LIMIT
+
+
+@kernel
+def _table_fault(public: Public, rack: Tiles, move: int) -> int:
+    is_new = move_kind(move) < ADD
+    found = _new_meld_fault(public, move) if is_new else _old_meld_fault(public, move)
+    if found:
+        return found
+    laid = tiles_laid(move)
+    if not contains(rack, laid):
+        return Fault.NOT_HELD
+    if not belongs_to_opening(public, move) and _opening_fault(public, rack):
+        return _opening_fault(public, rack)
+    rest = joined(without(rack, laid), tiles_won(public, move))
+    if rest.once == 0:
+        return Fault.MUST_KEEP_TILE
+    after = new_public()
+    copy_record(after, public)
+    lay_openly(after, move)
+    if can_complete(after, rest):
+        return Fault.NONE
+    after.must_use = NO_TILE
+    return Fault.TAKEN_TILE_STRANDED if can_complete(after, rest) else Fault.OPENING_OUT_OF_REACH
+
+
+@entry
+def fault(public: Public, rack: Tiles, move: int) -> int:
+    kind = move_kind(move)
+    if public.end != PLAYING:
+        return Fault.HAND_OVER
+    if kind == SHOW:
+        return Fault.OTHER_GAME
+    if kind <= PASS:
+        if start_fault(public, kind):
+            return start_fault(public, kind)
+        return Fault.TAKE_UNUSABLE if kind == TAKE and not can_take(public, rack) else Fault.NONE
+    if not public.drawn:
+        return Fault.NOT_DRAWN
+    if kind > FINISH:
+        return _table_fault(public, rack, move)
+    if not has(rack.once, move_tile(move)):
+        return Fault.NOT_HELD
+    if (size(rack) == 1) != (kind == FINISH):
+        return Fault.RACK_INCOMPLETE if kind == FINISH else Fault.MUST_FINISH
+    return ending_fault(public, rack)
+
+
+@kernel
+def _list_new_melds(rack: Tiles, out: Ints, listed: int) -> int:
+    wild = okeys(rack)
+    for face in range(FACES):
+        held = (rack.once >> face) & 0b111 if NUMBER[face] <= NUMBERS - 2 else 0
+        colours = 0
+        for colour in range(COLOURS if face < NUMBERS else 0):
+            colours |= ((rack.once >> (face + NUMBERS * colour)) & 1) << colour
+        for real in range(1, ALL_COLOURS if held | colours else 0):
+            for kind, possible in ((RUN, held), (SET, colours)):
+                if real & ~possible == 0 and count(real) + wild >= 3:
+                    out[listed] = lay_move(kind, face, 3, real)
+                    listed += 1
+        for length, real in ((2, 0b11), (2, 0b01), (1, 0b01)):
+            if has(rack.once, face):
+                out[listed] = lay_move(PAIR, face, length, real)
+                listed += 1
+    out[listed] = lay_move(PAIR, OKEY, 2, 0)
+    return listed + 1
+
+
+@kernel
+def _list_on_melds(public: Public, rack: Tiles, out: Ints, listed: int) -> int:
+    for index in range(public.meld_count):
+        meld = public.melds[index]
+        tiles = openings_of(meld) & rack.once
+        while tiles:
+            out[listed] = add_move(lowest(tiles), index, NO_END)
+            listed += 1
+            tiles &= tiles - 1
+        for end in range(HIGH_END + 1 if has(rack.once, OKEY) else 0):
+            if fits(meld, OKEY, end):
+                out[listed] = add_move(OKEY, index, end)
+                listed += 1
+    swaps = new_swaps()
+    list_swaps(public, rack, swaps)
+    for choice in range(swaps.count):
+        out[listed + choice] = swap_move(swaps.prices[choice], swaps.melds[choice])
+    return listed + swaps.count
+
+
+@entry
+def legal_moves(public: Public, rack: Tiles, out: Ints) -> int:
+    """List every move that the rack has the tiles for, and keep those without a fault."""
+    listed = 0
+    for move in range(0 if public.drawn else SHOW):
+        out[listed] = move
+        listed += 1
+    if public.drawn:
+        tiles = rack.once
+        while tiles:
+            out[listed] = tile_move(FINISH if size(rack) == 1 else DISCARD, lowest(tiles))
+            listed += 1
+            tiles &= tiles - 1
+        listed = _list_on_melds(public, rack, out, _list_new_melds(rack, out, listed))
+    legal = 0
+    for index in range(listed):
+        out[legal] = out[index]
+        legal += fault(public, rack, out[legal]) == Fault.NONE
+    return legal

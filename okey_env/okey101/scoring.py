@@ -1,0 +1,64 @@
+"""What a hand of 101 adds to each seat's total."""
+
+from okey_env.core.compiler import kernel
+from okey_env.core.state import (
+    DOUBLES_OKEY,
+    END_VOID,
+    NO_SEAT,
+    UNOPENED,
+    WITH_PAIRS,
+    Public,
+    Table,
+    rack_of,
+    same_side,
+)
+from okey_env.core.tiles import OKEY, has, okeys, points
+from okey_env.okey101.melds import playable_faces
+from okey_env.okey101.opening import seats_opened
+
+FINISH_POINTS = -101
+HELD_OKEY_POINTS = 101
+
+
+@kernel
+def discard_penalty(public: Public, tile: int) -> int:
+    if tile == OKEY:
+        return public.rules.okey_penalty
+    return public.rules.playable_penalty if has(playable_faces(public), tile) else 0
+
+
+@kernel
+def _multiplier(public: Public, last: int) -> int:
+    if public.finisher == NO_SEAT:
+        return 1
+    in_one_go = public.opened_now and seats_opened(public, UNOPENED) == public.rules.players - 1
+    doubled = in_one_go or public.opened[public.finisher] == WITH_PAIRS
+    return 1 << (int(last == OKEY) + int(doubled))
+
+
+@kernel
+def _seat_score(table: Table, seat: int, last: int) -> int:
+    public = table.public
+    multiplier = _multiplier(public, last)
+    if seat == public.finisher:
+        if public.rules.finisher_doubles == DOUBLES_OKEY:
+            return FINISH_POINTS * (2 if last == OKEY else 1)
+        return FINISH_POINTS * multiplier
+    if public.finisher != NO_SEAT and same_side(public, seat, public.finisher):
+        return 0
+    if public.opened[seat] == UNOPENED:
+        return public.rules.unopened_penalty * multiplier
+    rack = rack_of(table, seat)
+    held = points(rack) * (2 if public.opened[seat] == WITH_PAIRS else 1)
+    return held * multiplier + HELD_OKEY_POINTS * okeys(rack)
+
+
+@kernel
+def score(table: Table, last: int) -> None:
+    """Score a hand that has just ended. `last` is the finishing tile, if there is one."""
+    public = table.public
+    for seat in range(public.rules.players if public.end != END_VOID else 0):
+        figure = _seat_score(table, seat, last) + public.penalties[seat]
+        public.scores[seat] += figure
+        if public.rules.teams:
+            public.scores[seat ^ 2] += figure

@@ -1,0 +1,205 @@
+"""The cheapest choice of pieces that meets a turn's duties, by branch and bound."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from okey_env.core.compiler import kernel
+from okey_env.core.machine import highest
+from okey_env.core.moves import MAX_PLAN
+from okey_env.core.records import Array, Record
+from okey_env.core.state import WITH_RUNS
+from okey_env.core.tiles import (
+    ALL_FACES,
+    NO_TILE,
+    NUMBERS,
+    OKEY,
+    OKEY_BIT,
+    Tiles,
+    has,
+    in_some_meld,
+    minus,
+    okeys,
+    only,
+    points,
+    size,
+    with_okeys,
+    without,
+)
+from okey_env.okey101.pieces import NEW, NO_PIECE, Piece, Pieces
+
+# Goals. ANY_WAY stops at the first legal turn; the others are the planned actions'.
+ANY_WAY, LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID = range(4)
+IMPOSSIBLE = 1 << 30
+HELD_OKEY = 101
+# More than any rack's points, so that an okey is laid only if the turn's duties need it.
+_PRECIOUS_OKEY = 512
+_LAID_OKEY = 4
+
+
+class Search(Record):
+    found: Pieces
+    goal: int
+    need: int  # the points or pairs that the opening lacks
+    whole_rack: int  # the tiles in the opening that would leave only the last
+    bonus: int  # for okeys won by swaps
+    best_cost: int
+    best_count: int
+    chosen: Annotated[Array, np.int16, MAX_PLAN]
+    best: Annotated[Array, np.int16, MAX_PLAN]
+
+
+class Node(NamedTuple):
+    once: int  # the tiles not yet laid or left
+    twice: int
+    left: int  # how many are left in the rack
+    cost: int
+    worth: int
+    core_size: int
+    early_okeys: int
+    adds: int
+    ends: int
+    depth: int
+
+
+@kernel
+def _lay(search: Search, node: Node, index: int) -> Node:
+    piece = search.found.pieces[index]
+    search.chosen[node.depth] = index
+    rest = without(Tiles(node.once, node.twice), with_okeys(piece.faces, piece.okeys))
+    rest = minus(rest, piece.faces if piece.doubled else 0)
+    cost = 0
+    if search.goal == LEAST_LAID:
+        cost = piece.size + _LAID_OKEY * piece.okeys
+    elif search.goal == LEAST_HELD_BUT_OKEYS:
+        cost = _PRECIOUS_OKEY * piece.okeys
+    return Node(
+        rest.once,
+        rest.twice,
+        node.left,
+        node.cost + cost,
+        node.worth + piece.worth,
+        node.core_size + piece.core_size,
+        node.early_okeys - piece.core_okeys,
+        node.adds - (0 if piece.meld == NEW else piece.size),
+        node.ends | piece.end_bit,
+        node.depth + 1,
+    )
+
+
+@kernel
+def _leave(search: Search, node: Node, tiles: Tiles) -> Node:
+    rest = without(Tiles(node.once, node.twice), tiles)
+    cost = 0
+    if search.goal == LEAST_HELD or search.goal == LEAST_HELD_BUT_OKEYS:
+        cost = points(tiles) + (HELD_OKEY * okeys(tiles) if search.goal == LEAST_HELD else 0)
+    return Node(
+        rest.once,
+        rest.twice,
+        node.left + size(tiles),
+        node.cost + cost,
+        node.worth,
+        node.core_size,
+        node.early_okeys,
+        node.adds,
+        node.ends,
+        node.depth,
+    )
+
+
+@kernel
+def _can_lay(node: Node, piece: Piece) -> bool:
+    held = node.twice if piece.doubled else node.once
+    if piece.faces & ~held or piece.end_bit & node.ends:
+        return False
+    if piece.okeys > okeys(Tiles(node.once, node.twice)) or piece.core_okeys > node.early_okeys:
+        return False
+    return piece.meld == NEW or piece.size <= node.adds
+
+
+@kernel
+def _stop(search: Search, node: Node) -> None:
+    """Weigh ending the turn's table moves here."""
+    rest = Tiles(node.once, node.twice)
+    node = _leave(search, node, rest)
+    if node.left == 0 or (node.worth < search.need and node.core_size != search.whole_rack):
+        return
+    cost = node.cost - search.bonus
+    if search.goal == ANY_WAY:
+        cost = -IMPOSSIBLE
+    elif search.goal == LEAST_HELD and node.left == 1:
+        # Any finish beats any other turn, and the okey's beats the rest.
+        cost = -IMPOSSIBLE if rest.once == OKEY_BIT else -1
+    if cost < search.best_cost:
+        search.best_cost, search.best_count = cost, node.depth
+        for place in range(node.depth):
+            search.best[place] = search.chosen[place]
+
+
+@kernel
+def _is_hopeless(search: Search, node: Node) -> bool:
+    if search.best_cost == -IMPOSSIBLE:
+        return True
+    rest = Tiles(node.once, node.twice)
+    runs = search.found.opens_with == WITH_RUNS
+    lacking, cost = search.need - node.worth, node.cost - search.bonus
+    if lacking > 0 and (node.left > 1 or not runs):
+        if lacking > (points(rest) + NUMBERS * okeys(rest) if runs else size(rest)):
+            return True
+        if search.goal == LEAST_LAID:
+            cost += (lacking + NUMBERS - 1) // NUMBERS if runs else lacking
+    if search.goal == LEAST_HELD and node.left <= 1:
+        # With a finish in hand, only one that keeps an okey for last is better.
+        return search.best_cost < 0 and (node.left == 1 or not has(node.once, OKEY))
+    return cost >= search.best_cost
+
+
+@kernel
+def _descend(search: Search, node: Node) -> None:
+    """Branch on the highest tile: each piece that it tops, and then leaving it in the rack."""
+    found = search.found
+    while True:
+        rest = Tiles(node.once, node.twice)
+        live = found.wild_uses if rest.once & OKEY_BIT else found.plain_uses
+        live |= in_some_meld(rest) if found.opens_with == WITH_RUNS else 0
+        node = _leave(search, node, only(rest, ALL_FACES & ~live))
+        if _is_hopeless(search, node):
+            return
+        faces = node.once & ALL_FACES
+        lays_no_more = search.goal == ANY_WAY or search.goal == LEAST_LAID
+        if faces == 0 or (lays_no_more and node.worth >= search.need):
+            _stop(search, node)
+            if faces and lays_no_more:
+                return
+        top = highest(faces) if faces else OKEY
+        index = found.first[top] if node.once else NO_PIECE
+        while index != NO_PIECE:
+            piece = found.pieces[index]
+            if _can_lay(node, piece) and not piece.needless & node.once:
+                _descend(search, _lay(search, node, index))
+            index = piece.next
+        if faces == 0:
+            return
+        node = _leave(search, node, only(Tiles(node.once, node.twice), 1 << top))
+
+
+@kernel
+def _uses(found: Pieces, piece: Piece, tile: int) -> bool:
+    """Whether laying the piece does the duty of using this taken tile."""
+    if tile == OKEY:
+        return (piece.core_okeys if found.owes_opening else piece.okeys) > 0
+    return has(piece.faces & piece.core if found.owes_opening else piece.faces, tile)
+
+
+@kernel
+def choose_pieces(search: Search, must_use: int, adds: int) -> None:
+    """Improve on `search.best_cost` with the pieces listed, if they allow it."""
+    found = search.found
+    root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, adds, 0, 0)
+    if must_use == NO_TILE:
+        _descend(search, root)
+        return
+    for index in range(found.count):
+        piece = found.pieces[index]
+        if _uses(found, piece, must_use) and _can_lay(root, piece):
+            _descend(search, _lay(search, root, index))
