@@ -1,7 +1,11 @@
 """Okey, the Turkish tile game: its rules and its environments."""
 
 from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.game.analysis import analyse
+from okey_env.game.game import Game
+from okey_env.game.match import Match
+from okey_env.game.view import View
 from okey_env.notation.moves import Move
 from okey_env.rules import Rules
 
-__all__ = ["IllegalMoveError", "Move", "OkeyError", "Rules"]
+__all__ = ["Game", "IllegalMoveError", "Match", "Move", "OkeyError", "Rules", "View", "analyse"]

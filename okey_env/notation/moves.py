@@ -1,7 +1,8 @@
 """Moves as text, to and from the kernels' packed integers."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 
 from okey_env.core import moves as packed
 from okey_env.core.moves import ADD, DISCARD, FINISH, LAY_RUN, NO_END, SWAP
@@ -31,18 +32,28 @@ class Move(str):
     """An atomic move. It is its canonical text, and so compares, sorts and hashes as that."""
 
     code: int
+    text: str
 
     def __new__(cls, code: int, text: str) -> "Move":
         move = super().__new__(cls, text)
-        move.code = code
+        move.code, move.text = code, text
         return move
 
     def __reduce__(self) -> tuple[type["Move"], tuple[int, str]]:
-        return Move, (self.code, str(self))
+        return Move, (self.code, self.text)
 
-    @property
+    @cached_property
     def kind(self) -> int:
         return self.code & 15
+
+    @cached_property
+    def lays(self) -> bool:
+        """Whether it lays a new meld."""
+        return LAY_RUN <= self.kind < ADD
+
+    @property
+    def meld_kind(self) -> int:
+        return self.kind - LAY_RUN
 
     @property
     def tile(self) -> int:
@@ -56,17 +67,17 @@ class Move(str):
     def pattern(self) -> int:
         return self.code >> packed.PATTERN_SHIFT
 
-    @property
-    def tiles(self) -> list[int]:
+    @cached_property
+    def tiles(self) -> tuple[int, ...]:
         """The tiles that leave the rack."""
         if self.kind < DISCARD:
-            return []
+            return ()
         if self.kind in (DISCARD, FINISH, ADD):
-            return [self.tile]
+            return (self.tile,)
         if self.kind == SWAP:
-            return shape_tiles(SET, self.tile, self.pattern.bit_count(), self.pattern)
+            return tuple(shape_tiles(SET, self.tile, 0, self.pattern))
         size = self.code >> packed.SIZE_SHIFT & 3
-        return shape_tiles(self.kind - LAY_RUN, self.tile, size, self.pattern)
+        return tuple(shape_tiles(self.meld_kind, self.tile, size, self.pattern))
 
 
 def _pack(kind: int, tile: int = 0, meld: int = 0, size: int = 0, pattern: int = 0) -> int:
@@ -99,6 +110,8 @@ def read_move(text: object, indicator: int, melds: int = 0) -> tuple[Move, ...]:
     moves = _read_move(text, indicator)
     if len(moves) == 1:
         return moves
+    # On a fuller table than any hand has, the first move is illegal and the rest are not tried.
+    melds = min(melds, MAX_MELDS)
     adds = (move_of(add.code | melds << packed.MELD_SHIFT, indicator) for add in moves[1:])
     return (moves[0], *adds)
 
@@ -175,3 +188,13 @@ def _meld_number(word: str) -> int:
     if int(word) >= MAX_MELDS:
         raise IllegalMoveError(f"there is no meld {int(word)} on the table", "no_such_meld")
     return int(word)
+
+
+def seats_and_moves(moves: Iterable[Move], starter: int, players: int) -> list[tuple[int, Move]]:
+    """Each move of a hand with the seat that made it."""
+    seat, made = starter, []
+    for move in moves:
+        made.append((seat, move))
+        if move.kind == DISCARD:
+            seat = (seat + 1) % players
+    return made

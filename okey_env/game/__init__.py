@@ -1,0 +1,1 @@
+"""The Python face of the engine: games, views, records and matches."""

@@ -1,0 +1,121 @@
+"""The fields of a record or a view: each read by its type, with errors that name it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+
+from okey_env.errors import OkeyError
+from okey_env.rules import Rules
+from okey_env.words import either, fold, quote
+
+T = TypeVar("T")
+
+FORMAT = 1
+MAX_POINTS = 10**15
+# By the kernels' numbers for them.
+END_NAMES = (None, "finish", "void", "stock", "turn_limit")
+OPENED_NAMES = (None, "runs", "pairs")
+
+
+def field(source: Mapping[str, Any], key: str, read: Callable[[Any], T]) -> T:
+    if source.get(key) is None:
+        raise OkeyError(f'"{key}" is missing')
+    try:
+        return read(source[key])
+    except OkeyError as error:
+        raise OkeyError(f'"{key}": {error}') from None
+
+
+def stated(source: Mapping[str, Any], **readers: Callable[[Any], Any]) -> dict[str, Any]:
+    """Those of these fields that the source gives."""
+    return {
+        key: field(source, key, read)
+        for key, read in readers.items()
+        if source.get(key) is not None
+    }
+
+
+def mapping(value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise OkeyError(f"an object is needed, not {quote(value)}")
+    return value
+
+
+def sequence(value: object, most: int) -> Sequence[Any]:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, list | tuple):
+        raise OkeyError(f"a list is needed, not {quote(value)}")
+    if len(value) > most:
+        raise OkeyError(f"{len(value):,} items are more than the limit of {most:,}")
+    return value
+
+
+def flag(value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise OkeyError(f"true or false is needed, not {quote(value)}")
+    return bool(value)
+
+
+def number(low: int, high: int) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        # Some languages write every number with a fraction.
+        if isinstance(value, int | float | np.integer) and not isinstance(value, bool):
+            if low <= value <= high and value == int(value):
+                return int(value)
+        raise OkeyError(f"a whole number from {low:,} to {high:,} is needed, not {quote(value)}")
+
+    return read
+
+
+points = number(-MAX_POINTS, MAX_POINTS)
+
+
+def word(names: Sequence[str | None]) -> Callable[[Any], int]:
+    def read(value: object) -> int:
+        name = fold(value).strip() if isinstance(value, str) else value
+        if isinstance(name, str | None) and name in names:
+            return names.index(name)
+        raise OkeyError(f"{either([quote(name) for name in names])} is needed, not {quote(value)}")
+
+    return read
+
+
+def each(read: Callable[[Any], T], items: Sequence[Any], noun: str) -> list[T]:
+    values: list[T] = []
+    try:
+        for item in items:
+            values.append(read(item))
+    except OkeyError as error:
+        raise OkeyError(f"{noun} {len(values)}: {error}") from None
+    return values
+
+
+def per_seat(read: Callable[[Any], T], players: int) -> Callable[[Any], list[T]]:
+    def read_all(value: object) -> list[T]:
+        items = sequence(value, 1_000)
+        if len(items) != players:
+            raise OkeyError(f"the rules have {players} players, and this list has {len(items)}")
+        return each(read, items, "seat")
+
+    return read_all
+
+
+def whole(name: str, value: object, low: int = -(2**256), high: int = 2**256) -> int:
+    """An argument of a Python call that must be an integer."""
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise OkeyError(f"{name} must be a whole number, not {quote(value)}")
+    if not low <= int(value) <= high:
+        raise OkeyError(f"{name} must be from {low:,} to {high:,}, not {quote(int(value))}")
+    return int(value)
+
+
+def header(source: object) -> tuple[Mapping[str, Any], Rules]:
+    """What records and views begin with: the version of their format, and their rules."""
+    fields = mapping(source)
+    version = stated(fields, format=points).get("format", FORMAT)
+    if version != FORMAT:
+        raise OkeyError(f"format {version} is unknown; this release reads format {FORMAT}")
+    return fields, field(fields, "rules", Rules.from_dict)

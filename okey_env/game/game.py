@@ -1,0 +1,209 @@
+"""One hand, played move by move."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from okey_env.core.chance import key_for, mix
+from okey_env.core.deal import deal
+from okey_env.core.knowledge import know
+from okey_env.core.records import Rows, new_rows
+from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
+from okey_env.errors import IllegalMoveError, OkeyError, RecordError
+from okey_env.game import fields, stepping
+from okey_env.game.fields import END_NAMES, per_seat, whole
+from okey_env.game.record_form import (
+    dealt_table,
+    fill,
+    record_of,
+    result_of,
+    rules_at,
+    stated_result,
+)
+from okey_env.game.resampling import table_from_view
+from okey_env.game.stepping import play_moves, rack_at, row_bytes, row_from
+from okey_env.game.view import View
+from okey_env.game.wording import refusal
+from okey_env.notation.moves import Move, move_of, read_move
+from okey_env.rules import Rules, RulesLike, as_rules
+
+MAX_RECORD_MOVES = 1_000_000
+
+
+class RecordedMoveError(RecordError, IllegalMoveError):
+    """A record's move that cannot be played."""
+
+
+def seed_key(purpose: str, seed: int | None) -> int:
+    """The key of a user's seed. Without a seed, one that nobody can guess."""
+    return key_for(purpose, secrets.randbits(64) if seed is None else whole("seed", seed))
+
+
+class Game:
+    """A hand of Okey. Make one with `deal`, `from_record` or `from_view`."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        tables: Rows[Table],
+        moves: Iterable[Move] = (),
+        *,
+        in_match: bool = False,
+        has_history: bool = True,
+        has_deal: bool = True,
+    ) -> None:
+        self.rules = rules
+        self.tables = tables
+        self.moves = list(moves)
+        self._table = tables[0]
+        self._public = self._table.public
+        self._indicator = int(self._public.indicator)
+        self._origin = {"in_match": in_match, "has_history": has_history, "has_deal": has_deal}
+
+    @classmethod
+    def deal(
+        cls,
+        rules: RulesLike,
+        seed: int | None = None,
+        *,
+        starter: int | None = None,
+        totals: Sequence[int] | None = None,
+    ) -> "Game":
+        """Shuffle and deal. The seed also draws the starter, unless one is given."""
+        rules = as_rules(rules)
+        first = NO_SEAT if starter is None else whole("starter", starter, 0, rules.players - 1)
+        standing = fields.stated({"totals": totals}, totals=per_seat(fields.points, rules.players))
+        tables = new_rows(Table, 1)
+        deal(tables[0], rules.compiled, mix(seed_key("play", seed), 0), first)
+        fill(tables[0].public, standing)
+        return cls(rules, tables)
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Game":
+        """Play a record's moves. If they end the hand, any result that it states must be right."""
+        try:
+            record, rules = fields.header(record)
+            game = cls(rules, dealt_table(record, rules), in_match="seating" in record)
+            given = fields.stated(record, moves=lambda v: fields.sequence(v, MAX_RECORD_MOVES))
+            game._replay(given.get("moves", ()))
+            game._check_result(stated_result(record, rules.players))
+        except IllegalMoveError as error:
+            raise RecordedMoveError(str(error), error.code) from None
+        except OkeyError as error:
+            raise RecordError(str(error)) from None
+        return game
+
+    @classmethod
+    def from_view(cls, view: View | Mapping[str, Any], seed: int | None = None) -> "Game":
+        """A game that agrees with the view, with all that the seat cannot know dealt anew."""
+        if not isinstance(view, View):
+            view = View.from_dict(view)
+        tables = table_from_view(view, seed_key("imagine", seed))
+        told = view.moves is not None
+        return cls(
+            view.rules, tables, view.moves or (), has_history=told, has_deal=told and not view.over
+        )
+
+    @classmethod
+    def from_table(
+        cls, rules: Rules, table: Table, log: Iterable[int] | None = (), in_match: bool = False
+    ) -> "Game":
+        """A copy of a compiled table, played by these packed moves; None if none were kept."""
+        indicator = int(table.public.indicator)
+        told = log is not None
+        moves = [move_of(int(code), indicator) for code in (() if log is None else log)]
+        tables = row_from(Table, row_bytes(table))
+        rules = rules_at(rules, table.public)
+        return cls(rules, tables, moves, in_match=in_match, has_history=told, has_deal=told)
+
+    @property
+    def seat(self) -> int:
+        """The seat to move."""
+        return int(self._public.seat)
+
+    @property
+    def over(self) -> bool:
+        return bool(self._public.end != PLAYING)
+
+    @property
+    def scores(self) -> list[int] | None:
+        """What each seat adds to its total, once the hand is over."""
+        return result_of(self._public, self.rules.players).get("scores")
+
+    def legal_moves(self) -> list[Move]:
+        return stepping.legal_moves(self.rules, self._public, rack_at(self._table, self.seat))
+
+    def play(self, move: str) -> None:
+        """Play a move, or raise IllegalMoveError and leave the game as it was."""
+        moves = read_move(move, self._indicator, int(self._public.meld_count))
+        # A long run or set is several moves, and is tried on a copy first.
+        if len(moves) > 1:
+            self.copy()._play(moves, whole_move=move)
+        self._play(moves)
+
+    def play_code(self, code: int) -> None:
+        """Play a packed move that the kernels have offered."""
+        self._play([move_of(int(code), self._indicator)])
+
+    def view(self, seat: int) -> View:
+        knowledge = new_rows(Knowledge, 1)
+        know(self._table, whole("seat", seat, 0, self.rules.players - 1), knowledge[0])
+        return View(self.rules, knowledge, self.moves if self._origin["has_history"] else None)
+
+    def record(self) -> dict[str, Any]:
+        if not self._origin["has_deal"]:
+            raise RecordError(
+                "this game has no record, since its deal is unknown: it was made from a position "
+                "without a history, or from the view of a hand that was over"
+            )
+        log = (move.code for move in self.moves)
+        return record_of(self.rules, self._table, log, self._origin["in_match"])
+
+    def copy(self) -> "Game":
+        return _restore(*self._state())
+
+    __copy__ = copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, self._state()
+
+    def __repr__(self) -> str:
+        state = f"over, scores {self.scores}" if self.over else f"seat {self.seat} to move"
+        return f"<Game of {self.rules.game}, {len(self.moves)} moves, {state}>"
+
+    def _state(self) -> tuple[Rules, bytes, list[Move], dict[str, bool]]:
+        return self.rules, row_bytes(self.tables), self.moves, self._origin
+
+    def _play(self, moves: Sequence[Move], whole_move: str | None = None) -> None:
+        played, fault = play_moves(self.rules, self.tables, moves)
+        self.moves += moves[:played]
+        if fault:
+            raise refusal(fault, moves[played], self.rules, self._table, whole_move)
+
+    def _replay(self, texts: Sequence[Any]) -> None:
+        moves: list[Move] = []
+        # For each atomic move, its place in the record: a long run is several.
+        places: list[int] = []
+        melds = place = 0
+        try:
+            for place, text in enumerate(texts, start=1):
+                parts = read_move(text, self._indicator, melds)
+                melds += parts[0].lays
+                moves += parts
+                places += [place] * len(parts)
+            place = 0
+            self._play(moves)
+        except IllegalMoveError as error:
+            place = place or places[len(self.moves)]
+            raise IllegalMoveError(f"move {place}: {error}", error.code) from None
+
+    def _check_result(self, stated: dict[str, Any]) -> None:
+        if "end" in stated:
+            stated["end"] = END_NAMES[stated["end"]]
+        for key, true in result_of(self._public, self.rules.players).items():
+            if stated.get(key, true) != true:
+                raise RecordError(f'"{key}" is {stated[key]}, but the moves give {true}')
+
+
+def _restore(rules: Rules, table: bytes, moves: list[Move], origin: dict[str, bool]) -> Game:
+    return Game(rules, row_from(Table, table), moves, **origin)

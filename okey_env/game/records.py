@@ -1,0 +1,117 @@
+"""Files of records: one hand a line, read and written as a stream."""
+
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from okey_env.errors import OkeyError, RecordError
+from okey_env.files import atomic_writer
+from okey_env.game.game import Game
+from okey_env.game.json_text import MAX_BYTES, read_json
+from okey_env.game.record_form import record_of
+
+__all__ = ["CutOffError", "read_games", "read_records", "record_of", "record_writer"]
+
+# Real records pack to about a tenth, and one hand repeated to about a two-hundredth.
+MAX_PACKING = 500
+# Below this much text, no ratio is suspicious.
+_ALWAYS_UNPACKED = 2 * MAX_BYTES
+MAX_EMPTY_LINES = 100_000
+_GZIP_MAGIC = b"\x1f\x8b"
+_BLANK = b" \t\r\n\xef\xbb\xbf"
+
+
+class CutOffError(RecordError):
+    """The file ends in the middle of a hand. All whole hands before it have been read."""
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object. Nothing in an object is checked: see `read_games`."""
+    for number, line in _lines(Path(path)):
+        try:
+            record = read_json(line)
+        except OkeyError as error:
+            raise _unreadable(f"{path}, line {number}", line, error) from None
+        if not isinstance(record, dict):
+            raise RecordError(f"{path}, line {number}: {_ONE_A_LINE}")
+        yield number, record
+
+
+def read_games(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any], Game]]:
+    """Each line's number, its record and the game after its moves, with its result checked."""
+    for number, record in read_records(path):
+        try:
+            game = Game.from_record(record)
+            if not game.over and (record.get("end") or record.get("scores")):
+                raise RecordError("the record has a result, but its moves do not end the hand")
+        except OkeyError as error:
+            raise RecordError(f"{path}, line {number}: {error}") from None
+        yield number, record, game
+
+
+@contextmanager
+def record_writer(path: str | os.PathLike[str]) -> Iterator[Callable[[Mapping[str, Any]], None]]:
+    """A function that writes one record. The file appears, whole, when the block ends."""
+    path = Path(path)
+    with atomic_writer(path) as file:
+        # No name and no time in the header, so that the same hands give the same bytes.
+        packer = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix.lower() == ".gz" else None
+        with packer or nullcontext(file) as stream:
+
+            def write(record: Mapping[str, Any]) -> None:
+                stream.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+
+            yield write
+
+
+_ONE_A_LINE = "a record is one JSON object on one line"
+
+
+def _unreadable(place: str, line: bytes, error: OkeyError) -> RecordError:
+    text = line.strip(_BLANK)
+    if text in (b"{", b"["):
+        return RecordError(f"{place}: {_ONE_A_LINE}, and this JSON is spread over several")
+    stops_early = text.startswith(b"{") and text.count(b"{") > text.count(b"}")
+    if stops_early and not line.endswith(b"\n") and len(line) <= MAX_BYTES:
+        return CutOffError(f"{place}: the file is cut off here")
+    return RecordError(f"{place}: {error}")
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    number = 0
+    try:
+        with path.open("rb") as file:
+            stream: IO[bytes] | gzip.GzipFile = file
+            if file.peek(2).startswith(_GZIP_MAGIC):
+                stream = gzip.GzipFile(fileobj=file)
+            unpacked = empty = 0
+            while line := stream.readline(MAX_BYTES + 1):
+                number += 1
+                unpacked += len(line)
+                if stream is not file and _is_bomb(unpacked, file):
+                    raise RecordError(
+                        f"{path}, line {number}: unpacks to more than {MAX_PACKING} times its "
+                        "size, which is the limit"
+                    )
+                if len(line) > MAX_BYTES or line.strip(_BLANK):
+                    empty = 0
+                    yield number, line
+                elif (empty := empty + 1) > MAX_EMPTY_LINES:
+                    raise RecordError(
+                        f"{path}, line {number}: more than {MAX_EMPTY_LINES:,} empty lines in a row"
+                    )
+    except EOFError:
+        raise CutOffError(f"{path}, line {number + 1}: the file is cut off here") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise RecordError(f"{path}, line {number + 1}: damaged gzip data ({error})") from None
+    except OSError as error:
+        raise RecordError(f"{path}: cannot read this file: {error.strerror}") from None
+
+
+def _is_bomb(unpacked: int, file: IO[bytes]) -> bool:
+    return unpacked > _ALWAYS_UNPACKED and file.seekable() and unpacked > MAX_PACKING * file.tell()

@@ -1,0 +1,123 @@
+"""All that one seat may know."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from okey_env.core.records import Rows
+from okey_env.core.state import PLAYING, Knowledge, Public
+from okey_env.core.tiles import Tiles
+from okey_env.errors import OkeyError, ViewError
+from okey_env.game.fields import FORMAT
+from okey_env.game.record_form import rules_at
+from okey_env.game.stepping import legal_moves, row_bytes, row_from
+from okey_env.game.view_form import facts_of, facts_text
+from okey_env.game.view_input.reader import read_view
+from okey_env.notation.moves import Move, seats_and_moves
+from okey_env.notation.tiles import listed, tile_names
+from okey_env.rules import Rules
+
+
+class View:
+    """One seat's knowledge at one moment. It holds no hidden tile, and no way to the game."""
+
+    def __init__(
+        self, rules: Rules, knowledge: Rows[Knowledge], moves: Iterable[Move] | None
+    ) -> None:
+        self.rules = rules
+        self.knowledge = knowledge
+        self.moves = tuple(moves) if moves is not None and rules.visible_discards == "all" else None
+
+    @classmethod
+    def from_dict(cls, view: Mapping[str, Any]) -> "View":
+        """Read and check a view's JSON form, whole or partial."""
+        try:
+            return cls(*read_view(view))
+        except OkeyError as error:
+            raise ViewError(f"bad view: {error}") from None
+
+    @classmethod
+    def from_knowledge(
+        cls, rules: Rules, knowledge: Knowledge, moves: Iterable[Move] | None = None
+    ) -> "View":
+        rules = rules_at(rules, knowledge.public)
+        return cls(rules, row_from(Knowledge, row_bytes(knowledge)), moves)
+
+    @cached_property
+    def public(self) -> Public:
+        return self.knowledge[0].public
+
+    @cached_property
+    def seat(self) -> int:
+        return int(self.knowledge[0].seat)
+
+    @cached_property
+    def indicator(self) -> int:
+        return int(self.public.indicator)
+
+    @cached_property
+    def own_tiles(self) -> Tiles:
+        knowledge = self.knowledge[0]
+        return Tiles(int(knowledge.rack_once), int(knowledge.rack_twice))
+
+    @property
+    def rack(self) -> list[str]:
+        names = tile_names(self.indicator)
+        return [names[tile] for tile in listed(*self.own_tiles)]
+
+    @property
+    def over(self) -> bool:
+        return bool(self.public.end != PLAYING)
+
+    @property
+    def to_move(self) -> bool:
+        return not self.over and bool(self.public.seat == self.seat)
+
+    @property
+    def legal(self) -> list[Move]:
+        """The legal atomic moves; none for a seat that is not to move."""
+        return list(self._legal)
+
+    @cached_property
+    def _legal(self) -> list[Move]:
+        return legal_moves(self.rules, self.public, self.own_tiles) if self.to_move else []
+
+    @property
+    def history(self) -> list[tuple[int, Move]] | None:
+        """Each move so far with its seat, or None if the seat is told no history."""
+        if self.moves is None:
+            return None
+        return seats_and_moves(self.moves, int(self.public.starter), self.rules.players)
+
+    def to_dict(self) -> dict[str, Any]:
+        facts = facts_text(facts_of(self.public), self.indicator)
+        result = {key: facts.pop(key) for key in ("end", "finisher", "scores")}
+        history = self.history
+        return {
+            "format": FORMAT,
+            "rules": self.rules.to_dict(),
+            "seat": self.seat,
+            "starter": facts.pop("starter"),
+            "indicator": tile_names(self.indicator)[self.indicator],
+            "rack": " ".join(self.rack),
+            **facts,
+            "history": None if history is None else [[seat, move.text] for seat, move in history],
+            "legal": [move.text for move in self._legal],
+            **(result if self.over else {}),
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.rules, self.seat, self.own_tiles, self.moves))
+
+    def __repr__(self) -> str:
+        return f"<View of seat {self.seat}: {' '.join(self.rack)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.rules, row_bytes(self.knowledge), self.moves)
+
+
+def _restore(rules: Rules, knowledge: bytes, moves: tuple[Move, ...] | None) -> View:
+    return View(rules, row_from(Knowledge, knowledge), moves)
