@@ -87,7 +87,8 @@ def shapes(ace_high):
         for size in (3, 4)
         for colours in combinations(range(4), size)
     ]
-    return runs + sets
+    # A run from 1 round to 1 is left out: it is also two shorter runs.
+    return [run for run in runs if len(run) < HIGH_ACE] + sets
 
 
 @remembered
@@ -97,13 +98,10 @@ def shapes_with(face, ace_high):
 
 def fillings(shape, rack):
     """Every way to lay this shape from the rack, as its tiles in order."""
-    okeys = rack.count(OKEY)
-    if sum(face not in rack for face in shape) > okeys:
-        return
-    for wild in subsets(range(len(shape)), okeys):
-        tiles = tuple(OKEY if place in wild else face for place, face in enumerate(shape))
-        if minus(rack, tiles) is not None:
-            yield tiles
+    held = [face for face in shape if face in rack]
+    spare_okeys = rack.count(OKEY) - (len(shape) - len(held))
+    for replaced in subsets(held, spare_okeys) if spare_okeys >= 0 else ():
+        yield tuple(face if face in held and face not in replaced else OKEY for face in shape)
 
 
 def meld_value(tiles, ace_high):
@@ -121,12 +119,26 @@ def meld_value(tiles, ace_high):
     return max(readings, default=None)
 
 
+@remembered
+def _melds_with(first, neighbours, ace_high):
+    return [
+        (shape, tiles)
+        for shape in shapes_with(first, ace_high)
+        for tiles in fillings(shape, neighbours)
+        if first in tiles
+    ]
+
+
+def _neighbours(rack):
+    """The tiles that could share a meld with the first."""
+    colour, number = rack[0]
+    return tuple(tile for tile in rack if tile[0] == colour or tile[1] == number or tile == OKEY)
+
+
 def melds_of_first_tile(rack, ace_high):
     """The melds that the rack's first tile can be in, as (shape, the rest of the rack)."""
-    for shape in shapes_with(rack[0], ace_high):
-        for tiles in fillings(shape, rack):
-            if rack[0] in tiles:
-                yield shape, minus(rack, tiles)
+    melds = _melds_with(rack[0], _neighbours(rack), ace_high)
+    return [(shape, minus(rack, tiles)) for shape, tiles in melds]
 
 
 @remembered
@@ -179,40 +191,51 @@ def is_complete(rack, ace_high, shown_twin=None):
 
 
 @remembered
-def _kept_in_melds(faces, places, ace_high):
-    """The most of these tiles that fit into runs and sets of exactly `places` tiles in all."""
-    if not faces or not places:
-        return 0
-    first, others = faces[0], faces[1:]
-    parts = set()
-    # A longer run splits into runs of three to five, and one or two places make no meld.
-    for shape in shapes_with(first, ace_high):
-        if len(shape) <= min(5, places) and places - len(shape) not in (1, 2):
-            held = sorted(face for face in shape if face != first and face in others)
-            parts.update((part, places - len(shape)) for part in subsets(held, len(held)))
-    kept = [
-        1 + len(part) + _kept_in_melds(minus(others, part), left, ace_high) for part, left in parts
-    ]
-    return max([_kept_in_melds(others, places, ace_high), *kept])
+def _parts_with_first(neighbours, ace_high):
+    """The tiles that one meld could keep, the first among them, as (tiles, the meld's size)."""
+    first, parts = neighbours[0], set()
+    # A longer run splits into runs of three to five.
+    for shape in (shape for shape in shapes_with(first, ace_high) if len(shape) <= 5):
+        held = sorted(face for face in shape if face != first and face in neighbours)
+        parts.update(((first, *part), len(shape)) for part in subsets(held, len(held)))
+    return sorted(parts, key=lambda part: part[1] - len(part[0]))
+
+
+@remembered
+def _melds_can_keep(faces, wanted, places, ace_high):
+    """Whether runs and sets of exactly `places` tiles in all can hold `wanted` of these."""
+    if wanted > min(len(faces), places) or places in (1, 2):
+        return False
+    if wanted <= 0:
+        return True
+    return any(
+        _melds_can_keep(minus(faces, part), wanted - len(part), places - size, ace_high)
+        for part, size in _parts_with_first(_neighbours(faces), ace_high)
+        if size <= places and size - len(part) <= places - wanted
+    ) or _melds_can_keep(faces[1:], wanted, places, ace_high)
 
 
 def _kept_in_pairs(faces, pairs):
     return sum(sorted((faces.count(face) for face in set(faces)), reverse=True)[:pairs])
 
 
+def _is_within(rack, exchanges, ace_high, shown_twin):
+    """Whether some finish has at most this many tiles that the rack lacks."""
+    # An okey fills any one place.
+    faces, wanted = real(rack), FULL_RACK - exchanges - rack.count(OKEY)
+    if shown_twin in rack and 2 + _kept_in_pairs(minus(faces, [shown_twin]), 6) >= wanted:
+        return True
+    return _kept_in_pairs(faces, 7) >= wanted or _melds_can_keep(faces, wanted, FULL_RACK, ace_high)
+
+
 def distance(rack, ace_high, shown_twin=None):
-    """How many tiles of the nearest finish the rack lacks. An okey fills any one place."""
-    faces = real(rack)
-    kept = max(_kept_in_melds(faces, FULL_RACK, ace_high), _kept_in_pairs(faces, 7))
-    lacking = FULL_RACK - kept - rack.count(OKEY)
-    if shown_twin in rack:
-        in_six_pairs = _kept_in_pairs(minus(faces, [shown_twin]), 6) + rack.count(OKEY)
-        lacking = min(lacking, 12 - in_six_pairs)
-    return max(0, lacking)
+    return next(n for n in range(FULL_RACK) if _is_within(rack, n, ace_high, shown_twin))
 
 
 def lowering_tiles(rack, ace_high, shown_twin=None):
     """The tiles, of those not held twice, whose draw would bring 14 tiles nearer a finish."""
-    now = distance(rack, ace_high, shown_twin)
+    nearer = distance(rack, ace_high, shown_twin) - 1
     drawable = [tile for tile in (*FACES, OKEY) if rack.count(tile) < 2]
-    return {tile for tile in drawable if distance(plus(rack, [tile]), ace_high, shown_twin) < now}
+    return {
+        tile for tile in drawable if _is_within(plus(rack, [tile]), nearer, ace_high, shown_twin)
+    }

@@ -119,7 +119,7 @@ def swaps(meld):
 
 
 class Turn:
-    """The 101 turn of a view whose seat is to move. Before the draw, it is the turn after `take`."""
+    """The 101 turn of the seat to move in a view. Before the draw, the turn after a `take`."""
 
     def __init__(self, view, budget=float("inf")):
         self.rules = DEFAULTS | view["rules"]

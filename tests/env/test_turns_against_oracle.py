@@ -1,0 +1,156 @@
+"""Legal moves and turn plans against a search of every sequence of atomic moves."""
+
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from conformance import as_dealt, stored_hands
+from okey_env import Game
+from okey_env.core.actions import FIRST_PLAN, LAY_ALL, PLAN_NAMES
+from okey_env.core.moves import Plan
+from okey_env.core.records import new
+from okey_env.core.tiles import Tiles
+from okey_env.engines import engine_for
+from okey_env.notation.moves import move_of
+from okey_env.tables import masks_of
+from oracle_racks import OKEY, points
+from oracle_turns import TooManyPositionsError, Turn, legal_moves
+from positions import legal
+from random_positions import random_101_position, random_classic_position
+
+STORED_101 = ("101", "101-options", "101-rare", "101-free-take", "corners")
+TABLE_MOVES = ("run", "set", "pair", "add", "swap")
+# The oracle gives a position up after this many steps, and each test says how often it may.
+BUDGET = 600
+
+
+def planned_actions(game):
+    """The atomic moves of each legal planned action."""
+    view, plan = game.view(game.seat), new(Plan)
+    known, actions = view.knowledge[0], {}
+    rack = Tiles(int(known.rack_once), int(known.rack_twice))
+    for action in np.flatnonzero(masks_of(game.rules, view.knowledge)[0]).tolist():
+        engine_for(game.rules.compiled.game).plan_of(known.public, rack, action, plan)
+        actions[action] = [str(move_of(code, view.indicator)) for code in plan.moves[: plan.length]]
+    return actions
+
+
+def ending_of(game, turn, moves):
+    """Where a plan leads, after the game and the oracle have both allowed each of its moves."""
+    game, at = game.copy(), turn.start
+    for move in moves:
+        game.play(move)
+        at = dict(turn.steps(at))[move]
+    assert moves
+    assert turn.may_end(at), moves
+    return at
+
+
+def best_finishes(endings):
+    """For each kind of opening that can finish, whether it can with the okey."""
+    finishes = [at for at in endings if len(at.rack) == 1]
+    return {
+        kind: any(at.rack == (OKEY,) for at in finishes if at.opened == kind)
+        for kind in {at.opened for at in finishes}
+    }
+
+
+def held(at):
+    return points(at.rack) + 101 * at.rack.count(OKEY)
+
+
+def check_plans(game, view, plans, budget):
+    turn = Turn(view, budget)
+    reached = {action: ending_of(game, turn, moves) for action, moves in plans.items()}
+    offered = [*reached.values(), *[turn.start] * turn.may_end(turn.start)]
+    assert offered, "the seat has no action"
+    endings = list(turn.endings(turn.start))
+    assert best_finishes(offered) == best_finishes(endings)
+    assert {at.opened for at in offered} == {at.opened for at in endings}
+    laid_all = reached.get(FIRST_PLAN + LAY_ALL)
+    if laid_all and len(laid_all.rack) > 1:
+        assert held(laid_all) == min(held(at) for at in endings if at.opened == laid_all.opened)
+
+
+def check(game, budget):
+    """False if the position is too large for the oracle, and so is checked only in part."""
+    view, actions = game.view(game.seat).to_dict(), planned_actions(game)
+    plans = {action: moves for action, moves in actions.items() if action >= FIRST_PLAN}
+    singles = {moves[0] for action, moves in actions.items() if action < FIRST_PLAN}
+    try:
+        assert singles == {move for move in legal(game) if not move.startswith(TABLE_MOVES)}
+        with suppress(TooManyPositionsError):
+            if view["rules"]["game"] == "101" and view["turn"]["drawn"]:
+                check_plans(game, view, plans, budget)
+            assert legal(game) == legal_moves(view, budget)
+            return True
+        return False
+    except Exception as error:
+        error.add_note(f"{view | {'history': None, 'legal': None}}")
+        error.add_note(f"{ {PLAN_NAMES[action - FIRST_PLAN]: plans[action] for action in plans} }")
+        raise
+
+
+def wander_through_turn(game, rng):
+    """The positions of one turn that shows, takes and lays whenever it may."""
+    seat = game.seat
+    while not game.over and game.seat == seat:
+        yield game
+        moves = sorted(legal(game))
+        eager = [move for move in moves if move.startswith(("take", "show", *TABLE_MOVES))]
+        game.play(rng.choice(eager or moves))
+
+
+def test_crowded_101_turns_from_their_start_and_from_every_point_within(cases):
+    checked = [
+        check(game, BUDGET)
+        for rng in cases(200)
+        for game in wander_through_turn(random_101_position(rng), rng)
+    ]
+    assert np.mean(checked) > 0.9
+
+
+@pytest.mark.parametrize("name", STORED_101)
+def test_positions_of_the_stored_hands(name, cases):
+    records, checked = list(stored_hands(name)), []
+    for rng in cases(20):
+        record = rng.choice(records)
+        rich = [
+            step
+            for step, moves in enumerate(record["legal"])
+            if any(move.startswith(("take", "finish", *TABLE_MOVES)) for move in moves)
+        ]
+        moves = record["moves"][: rng.choice(rich or [0])]
+        checked.append(check(Game.from_record(as_dealt(record) | {"moves": moves}), BUDGET))
+    assert np.mean(checked) > 0.5
+
+
+@pytest.mark.parametrize("name", STORED_101)
+def test_a_plan_finishes_from_every_point_of_a_stored_finishing_turn(name, scale):
+    """The record proves that a finish exists, on racks too large for the oracle to search."""
+    finished = [record for record in stored_hands(name) if record["end"] == "finish"]
+    records = [record for record in finished if record["rules"]["game"] == "101"][: 15 * scale]
+    assert records
+    for record in records:
+        *moves, finish = record["moves"]
+        while moves and moves[-1].startswith(TABLE_MOVES):
+            moves.pop()
+        game = Game.from_record(as_dealt(record) | {"moves": moves})
+        for move in record["moves"][len(moves) : -1]:
+            turn = Turn(game.view(game.seat).to_dict())
+            plans = [plan for action, plan in planned_actions(game).items() if action >= FIRST_PLAN]
+            finishes = best_finishes([ending_of(game, turn, plan) for plan in plans])
+            game.play(move)
+            kind = game.view(game.seat).to_dict()["opened"][game.seat]
+            assert finishes[kind] or finish != "finish O"
+
+
+def test_classic_turns_on_crowded_racks(cases):
+    finishes = 0
+    for rng in cases(100):
+        game = random_classic_position(rng)
+        for _ in wander_through_turn(game, rng):
+            assert check(game, BUDGET)
+            finishes += any(move.startswith("finish") for move in legal(game))
+    assert finishes >= 10
