@@ -1,5 +1,7 @@
 """Okey, the Turkish tile game: its rules and its environments."""
 
+from okey_env.encoding import Encoding
+from okey_env.envs.batch import BatchEnv
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.analysis import analyse
 from okey_env.game.game import Game
@@ -8,4 +10,15 @@ from okey_env.game.view import View
 from okey_env.notation.moves import Move
 from okey_env.rules import Rules
 
-__all__ = ["Game", "IllegalMoveError", "Match", "Move", "OkeyError", "Rules", "View", "analyse"]
+__all__ = [
+    "BatchEnv",
+    "Encoding",
+    "Game",
+    "IllegalMoveError",
+    "Match",
+    "Move",
+    "OkeyError",
+    "Rules",
+    "View",
+    "analyse",
+]

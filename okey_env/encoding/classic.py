@@ -1,0 +1,172 @@
+"""Classic's observation and mask, from a seat's knowledge."""
+
+import numpy as np
+
+from okey_env.classic.distance import finishing_tiles, new_reach
+from okey_env.classic.planned import fill_mask
+from okey_env.classic.play import measure_rack
+from okey_env.classic.scoring import lone_twin
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.knowledge import unseen
+from okey_env.core.machine import clear_record, count, lowest, on_stack
+from okey_env.core.records import FlagGrid, Flags, FloatGrid, Floats, Rows
+from okey_env.core.state import CLASSIC_RACK, Knowledge, Public, offered_tile, own_rack
+from okey_env.core.tiles import (
+    ALL_FACES,
+    NO_TILE,
+    NUMBER,
+    NUMBERS,
+    OKEY,
+    OKEY_BIT,
+    TILES,
+    Tiles,
+    completers,
+    copies,
+    has,
+    okeys,
+    size,
+)
+from okey_env.encoding.board import write_board
+from okey_env.encoding.floats import blank, floats_in, squash
+from okey_env.encoding.hints import (
+    MOST_PARTNERS,
+    PARTNERS,
+    Memory,
+    Solved,
+    among,
+    is_to_move,
+    next_seat_holds,
+    next_seat_passed,
+    only_loss,
+    outs_of,
+    rank_in,
+)
+from okey_env.encoding.planes import Board, ClassicHints, ClassicTakeRow
+
+_FAR = 8
+_TABLE_FLOATS = floats_in(Board)
+_blank_board = blank(Board)
+_blank_hints = blank(ClassicHints, Board)
+_new_memory = on_stack(Memory)
+
+
+@kernel
+def _measure(public: Public, seat: int, rack: Tiles, solved: Solved) -> None:
+    reach = new_reach()
+    measure_rack(public, seat, rack, reach)
+    solved.figure, solved.spare, solved.finishing = reach.distance, 0, 0
+    solved.outs[0] = reach.wanted if reach.distance else 0
+    if size(rack) > CLASSIC_RACK:
+        solved.finishing = finishing_tiles(rack, reach)
+        solved.spare = tiles = reach.spare if reach.distance else solved.finishing
+        for rank in range(count(tiles)):
+            solved.outs[rank] = reach.outs[lowest(tiles)] if reach.distance else 0
+            tiles &= tiles - 1
+
+
+@kernel
+def _solve(public: Public, seat: int, rack: Tiles, memory: Memory) -> Solved:
+    """The answer for 15 tiles holds the answers for the racks that a spare discard leaves."""
+    solved, before = memory.racks[seat], Tiles(memory.racks[seat].once, memory.racks[seat].twice)
+    variant = 2 * lone_twin(public, seat) + public.rules.ace_high
+    if solved.variant == variant and before == rack:
+        return solved
+    gone = only_loss(before, rack) if solved.variant == variant else NO_TILE
+    if gone != NO_TILE and has(solved.spare, gone):
+        solved.outs[0] = solved.outs[rank_in(solved.spare, gone)]
+        solved.spare = solved.finishing = 0
+    else:
+        _measure(public, seat, rack, solved)
+    solved.once, solved.twice = rack
+    solved.variant = variant
+    return solved
+
+
+@kernel
+def potential(public: Public, seat: int, rack: Tiles, memory: Memory) -> float:
+    return -min(_solve(public, seat, rack, memory).figure, _FAR) / _FAR
+
+
+@kernel
+def _write_take(tile: int, rack: Tiles, wanted: int, loose: Tiles, row: ClassicTakeRow) -> None:
+    row.lowers = has(wanted, tile)
+    row.okey = tile == OKEY
+    row.held = has(rack.once, tile)
+    row.melds = has(completers(rack.once), tile)
+    row.partners = count(rack.once & PARTNERS[tile]) / MOST_PARTNERS
+    row.outs = among(loose, outs_of(tile, rack.once)) / (2 * MOST_PARTNERS)
+
+
+@kernel
+def _write_discards(knowledge: Knowledge, solved: Solved, loose: Tiles, hints: ClassicHints) -> int:
+    """Return the outs of the best discard."""
+    most = 0
+    for rank in range(count(solved.spare)):
+        most = max(most, among(loose, solved.outs[rank]))
+    collected, passed = next_seat_holds(knowledge), next_seat_passed(knowledge)
+    tiles = knowledge.rack_once
+    while tiles:
+        tile = lowest(tiles)
+        tiles &= tiles - 1
+        row, near, spare = hints.discard_hints[tile], PARTNERS[tile], has(solved.spare, tile)
+        outs = spare * among(loose, solved.outs[spare * rank_in(solved.spare, tile)])
+        row.spare = spare
+        row.outs = squash(outs, 16)
+        row.outs_lost = max(squash(most - outs, 2), 1 - spare)
+        row.okey = tile == OKEY
+        row.twice = has(knowledge.rack_twice, tile)
+        row.number = NUMBER[tile] * (1 / NUMBERS)
+        row.partners = count(knowledge.rack_once & near) * (1 / MOST_PARTNERS)
+        row.near_taken = count(collected & near) * (1 / MOST_PARTNERS)
+        row.near_passed = count(passed & (near | 1 << tile)) / (MOST_PARTNERS + 1)
+    return most
+
+
+@kernel
+def _write_hints(knowledge: Knowledge, solved: Solved, hints: ClassicHints) -> None:
+    public, rack, loose = knowledge.public, own_rack(knowledge), unseen(knowledge)
+    for tile in range(TILES):
+        hints.unseen[tile] = np.float32(copies(loose, tile)) * np.float32(0.5)
+    if size(rack) > CLASSIC_RACK:
+        outs = _write_discards(knowledge, solved, loose, hints)
+    else:
+        outs = among(loose, solved.outs[0])
+        if is_to_move(knowledge):
+            wanted = solved.outs[0] | (OKEY_BIT if solved.figure else 0)
+            _write_take(offered_tile(public), rack, wanted, loose, hints.take_hints)
+    row = hints.rack_hints
+    row.distance = min(solved.figure, _FAR) / _FAR
+    row.outs = squash(outs, 16)
+    row.okeys = okeys(rack) / 2
+    row.doubles = count(rack.twice & ALL_FACES) / 7
+
+
+@kernel
+def write_table(knowledge: Knowledge, observation: Floats) -> None:
+    write_board(knowledge, _blank_board(observation))
+
+
+@kernel
+def observe(knowledge: Knowledge, memory: Memory, observation: Floats, mask: Flags) -> None:
+    """The observation has hints if it has room for them."""
+    public, rack = knowledge.public, own_rack(knowledge)
+    write_table(knowledge, observation)
+    finishing, has_hints = 0, len(observation) > _TABLE_FLOATS
+    if has_hints or size(rack) > CLASSIC_RACK:
+        solved = _solve(public, knowledge.seat, rack, memory)
+        finishing = solved.finishing
+        if has_hints:
+            _write_hints(knowledge, solved, _blank_hints(observation))
+    if is_to_move(knowledge):
+        fill_mask(public, rack, finishing, mask)
+    else:
+        for action in range(len(mask)):
+            mask[action] = 0
+
+
+@entry
+def encode(knowledge: Rows[Knowledge], observations: FloatGrid, masks: FlagGrid) -> None:
+    memory = _new_memory()
+    clear_record(memory)
+    for index in range(len(knowledge)):
+        observe(knowledge[index], memory, observations[index], masks[index])

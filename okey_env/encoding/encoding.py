@@ -1,0 +1,147 @@
+"""`Encoding`: from a view to numbers, and from an action back to moves."""
+
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, PLAN_NAMES
+from okey_env.core.moves import MAX_LEGAL, Plan
+from okey_env.core.records import Array, FlagGrid, FloatGrid, Record, Rows, new
+from okey_env.core.state import Knowledge
+from okey_env.encoding import classic, okey101
+from okey_env.encoding.actions import ATOMIC_LAYOUT, CLASSIC_LAYOUT, PLANNED_LAYOUT
+from okey_env.encoding.atomic import atomic_masks, atomic_moves
+from okey_env.encoding.layout import layout_of, size_of
+from okey_env.encoding.planes import Board, ClassicHints, Hidden, Hints101, Laid
+from okey_env.engines import engine_for
+from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.game.game import Game
+from okey_env.game.view import View
+from okey_env.notation.moves import Move, move_of, read_move
+from okey_env.notation.tiles import tile_names
+from okey_env.rules import RulesLike, as_rules
+from okey_env.words import did_you_mean, either, quote
+
+VERSION = 1
+ViewLike = View | Mapping[str, Any]
+
+
+def one_of(option: str, value: object, *choices: Any) -> Any:
+    """The choice that an option's value is."""
+    for choice in choices:
+        if np.ndim(value) == 0 and value == choice:
+            return choice
+    allowed = either([repr(choice) for choice in choices])
+    close = did_you_mean(value, [choice for choice in choices if isinstance(choice, str)])
+    raise OkeyError(f"{option} must be {allowed}, not {quote(value)}{close}")
+
+
+class Encoding:
+    """The observations and actions of the environments, for a net that plays outside them."""
+
+    def __init__(
+        self,
+        rules: RulesLike = "classic",
+        actions: str = "planned",
+        hints: bool = True,
+        encoding: int = VERSION,
+    ) -> None:
+        self.rules = as_rules(rules)
+        self.actions: str = one_of("actions", actions, "planned", "atomic")
+        self.hints: bool = one_of("hints", hints, True, False)
+        self.version: int = one_of("encoding", encoding, VERSION)
+        is_101 = self.rules.game == "101"
+        self.is_atomic = is_101 and self.actions == "atomic"
+        table: list[type[Record]] = [Board, Laid] if is_101 else [Board]
+        solver: list[type[Record]] = [Hints101 if is_101 else ClassicHints]
+        self.layout = layout_of(table + solver * self.hints)
+        self.state_layout = layout_of([Hidden, *table])
+        self.action_layout = dict(
+            ATOMIC_LAYOUT if self.is_atomic else PLANNED_LAYOUT if is_101 else CLASSIC_LAYOUT
+        )
+        self.size = size_of(self.layout)
+        self.state_size = size_of(self.state_layout)
+        self.action_count = size_of(self.action_layout)
+
+    def __repr__(self) -> str:
+        options = f"actions={self.actions!r}, hints={self.hints}, encoding={self.version}"
+        return f"Encoding({self.rules!r}, {options})"
+
+    def encode(self, knowledge: Rows[Knowledge]) -> tuple[FloatGrid, FlagGrid]:
+        """An observation and a mask for each row of compiled views of this game."""
+        observations = np.empty((len(knowledge), self.size), np.float32)
+        masks = np.empty((len(knowledge), self.action_count), np.int8)
+        (okey101 if self.rules.game == "101" else classic).encode(knowledge, observations, masks)
+        if self.is_atomic:
+            atomic_masks(knowledge, masks, np.empty(MAX_LEGAL, np.int64))
+        return observations, masks
+
+    def observe(self, view: ViewLike) -> dict[str, Array]:
+        """What the environments give that seat. Its mask is empty unless it is to move."""
+        observations, masks = self.encode(self._checked(view).knowledge)
+        return {"observation": observations[0], "action_mask": masks[0]}
+
+    def moves(self, view: ViewLike, action: int) -> list[Move]:
+        """The atomic moves of a legal action, in order."""
+        view, action = self._checked(view), self.in_range(action)
+        if not self.observe(view)["action_mask"][action]:
+            raise IllegalMoveError(f"{self.describe(action, view.indicator)} is not legal here")
+        return self._moves(view, action)
+
+    def action(self, view: ViewLike, move: str) -> int:
+        """The action that makes this legal move and no other."""
+        view = self._checked(view)
+        wanted = list(read_move(move, view.indicator, int(view.public.meld_count)))
+        for action in np.flatnonzero(self.observe(view)["action_mask"]).tolist():
+            if self._moves(view, action) == wanted:
+                return int(action)
+        if not view.to_move:
+            raise IllegalMoveError(f"seat {view.seat} is not to move", "not_to_move")
+        # The rule's own words, if the move breaks one.
+        Game.from_view(view, seed=0).play(move)
+        cause = 'table moves need actions="atomic"'
+        if len(wanted) > 1:
+            cause = f"it is {len(wanted)} atomic moves: {'; '.join(wanted)}"
+        raise OkeyError(f"no one action makes the move {quote(move)}: {cause}")
+
+    def in_range(self, action: Any) -> int:
+        try:
+            number = operator.index(action)
+        except TypeError:
+            number = -1
+        if isinstance(action, bool) or not 0 <= number < self.action_count:
+            shown = repr(action) if isinstance(action, np.ndarray | np.generic) else quote(action)
+            raise OkeyError(
+                f"an action is one integer from 0 to {self.action_count - 1}, not {shown[:80]}"
+            )
+        return number
+
+    def describe(self, action: int, indicator: int) -> str:
+        """An action's number and name, for a message."""
+        plane = next(p for p in self.action_layout.values() if action < p.offset + p.size)
+        place = action - plane.offset
+        if plane.offset in (FIRST_DISCARD, FIRST_FINISH):
+            return f"action {action} ({plane.name} {tile_names(indicator)[place]})"
+        is_plan = plane.offset == FIRST_PLAN and not self.is_atomic
+        return f"action {action} ({PLAN_NAMES[place] if is_plan else plane.name})"
+
+    def _checked(self, view: ViewLike) -> View:
+        view = view if isinstance(view, View) else View.from_dict(view)
+        if view.rules.game != self.rules.game:
+            raise OkeyError(
+                f"this encoding is for the game {self.rules.game}, and the view is of "
+                f"{view.rules.game}"
+            )
+        return view
+
+    def _moves(self, view: View, action: int) -> list[Move]:
+        if self.is_atomic:
+            codes = np.array([action], np.int64)
+            atomic_moves(view.knowledge, codes, codes)
+        else:
+            plan = new(Plan)
+            engine_for(self.rules.compiled.game).plan_of(view.public, view.own_tiles, action, plan)
+            codes = plan.moves[: plan.length]
+        return [move_of(code, view.indicator) for code in codes.tolist()]

@@ -1,0 +1,1 @@
+"""The environments: PettingZoo's AEC, and many tables at once."""
