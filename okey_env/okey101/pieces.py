@@ -66,6 +66,7 @@ class Pieces(Record):
     early_okeys: int
     opens_with: int
     owes_opening: bool
+    opening_only: bool
     # Faces that a piece other than a new run or set uses: without an okey, and with one.
     plain_uses: int
     wild_uses: int
@@ -270,6 +271,8 @@ def _add_lay_offs(found: Pieces, public: Public, swapped: int) -> None:
         if fitting & found.once == 0 and (fitting == 0 or not has(found.once, OKEY)):
             continue
         own = found.owes_opening and meld.seat == public.seat
+        if found.opening_only and not own:
+            continue
         if meld.kind == RUN:
             low = fitting & ((1 << meld.base) - 1)
             _add_chains(found, index, end_bit, low, -most, own)
@@ -294,6 +297,7 @@ def list_pieces(found: Pieces, public: Public, swapped: int) -> None:
         live = in_some_meld(_rack(found))
         _add_runs(found, live)
         _add_sets(found, live)
-    if found.opens_with == WITH_PAIRS or seats_opened(public, WITH_PAIRS) > 0:
+    later_pairs = not found.opening_only and seats_opened(public, WITH_PAIRS) > 0
+    if found.opens_with == WITH_PAIRS or later_pairs:
         _add_pairs(found, twin)
     _add_lay_offs(found, public, swapped)

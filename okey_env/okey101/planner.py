@@ -48,10 +48,11 @@ from okey_env.okey101.search import (
     ANY_WAY,
     IMPOSSIBLE,
     LEAST_HELD_BUT_OKEYS,
+    LEAST_LAID,
     Search,
     choose_pieces,
 )
-from okey_env.okey101.value import best_value, most_pairs
+from okey_env.okey101.value import best_value, clear_memo, most_pairs
 
 # Above any rack's points, and below the cost of laying an okey that could be kept.
 _SWAP_BONUS = 300
@@ -194,7 +195,13 @@ def plan_turn(public: Public, rack: Tiles, kind: int, goal: int, plan: Plan) -> 
     search.goal, search.best_cost = goal, IMPOSSIBLE
     search.found.opens_with = kind
     search.found.owes_opening = owes_opening(public, size(rack))
-    list_swaps(public, rack, swaps)
+    # These goals are met by the opening itself.
+    search.found.opening_only = search.found.owes_opening and goal in (ANY_WAY, LEAST_LAID)
+    search.twin = lone_pair_tile(public)
+    search.has_melds = public.opened[public.seat] != UNOPENED
+    if search.found.owes_opening:
+        clear_memo(search.memo)
+    list_swaps(public, Tiles(0, 0) if search.found.opening_only else rack, swaps)
     plan.length = 0
     for choice in range(1 << swaps.count):
         # The first plan found wins a tie, so those with more swaps go first.

@@ -18,6 +18,7 @@ from okey_env.core.tiles import (
     Tiles,
     has,
     in_some_meld,
+    joined,
     minus,
     okeys,
     only,
@@ -27,6 +28,7 @@ from okey_env.core.tiles import (
     without,
 )
 from okey_env.okey101.pieces import NEW, NO_PIECE, Piece, Pieces
+from okey_env.okey101.value import Memo, most_pairs, value_of
 
 # Goals. ANY_WAY stops at the first legal turn; the others are the planned actions'.
 ANY_WAY, LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID = range(4)
@@ -39,7 +41,10 @@ _LAID_OKEY = 4
 
 class Search(Record):
     found: Pieces
+    memo: Memo
     goal: int
+    twin: int  # the tile that is a pair by itself
+    has_melds: bool  # the opening has begun, so lay-offs can add to it
     need: int  # the points or pairs that the opening lacks
     whole_rack: int  # the tiles in the opening that would leave only the last
     bonus: int  # for okeys won by swaps
@@ -137,14 +142,26 @@ def _stop(search: Search, node: Node) -> None:
 
 
 @kernel
+def _most_worth(search: Search, rest: Tiles, early_okeys: int) -> int:
+    """A bound on what these tiles can add to the opening."""
+    faces = only(rest, ALL_FACES)
+    tiles = joined(faces, with_okeys(0, early_okeys))
+    if search.found.opens_with != WITH_RUNS:
+        return most_pairs(tiles, search.twin)
+    if search.has_melds:
+        return points(faces) + NUMBERS * early_okeys
+    return value_of(tiles, search.memo)
+
+
+@kernel
 def _is_hopeless(search: Search, node: Node) -> bool:
     if search.best_cost == -IMPOSSIBLE:
         return True
     rest = Tiles(node.once, node.twice)
     runs = search.found.opens_with == WITH_RUNS
     lacking, cost = search.need - node.worth, node.cost - search.bonus
-    if lacking > 0 and (node.left > 1 or not runs):
-        if lacking > (points(rest) + NUMBERS * okeys(rest) if runs else size(rest)):
+    if lacking > 0 and not (runs and node.core_size + size(rest) >= search.whole_rack):
+        if lacking > _most_worth(search, rest, min(okeys(rest), node.early_okeys)):
             return True
         if search.goal == LEAST_LAID:
             cost += (lacking + NUMBERS - 1) // NUMBERS if runs else lacking

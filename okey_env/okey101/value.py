@@ -1,5 +1,6 @@
 """The most that a rack is worth in runs and sets, and the most pairs that it makes."""
 
+from itertools import combinations
 from typing import Annotated
 
 import numpy as np
@@ -10,26 +11,52 @@ from okey_env.core.records import Array, Record
 from okey_env.core.tiles import (
     ALL_FACES,
     ALL_TILES,
+    COLOURS,
     NO_TILE,
     NUMBER,
     NUMBERS,
     OKEY_BIT,
+    ONE_COLOUR,
+    ONES,
     Tiles,
+    completers,
     copies,
+    face_points,
     has,
-    in_some_meld,
+    meldable,
     minus,
     okeys,
     only,
+    points,
     same_number,
-    with_okeys,
-    without,
 )
 
 LONGEST_RUN = 5  # a longer one is two runs
 _MEMO_BITS = 10
 _VALUE_SHIFT = 53
 _ODD_A, _ODD_B = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51
+_UNKNOWN = -1
+
+# A shape is a meld with okeys, apart from where it begins: its real faces as if it began at R1,
+# the faces that it can begin at, the places that constrain it and the step between them, its size,
+# and what it is worth beyond its size times its first number.
+_REAL, _ROOM, _PLACES, _STEP, _SIZE, _CLIMB = range(6)
+
+
+def _shapes(wild: int) -> list[tuple[int, ...]]:
+    shapes = []
+    for size in range(3, LONGEST_RUN + 1):
+        room = ONES * ((1 << (NUMBERS + 1 - size)) - 1)
+        for real in combinations(range(size), size - wild):
+            shapes.append((sum(1 << at for at in real), room, size, 1, size, sum(range(size))))
+        for real in combinations(range(COLOURS), size - wild) if size <= COLOURS else ():
+            faces = sum(1 << (NUMBERS * colour) for colour in real)
+            shapes.append((faces, ONE_COLOUR, COLOURS, NUMBERS, size, 0))
+    return shapes
+
+
+_SHAPES = np.array(_shapes(1) + _shapes(2))
+_FIRST_SHAPE = np.array([0, len(_shapes(1)), len(_SHAPES)])
 
 
 class Memo(Record):
@@ -59,45 +86,97 @@ def _better(first: int, second: int) -> int:
 
 
 @kernel
-def _solve(rack: Tiles, memo: Memo) -> int:
-    """Branch on the highest face: it is left out, or tops a run, or is a set's last colour."""
-    live = in_some_meld(rack)
-    if live == 0:
-        return rack.once
-    dead = rack.once & ALL_FACES & ~live
-    rack = only(rack, live | OKEY_BIT)
-    slot = ((rack.once * _ODD_A + rack.twice * _ODD_B) >> 40) & ((1 << _MEMO_BITS) - 1)
-    if memo.filled[slot] and memo.once[slot] == rack.once and memo.twice[slot] == rack.twice:
-        return int(memo.answer[slot]) | dead
-    top, wild = highest(live), okeys(rack)
-    number, rest = NUMBER[top], minus(rack, 1 << top)
-    best = _solve(rest, memo) | 1 << top
-    for over in range(min(wild, NUMBERS - number) + 1):
-        used, faces, value = over, 0, number + over * number + over * (over + 1) // 2
-        for under in range(min(LONGEST_RUN - over, number)):
-            if under:
-                # A held tile is never worse here than an okey, which can take its place elsewhere.
-                held = has(rest.once, top - under)
-                faces |= int(held) << (top - under)
-                used += not held
-                value += number - under
-            if used > wild:
-                break
-            if over + under >= 2:
-                after = _solve(without(rest, with_okeys(faces, used)), memo)
-                best = _better(best, after + (value << _VALUE_SHIFT))
-    mates = faces = rest.once & same_number(top) & ~(1 << top)
-    while True:
-        for used in range(max(2 - count(faces), 0), min(3 - count(faces), wild) + 1):
-            if used == 0 or faces == mates:
-                after = _solve(without(rest, with_okeys(faces, used)), memo)
-                best = _better(best, after + ((1 + count(faces) + used) * number << _VALUE_SHIFT))
-        if faces == 0:
-            break
-        faces = (faces - 1) & mates
-    memo.filled[slot], memo.answer[slot] = 1, best
+def _slot(rack: Tiles) -> int:
+    return ((rack.once * _ODD_A + rack.twice * _ODD_B) >> 40) & ((1 << _MEMO_BITS) - 1)
+
+
+@kernel
+def _recall(memo: Memo, rack: Tiles) -> int:
+    slot = _slot(rack)
+    known = memo.filled[slot] and memo.once[slot] == rack.once and memo.twice[slot] == rack.twice
+    return int(memo.answer[slot]) if known else _UNKNOWN
+
+
+@kernel
+def _remember(memo: Memo, rack: Tiles, answer: int) -> None:
+    slot = _slot(rack)
+    memo.filled[slot], memo.answer[slot] = 1, answer
     memo.once[slot], memo.twice[slot] = rack
+
+
+@kernel
+def _solve_faces(rack: Tiles, memo: Memo) -> int:
+    """With no okey. The highest face is left out, or tops a run, or is a set's last colour."""
+    live = rack.once & completers(rack.once)
+    dead = rack.once & ~live
+    rack = only(rack, live)
+    if count(live) <= 3:
+        # At most one meld, which there may be enough tiles to lay twice.
+        if rack.twice == live:
+            return points(rack) << _VALUE_SHIFT | dead
+        return face_points(live) << _VALUE_SHIFT | dead | rack.twice
+    best = _recall(memo, rack)
+    if best != _UNKNOWN:
+        return best | dead
+    top = highest(live)
+    number, faces = NUMBER[top], 1 << top
+    best = _solve_faces(minus(rack, faces), memo) | faces
+    for under in range(1, LONGEST_RUN):
+        if under >= number or not has(live, top - under):
+            break
+        faces |= 1 << (top - under)
+        if under > 1:
+            after = _solve_faces(minus(rack, faces), memo)
+            best = _better(best, after + (face_points(faces) << _VALUE_SHIFT))
+    mates = live & same_number(top)
+    if count(mates) >= 3:
+        after = _solve_faces(minus(rack, mates), memo)
+        best = _better(best, after + (count(mates) * number << _VALUE_SHIFT))
+    omitted = mates & ~(1 << top) if count(mates) == COLOURS else 0
+    while omitted:
+        after = _solve_faces(minus(rack, mates & ~(omitted & -omitted)), memo)
+        best = _better(best, after + (3 * number << _VALUE_SHIFT))
+        omitted &= omitted - 1
+    _remember(memo, rack, best)
     return best | dead
+
+
+@kernel
+def _anchors(shape: int, held: int, standable: int) -> int:
+    """The lowest faces of the melds of this shape whose okeys are all on `standable` faces."""
+    anchors = int(_SHAPES[shape, _ROOM])
+    for place in range(_SHAPES[shape, _PLACES]):
+        shift = place * _SHAPES[shape, _STEP]
+        anchors &= (held if has(_SHAPES[shape, _REAL], shift) else standable) >> shift
+    return anchors
+
+
+@kernel
+def _solve(rack: Tiles, memo: Memo) -> int:
+    """Try each meld that an okey could be in, unless it cannot reach the best value so far."""
+    if not rack.once & OKEY_BIT:
+        return _solve_faces(rack, memo)
+    best = _recall(memo, rack)
+    if best != _UNKNOWN:
+        return best
+    held, fewer = rack.once & ALL_FACES, minus(rack, OKEY_BIT)
+    best = _solve(fewer, memo) | OKEY_BIT
+    # An okey need not stand for a held tile that no other meld could use.
+    standable = ~held | meldable(fewer.once)
+    for wild in range(1, okeys(rack) + 1):
+        rest = fewer if wild == 1 else only(rack, ALL_FACES)
+        ceiling = _solve(rest, memo) >> _VALUE_SHIFT
+        for shape in range(_FIRST_SHAPE[wild - 1], _FIRST_SHAPE[wild]):
+            anchors = _anchors(shape, held, standable)
+            while anchors:
+                anchor = highest(anchors)
+                anchors ^= 1 << anchor
+                worth = NUMBER[anchor] * _SHAPES[shape, _SIZE] + _SHAPES[shape, _CLIMB]
+                if worth + ceiling >= best >> _VALUE_SHIFT:
+                    after = _solve(minus(rest, _SHAPES[shape, _REAL] << anchor), memo)
+                    best = _better(best, after + (worth << _VALUE_SHIFT))
+    _remember(memo, rack, best)
+    return best
 
 
 @kernel
