@@ -3,24 +3,23 @@
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
-from okey_env.game.view import View
 
 from okey_env.core.chance import key_for
 from okey_env.core.loops import imagine_rows
 from okey_env.core.moves import DRAW
-from okey_env.core.records import Ints, Rows, as_array, as_rows, new_rows
+from okey_env.core.records import Ints, Rows, as_array, new_rows
 from okey_env.core.state import PLAYING, Knowledge, Table
 from okey_env.engines import engine_for
 from okey_env.errors import OkeyError
+from okey_env.game.stepping import row_bytes, row_from
+from okey_env.game.view import View
 from okey_env.notation.moves import Move, move_of
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.tables import Tables
-
-if TYPE_CHECKING:
-    from okey_env import BatchEnv
 
 _ONLY_TABLE = np.zeros(1, np.int64)
 # Enough for the half-played plans of a few thousand tables.
@@ -35,13 +34,17 @@ class Agent(Protocol):
     def act(self, view: View) -> str: ...
 
 
+class Batch(Protocol):
+    tables: Tables
+
+
 def _position(table: Table | Knowledge, once: int, twice: int) -> tuple[object, ...]:
     """All that decides whether the rest of a plan is legal, however the view was made."""
     public = table.public
     melds = as_array(public.melds)[: public.meld_count].tobytes()
     turn = (public.seat, public.number, public.must_use, public.opening, public.adds)
     worth = public.opening_worth.tobytes()
-    return (once, twice, melds, turn, worth, public.indicator, bytes(public.rules))  # type: ignore[call-overload]
+    return (once, twice, melds, turn, worth, public.indicator, row_bytes(public.rules))
 
 
 class PlannedAgent(ABC):
@@ -66,8 +69,8 @@ class PlannedAgent(ABC):
         moves = {index: self._recall(view) for index, view in enumerate(views)}
         fresh = [index for index, move in moves.items() if move is None]
         if fresh:
-            rows = np.concatenate([as_array(views[index].knowledge) for index in fresh])
-            actions = self.decide(as_rows(Knowledge, rows.view(as_array(views[0].knowledge).dtype)))
+            rows = b"".join(row_bytes(views[index].knowledge) for index in fresh)
+            actions = self.decide(row_from(Knowledge, rows))
             for index, action in zip(fresh, actions.tolist(), strict=True):
                 moves[index] = self._begin(views[index], action)
         return [move for move in moves.values() if move is not None]
@@ -84,9 +87,9 @@ class PlannedAgent(ABC):
                 return [move_of(code, view.indicator) for code in codes]
             knowledge = table.know(_ONLY_TABLE)
 
-    def actions(self, batch: "BatchEnv") -> Ints:
+    def actions(self, batch: Batch) -> Ints:
         """A planned action for the seat to move at every table."""
-        tables: Tables = batch.tables
+        tables = batch.tables
         self._check_game(tables.rules)
         return self.decide(tables.know(tables.everyone()))
 
@@ -128,7 +131,7 @@ class PlannedAgent(ABC):
         rows = new_rows(Table, 1)
         imagine_rows(view.knowledge, _ONLY_TABLE, rows)
         table, apply = rows[0], engine_for(view.rules.compiled.game).apply
-        for played, following in zip(codes, codes[1:], strict=False):
+        for played, following in pairwise(codes):
             apply(table, played)
             position = _position(table, table.rack_once[view.seat], table.rack_twice[view.seat])
             self._expected[position] = move_of(following, view.indicator)

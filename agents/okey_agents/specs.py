@@ -1,0 +1,53 @@
+"""From an agent spec, such as "medium" or "py:mybot:make", to an agent."""
+
+import importlib
+import sys
+from pathlib import Path
+
+from okey_agents.baselines.agents import BASELINES
+from okey_agents.planned import Agent, AgentError
+from okey_env.rules import Rules, RulesLike, as_rules
+from okey_env.words import did_you_mean, quote
+
+BUILT_IN = tuple(BASELINES)
+
+
+def is_built_in(spec: str) -> bool:
+    """Whether the spec names an agent of this package, and so no file and no outside code."""
+    return spec.strip().lower().partition("@")[0] in BUILT_IN
+
+
+def load(spec: str | Path, rules: RulesLike = "classic", seed: int = 0) -> Agent:
+    """The agent that a spec names. Its play depends only on `seed` and the views that it gets."""
+    rules = as_rules(rules)
+    if not isinstance(spec, str | Path):
+        raise AgentError(f"an agent spec is text or a path, not {type(spec).__name__}")
+    text = str(spec).strip()
+    if isinstance(spec, str) and is_built_in(text):
+        return _built_in(text.lower(), rules, seed)
+    if text.startswith("py:"):
+        return _python_agent(text, rules, seed)
+    raise AgentError(f"unknown agent {quote(text)}{did_you_mean(text, BUILT_IN)}")
+
+
+def _built_in(spec: str, rules: Rules, seed: int) -> Agent:
+    name, has_skill, _ = spec.partition("@")
+    if has_skill:
+        raise AgentError(f"only champion takes a skill, not {name}")
+    return BASELINES[name](rules, seed)
+
+
+def _python_agent(spec: str, rules: Rules, seed: int) -> Agent:
+    module_name, _, factory_name = spec.removeprefix("py:").partition(":")
+    if not module_name or not factory_name or module_name.startswith("."):
+        raise AgentError(f"write a Python agent as py:module:factory, not {quote(spec)}")
+    # Last, so that a user's own files never hide a library.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        agent: Agent = getattr(importlib.import_module(module_name), factory_name)(rules, seed)
+    except Exception as error:
+        raise AgentError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
+    if not callable(getattr(agent, "act", None)):
+        raise AgentError(f"{spec} returned {type(agent).__name__}, which has no act(view) method")
+    return agent
