@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from okey_agents.baselines.agents import BASELINES
+from okey_agents.outside import MOVE_TIMEOUT, CommandAgent
 from okey_agents.planned import Agent, AgentError
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import did_you_mean, quote
@@ -17,8 +18,17 @@ def is_built_in(spec: str) -> bool:
     return spec.strip().lower().partition("@")[0] in BUILT_IN
 
 
-def load(spec: str | Path, rules: RulesLike = "classic", seed: int = 0) -> Agent:
-    """The agent that a spec names. Its play depends only on `seed` and the views that it gets."""
+def load(
+    spec: str | Path,
+    rules: RulesLike = "classic",
+    seed: int = 0,
+    *,
+    move_timeout: float = MOVE_TIMEOUT,
+) -> Agent:
+    """The agent that a spec names. Its play depends only on `seed` and the views that it gets.
+
+    `move_timeout` is the seconds that a `cmd:` agent has for each answer.
+    """
     rules = as_rules(rules)
     if not isinstance(spec, str | Path):
         raise AgentError(f"an agent spec is text or a path, not {type(spec).__name__}")
@@ -27,6 +37,8 @@ def load(spec: str | Path, rules: RulesLike = "classic", seed: int = 0) -> Agent
         return _built_in(text.lower(), rules, seed)
     if text.startswith("py:"):
         return _python_agent(text, rules, seed)
+    if text.startswith("cmd:"):
+        return CommandAgent(text.removeprefix("cmd:"), rules, move_timeout)
     raise AgentError(f"unknown agent {quote(text)}{did_you_mean(text, BUILT_IN)}")
 
 

@@ -1,8 +1,9 @@
 """The options and the output that commands have in common."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,18 @@ SetOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document, and no more.")]
 SeedOption = Annotated[int, typer.Option("--seed", help="Fixes all that is left to chance.")]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option("--workers", help="Threads. They never change the result. [default: all cores]"),
+]
+MoveTimeoutOption = Annotated[
+    float, typer.Option("--move-timeout", help="Seconds that a cmd: bot has for each answer.")
+]
+MOVE_TIMEOUT = 30.0
+SPEC_HELP = (
+    "random, easy, medium, hard, champion, master, a checkpoint or a run's folder, "
+    "py:module:factory or cmd:COMMAND"
+)
 
 
 def chosen_rules(source: str, settings: list[str] | None) -> "Rules":
@@ -29,6 +42,11 @@ def chosen_rules(source: str, settings: list[str] | None) -> "Rules":
 
 def print_json(document: object) -> None:
     print(json.dumps(document, allow_nan=False))
+
+
+def output_aside() -> AbstractContextManager[object]:
+    """Sends what a py: agent prints to standard error, where it cannot pass for a result."""
+    return redirect_stdout(sys.stderr)
 
 
 @contextmanager

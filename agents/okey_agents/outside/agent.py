@@ -1,0 +1,132 @@
+"""An outside bot as an agent."""
+
+import hashlib
+import json
+import os
+import shlex
+import tempfile
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from okey_agents.outside.process import LineProcess, SilenceError
+from okey_agents.planned import AgentError
+from okey_env.core.moves import DRAW
+from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.game.game import Game
+from okey_env.game.view import View
+from okey_env.rules import RulesLike, as_rules
+
+MOVE_TIMEOUT = 30.0
+FAILURE_FORMAT = 1
+# Enough for the half-played turns of a few thousand tables.
+_MOST_EXPECTED = 1 << 14
+_LONGEST_QUOTE = 200
+
+
+class BotError(AgentError):
+    """An outside bot that crashed, hung, flooded its output or gave no legal move."""
+
+
+class CommandAgent:
+    """Starts the bot at once. `close` ends it and all that it started; so does our own end."""
+
+    slow = True
+
+    def __init__(self, command: str, rules: RulesLike, move_timeout: float = MOVE_TIMEOUT) -> None:
+        self.rules = as_rules(rules)
+        self._name = f"cmd:{command}"
+        self._move_timeout = move_timeout
+        # The later moves of a turn, each under a digest of the view that will ask for it.
+        self._expected: OrderedDict[bytes, str] = OrderedDict()
+        self._process = _start(command)
+
+    def act(self, view: View) -> str:
+        if not view.to_move:
+            raise AgentError(f"seat {view.seat} is not to move in this view")
+        line, answer = _line_of(view), None
+        if (move := self._expected.get(_digest(line))) is not None:
+            return move
+        try:
+            answer = self._process.ask(line, self._move_timeout).decode("utf-8-sig", "replace")
+            return self._first_move(view, answer.strip())
+        except SilenceError as error:
+            cause = str(error)
+        except OkeyError as error:
+            cause = f"answered {_quoted(answer or '')}: {error}"
+        raise self._failure(cause, line, answer)
+
+    def act_batch(self, views: Sequence[View]) -> list[str]:
+        return [self.act(view) for view in views]
+
+    def close(self) -> None:
+        self._process.close()
+
+    def _first_move(self, view: View, answer: str) -> str:
+        """Check all of the answer's moves, and keep the later ones."""
+        if answer.lower().startswith("error:"):
+            raise OkeyError("it could not play this view")
+        moves = [move.strip() for move in answer.split(";") if move.strip()]
+        if not moves:
+            raise OkeyError("that is no move")
+        if len(moves) == 1 and moves[0] in view.legal:
+            return moves[0]
+        game = Game.from_view(view, seed=0)
+        for place, move in enumerate(moves):
+            if game.over or game.seat != view.seat:
+                raise IllegalMoveError(f"{_quoted(move)} comes after the end of its turn")
+            if place:
+                self._expect(game.view(view.seat), move)
+            game.play(move)
+            # The bot is asked again once it can see its tile.
+            if game.moves[-1].kind == DRAW:
+                break
+        return moves[0]
+
+    def _expect(self, view: View, move: str) -> None:
+        key = _digest(_line_of(view))
+        self._expected[key] = move
+        self._expected.move_to_end(key)
+        if len(self._expected) > _MOST_EXPECTED:
+            self._expected.popitem(last=False)
+
+    def _failure(self, cause: str, line: bytes, answer: str | None) -> BotError:
+        message = f'the bot "{self._name}" {cause}'
+        if not self._process.close.alive:
+            return BotError(message)
+        stderr = self._process.read_stderr()
+        self.close()
+        report = {"format": FAILURE_FORMAT, "bot": self._name, "cause": cause, "answer": answer}
+        report |= {"stderr": stderr, "view": json.loads(line)}
+        if last_words := stderr.strip().splitlines()[-1:]:
+            message += f"\nIts standard error ends with {_quoted(last_words[0])}"
+        try:
+            descriptor, path = tempfile.mkstemp(prefix="okey-bot-failure-", suffix=".json")
+            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+                json.dump(report, file)
+        except OSError as error:
+            return BotError(f"{message}\nThe view could not be saved: {error.strerror}")
+        return BotError(f"{message}\nThe view and its standard error are saved in {path}")
+
+
+def _start(command: str) -> LineProcess:
+    if os.name != "posix":
+        raise BotError("cmd: agents need Linux, macOS or WSL")
+    try:
+        if words := shlex.split(command):
+            return LineProcess(words)
+        cause = 'a command must follow, as in "cmd:node bot.js"'
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+    raise BotError(f'cannot start the bot "cmd:{command}": {cause}')
+
+
+def _line_of(view: View) -> bytes:
+    return json.dumps(view.to_dict(), separators=(",", ":")).encode()
+
+
+def _digest(line: bytes) -> bytes:
+    return hashlib.blake2b(line, digest_size=16).digest()
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")

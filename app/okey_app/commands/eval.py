@@ -1,0 +1,96 @@
+"""`okey eval`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from okey_app.commands._shared import (
+    MOVE_TIMEOUT,
+    SPEC_HELP,
+    JsonOption,
+    MoveTimeoutOption,
+    RulesOption,
+    SeedOption,
+    SetOption,
+    WorkersOption,
+    chosen_rules,
+    output_aside,
+    print_json,
+    progress_bar,
+)
+
+if TYPE_CHECKING:
+    from okey_eval.result import Tally
+
+EXAMPLE = "okey eval medium easy --rules 101 --hands 20000"
+
+
+def command(
+    a: Annotated[str, typer.Argument(metavar="A", help=f"The agent to measure: {SPEC_HELP}.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The agent in the other seats.")],
+    rules: RulesOption = "classic",
+    settings: SetOption = None,
+    hands: Annotated[
+        int | None, typer.Option(help="Hands to play, rounded up to whole deals. [default: 10000]")
+    ] = None,
+    matches: Annotated[int | None, typer.Option(help="Play whole matches instead.")] = None,
+    seed: SeedOption = 0,
+    adjust: Annotated[
+        bool, typer.Option("--adjust", help="Add an edge that is corrected for luck.")
+    ] = False,
+    independent: Annotated[
+        bool, typer.Option("--independent", help="Repeat no deal, for a bot that may remember one.")
+    ] = False,
+    records: Annotated[
+        Path | None, typer.Option(help="Save every hand in this .jsonl or .jsonl.gz file.")
+    ] = None,
+    workers: WorkersOption = None,
+    move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure A's edge over B, in points a hand.
+
+    A plays one seat, or one team, and B the others. Each deal is played with A in every seat.
+    """
+    from okey_eval import evaluate
+
+    so_far: Tally | None = None
+
+    def watch(tally: "Tally") -> None:
+        nonlocal so_far
+        so_far = tally
+        show(*tally.progress)
+
+    try:
+        with progress_bar("matches" if matches else "hands") as show, output_aside():
+            evaluate(
+                a,
+                b,
+                chosen_rules(rules, settings),
+                hands,
+                seed,
+                matches=matches,
+                adjust=adjust,
+                independent=independent,
+                records=records,
+                workers=workers,
+                move_timeout=move_timeout,
+                _watch=watch,
+            )
+    finally:
+        if so_far is not None:
+            _report(so_far, as_json)
+
+
+def _report(tally: "Tally", as_json: bool) -> None:
+    """After a failure or Ctrl-C too, with the deals that were finished."""
+    from okey_eval.summary import summary
+
+    done, total = tally.progress
+    if as_json:
+        print_json(tally.result().to_dict() | {"complete": done == total})
+        return
+    if done < total:
+        print(f"Stopped after {done:,} of {total:,}. The results so far:\n")
+    print(summary(tally.result()))

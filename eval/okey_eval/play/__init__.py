@@ -1,0 +1,1 @@
+"""Playing two agents against each other on many tables."""

@@ -1,0 +1,137 @@
+"""Playing one chunk of deals, with all its tables in step."""
+
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from okey_env.core.match import MatchState
+from okey_env.core.records import Array, Ints, as_array, new_rows
+from okey_env.game.records import record_of
+from okey_env.tables import Tables
+from okey_eval.play.counts import SIXTHS, Counts, Outcome, count_hands
+from okey_eval.play.matches import begin_matches, deal_next_hands
+from okey_eval.play.players import Player
+from okey_eval.play.schedule import Schedule
+from okey_eval.play.seating import SIDE_A, SIDE_B, SIDES, Notes, sort_by_mover
+from okey_eval.statistics import Numbers
+
+
+@dataclass
+class Played:
+    """What a chunk gave. A grid has a row for each deal and a column for each rotation."""
+
+    outcomes: Array  # a grid of Outcome
+    luck: Numbers  # a grid, of zeros unless it was asked for
+    counts: Array  # Counts for each side
+    decisions: Ints = field(default_factory=lambda: np.zeros(SIDES, np.int64))
+    seconds: Numbers = field(default_factory=lambda: np.zeros(SIDES))
+    places: Array | None = None  # A's, in a grid, after matches
+    cut_short: int = 0
+    records: list[dict[str, Any]] = field(default_factory=list)
+
+    def by_deal(self, name: str) -> Numbers:
+        return np.asarray(self.outcomes[name].sum(axis=1), np.float64)
+
+    @property
+    def points(self) -> Numbers:
+        """The sum of A's edges over each deal."""
+        return self.by_deal("sixths") / SIXTHS
+
+    @property
+    def edges(self) -> Numbers:
+        return self.points / self.by_deal("seated")
+
+
+class Chunk:
+    def __init__(
+        self,
+        schedule: Schedule,
+        deals: range,
+        players: Sequence[Player],
+        *,
+        adjust: bool = False,
+        recorded: bool = False,
+    ) -> None:
+        self._schedule, self._players, self._recorded = schedule, players, recorded
+        self._numbers = schedule.tables(deals)
+        count, grid = len(self._numbers), (len(deals), schedule.rotations)
+        logged = recorded or any(player.needs_history for player in players)
+        self._tables = Tables(schedule.rules, count, logged=logged)
+        self._matches = new_rows(MatchState, count if schedule.matches else 0)
+        self._notes = new_rows(Notes, count)
+        as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
+        self._outcomes, self._counts = new_rows(Outcome, count), new_rows(Counts, SIDES)
+        self._records: list[list[dict[str, Any]]] = [[] for _ in range(count)]
+        self._played = Played(
+            as_array(self._outcomes).reshape(grid), np.zeros(grid), as_array(self._counts)
+        )
+
+    def play(self, stop: threading.Event) -> Played:
+        self._deal()
+        while len(which := self._tables.playing()):
+            self._play_hands(stop)
+            count_hands(self._tables.rows, self._notes, which, self._outcomes, self._counts)
+            if self._recorded:
+                self._record(which)
+            if self._schedule.matches:
+                deal_next_hands(self._matches, which, self._tables.rows)
+                self._tables.log_lengths[:] = 0
+        if self._schedule.matches:
+            self._place()
+        self._played.records = [record for table in self._records for record in table]
+        return self._played
+
+    def _deal(self) -> None:
+        schedule, tables = self._schedule, self._tables
+        keys, starters = schedule.keys(self._numbers), schedule.starters(self._numbers)
+        if schedule.matches:
+            begin_matches(self._matches, schedule.rules.compiled, keys, starters, tables.rows)
+        else:
+            tables.deal(tables.everyone(), keys, starters)
+
+    def _play_hands(self, stop: threading.Event) -> None:
+        waiting, lengths = np.empty((SIDES, len(self._tables)), np.int64), np.empty(SIDES, np.int64)
+        while not stop.is_set():
+            sort_by_mover(self._tables.rows, self._notes, waiting, lengths)
+            sides = [(side, length) for side, length in enumerate(lengths.tolist()) if length]
+            if not sides:
+                return
+            for side, length in sides:
+                self._move(side, waiting[side, :length])
+        raise CancelledError
+
+    def _move(self, side: int, which: Ints) -> None:
+        player = self._players[side]
+        question = player.question(self._tables, which)
+        began = time.perf_counter()
+        answer = player.answer(question)
+        self._played.seconds[side] += time.perf_counter() - began
+        self._played.decisions[side] += len(which)
+        player.play(self._tables, which, answer)
+
+    def _record(self, which: Ints) -> None:
+        schedule, tables = self._schedule, self._tables
+        name_a, name_b = self._players[SIDE_A].name, self._players[SIDE_B].name
+        for index in which.tolist():
+            record = record_of(
+                schedule.rules, tables.rows[index], tables.moves(index), schedule.matches
+            )
+            of_a = int(self._notes[index].players_of_a)
+            seating = record.get("seating", range(schedule.rules.players))
+            record["agents"] = [name_a if of_a >> player & 1 else name_b for player in seating]
+            if schedule.matches:
+                record["match"] = int(self._numbers[index])
+            self._records[index].append(record)
+
+    def _place(self) -> None:
+        matches = as_array(self._matches)
+        places = matches["places"][
+            self._tables.everyone(), self._numbers % self._schedule.rotations
+        ]
+        self._played.places = places.reshape(self._played.outcomes.shape)
+        self._played.cut_short = int(np.count_nonzero(~matches["over"]))

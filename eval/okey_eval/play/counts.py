@@ -1,0 +1,135 @@
+"""What finished hands add to each side's counts."""
+
+from okey_env.classic.scoring import is_seven_pairs, lone_twin
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.records import Ints, Record, Rows
+from okey_env.core.state import (
+    CLASSIC,
+    NO_SEAT,
+    UNOPENED,
+    WITH_PAIRS,
+    Public,
+    Table,
+    rack_of,
+    seen,
+)
+from okey_env.core.tiles import OKEY, okeys, points
+from okey_env.okey101.opening import seats_opened
+from okey_eval.play.seating import SIDE_A, Notes, side_of, turn_of_mover
+
+# An edge is a mean over one, two or three opponents, so in sixths of a point it is whole.
+SIXTHS = 6
+
+
+class Counts(Record):
+    """Sums over all the seats that one side has held."""
+
+    seats: int
+    score: int
+    finishes: int
+    plain_finishes: int
+    okey_finishes: int
+    pairs_finishes: int
+    one_go_finishes: int
+    turns_to_finish: int
+    shows: int
+    openings: int
+    pairs_openings: int
+    turns_to_open: int
+    penalties: int
+    # Of seats that had opened and did not finish.
+    left_holding: int
+    points_held: int
+    okeys_held: int
+
+
+class Outcome(Record):
+    """A's sums over the hands of one table: one hand, or a match."""
+
+    hands: int
+    seated: int  # fewer than the hands, once A is eliminated
+    sixths: int
+    wins: int
+
+
+@kernel
+def _finished_with_okey(table: Table) -> bool:
+    """The last tile lies nowhere, so an okey is missing if it was one."""
+    public = table.public
+    found = okeys(seen(public))
+    for seat in range(public.rules.players):
+        found += okeys(rack_of(table, seat))
+    for place in range(public.stock):
+        found += table.stock[place] == OKEY
+    return found < 2
+
+
+@kernel
+def _count_finish(table: Table, counts: Counts) -> None:
+    public, seat = table.public, table.public.finisher
+    okey, pairs, one_go = _finished_with_okey(table), public.opened[seat] == WITH_PAIRS, False
+    if public.rules.game == CLASSIC:
+        pairs = is_seven_pairs(rack_of(table, seat), lone_twin(public, seat))
+    elif public.opened_now and not pairs:
+        one_go = seats_opened(public, UNOPENED) == public.rules.players - 1
+    counts.finishes += 1
+    counts.plain_finishes += not (okey or pairs or one_go)
+    counts.okey_finishes += okey
+    counts.pairs_finishes += pairs
+    counts.one_go_finishes += one_go
+    counts.turns_to_finish += turn_of_mover(public)
+
+
+@kernel
+def _count_seat(table: Table, noted: Notes, seat: int, counts: Counts) -> None:
+    public = table.public
+    counts.seats += 1
+    counts.score += public.scores[seat]
+    counts.shows += public.shown_by == seat
+    counts.penalties += public.penalties[seat]
+    if public.finisher == seat:
+        _count_finish(table, counts)
+    if public.opened[seat] == UNOPENED:
+        return
+    counts.openings += 1
+    counts.pairs_openings += public.opened[seat] == WITH_PAIRS
+    counts.turns_to_open += noted.opened_in[seat]
+    if public.finisher != seat:
+        counts.left_holding += 1
+        counts.points_held += points(rack_of(table, seat))
+        counts.okeys_held += okeys(rack_of(table, seat))
+
+
+@kernel
+def _count_edge(public: Public, players_of_a: int, outcome: Outcome) -> None:
+    own = others = own_seats = 0
+    for seat in range(public.rules.players):
+        if side_of(public, players_of_a, seat) == SIDE_A:
+            own, own_seats = own + public.scores[seat], own_seats + 1
+        else:
+            others += public.scores[seat]
+    outcome.hands += 1
+    if own_seats == 0:
+        return
+    lead = own * (SIXTHS // own_seats) - others * (SIXTHS // (public.rules.players - own_seats))
+    outcome.seated += 1
+    outcome.sixths += lead if public.rules.game == CLASSIC else -lead
+    if public.finisher != NO_SEAT:
+        outcome.wins += side_of(public, players_of_a, public.finisher) == SIDE_A
+
+
+@entry
+def count_hands(
+    tables: Rows[Table],
+    notes: Rows[Notes],
+    which: Ints,
+    outcomes: Rows[Outcome],
+    sides: Rows[Counts],
+) -> None:
+    """Add up these finished hands, and clear their notes for the next."""
+    for row in range(len(which)):
+        table, noted = tables[which[row]], notes[which[row]]
+        _count_edge(table.public, noted.players_of_a, outcomes[which[row]])
+        for seat in range(table.public.rules.players):
+            _count_seat(table, noted, seat, sides[side_of(table.public, noted.players_of_a, seat)])
+            noted.opened_in[seat] = 0

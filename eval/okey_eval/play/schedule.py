@@ -1,0 +1,80 @@
+"""Which deals are played, and who sits where."""
+
+import numbers
+from dataclasses import dataclass
+
+import numpy as np
+
+from okey_env.core.chance import key_for, mix
+from okey_env.core.compiler import entry
+from okey_env.core.records import Ints
+from okey_env.errors import OkeyError
+from okey_env.rules import Rules
+
+MOST_HANDS = 10**12
+
+
+@entry
+def _mix_all(key: int, values: Ints) -> None:
+    for index in range(len(values)):
+        values[index] = mix(key, values[index])
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A deal is played at one table for each rotation: each seat, or team, that A can take.
+
+    With `matches`, a deal is the whole series of deals of one match. With `independent`, its
+    tables only take A through the seats, and each has tiles of its own.
+    """
+
+    rules: Rules
+    wanted: int  # hands, or matches
+    seed: int
+    matches: bool = False
+    independent: bool = False
+    purpose: str = "eval"
+
+    def __post_init__(self) -> None:
+        require_count("matches" if self.matches else "hands", self.wanted, MOST_HANDS)
+        if not isinstance(self.seed, numbers.Integral):
+            raise OkeyError(f"the seed must be a whole number, not {self.seed!r}")
+
+    @property
+    def rotations(self) -> int:
+        return 2 if self.rules.teams else self.rules.players
+
+    @property
+    def deals(self) -> int:
+        """Rounded up, since a deal that missed a seat would favour one side."""
+        return -(-int(self.wanted) // self.rotations)
+
+    @property
+    def agent_seed(self) -> int:
+        """Hashed apart from the deals' key, and small enough for any library's generator."""
+        return key_for(f"{self.purpose} agents", self.seed) % 2**31
+
+    def chunks(self, size: int, first: int = 0) -> range:
+        """The first deal of each chunk."""
+        return range(first, self.deals, size)
+
+    def tables(self, deals: range) -> Ints:
+        """The tables' numbers: `divmod(number, rotations)` is a table's deal and rotation."""
+        return np.arange(deals.start * self.rotations, deals.stop * self.rotations)
+
+    def keys(self, tables: Ints) -> Ints:
+        keys = tables.copy() if self.independent else tables // self.rotations
+        _mix_all(key_for(self.purpose, self.seed), keys)
+        return keys
+
+    def starters(self, tables: Ints) -> Ints:
+        return tables // self.rotations % self.rules.players
+
+    def players_of_a(self, tables: Ints) -> Ints:
+        """As a mask of bits."""
+        return (0b101 if self.rules.teams else 0b1) << (tables % self.rotations)
+
+
+def require_count(name: str, count: object, most: int) -> None:
+    if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= most:
+        raise OkeyError(f"{name} must be a whole number from 1 to {most:,}, not {count!r}")

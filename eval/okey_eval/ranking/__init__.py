@@ -1,0 +1,1 @@
+"""Tournaments: every pair of agents, their ratings and the report."""

@@ -1,0 +1,160 @@
+"""The result of an evaluation, and the sums that it is made from."""
+
+import dataclasses
+import math
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from okey_eval.habits import HABITS
+from okey_eval.play.chunk import Played
+from okey_eval.play.schedule import Schedule
+from okey_eval.play.seating import SIDE_A, SIDE_B, SIDES
+from okey_eval.statistics import Estimate, RatioSums
+from okey_eval.wording import verdict
+
+FORMAT = 1
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """The fields of `okey eval --json`. Those that were not asked for are None."""
+
+    agents: tuple[str, str]
+    rules: dict[str, Any]
+    seed: int
+    independent: bool
+    hands: int
+    edge: float
+    edge_ci95: Interval
+    adjusted_edge: float | None = None
+    adjusted_edge_ci95: Interval | None = None
+    win_rate: float
+    win_rate_ci95: Interval
+    significant: bool
+    hands_to_settle: int | None
+    verdict: str
+    matches: int | None = None
+    matches_cut_short: int | None = None
+    match_win_rate: float | None = None
+    match_win_rate_ci95: Interval | None = None
+    places: list[float] | None = None
+    # For A and for B.
+    play: tuple[dict[str, float | None], dict[str, float | None]] = dataclasses.field(repr=False)
+    seconds_per_move: tuple[float | None, float | None] = dataclasses.field(compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = dataclasses.asdict(self)
+        asked = (name for name in fields if fields[name] is not None or name == "hands_to_settle")
+        return {"format": FORMAT} | {name: _plain(fields[name]) for name in asked}
+
+
+def _plain(value: Any) -> Any:
+    """As JSON can hold it: the endless interval of a single deal becomes nulls."""
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and math.isinf(value) else value
+
+
+class Tally:
+    """The chunks so far. Its size does not grow with their number."""
+
+    def __init__(self, names: tuple[str, str], schedule: Schedule, adjust: bool) -> None:
+        self._names, self._schedule, self._adjust = names, schedule, adjust
+        self._edge, self._adjusted = RatioSums(), RatioSums()
+        self._wins, self._match_wins = RatioSums(), RatioSums()
+        self._counts = [Counter[str]() for _ in range(SIDES)]
+        self._places = Counter[int]()
+        self._cut_short = self.hands = 0
+
+    @property
+    def deals(self) -> int:
+        return self._edge.deals
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The hands, or matches, that are done, and their number in all."""
+        rotations = self._schedule.rotations
+        return self.deals * rotations, self._schedule.deals * rotations
+
+    def add(self, played: Played) -> None:
+        seated = played.by_deal("seated")
+        self.hands += int(played.outcomes["hands"].sum())
+        self._edge.add(played.points, seated)
+        self._adjusted.add(played.points - played.luck.sum(axis=1), seated)
+        self._wins.add(played.by_deal("wins"), seated)
+        for side, counts in enumerate(self._counts):
+            counts.update({name: int(played.counts[name][side]) for name in _names_of(played)})
+            counts.update(decisions=int(played.decisions[side]))
+            counts.update(nanoseconds=round(played.seconds[side] * 1e9))
+        if played.places is not None:
+            won = (played.places == 1).sum(axis=1, dtype=np.float64)
+            self._match_wins.add(won, np.full(len(won), float(self._schedule.rotations)))
+            self._places.update(played.places.ravel().tolist())
+            self._cut_short += played.cut_short
+
+    def result(self) -> Evaluation:
+        schedule, edge, wins = self._schedule, self._edge.estimate(), self._wins.estimate()
+        # Chosen beforehand, never by which of the two looks better.
+        judged = self._adjusted.estimate() if self._adjust else edge
+        to_settle = judged.deals_to_settle and round(
+            judged.deals_to_settle * self.hands / self.deals
+        )
+        a, b = self._counts[SIDE_A], self._counts[SIDE_B]
+        return Evaluation(
+            agents=self._names,
+            rules=schedule.rules.to_dict(),
+            seed=int(schedule.seed),
+            independent=schedule.independent,
+            hands=self.hands,
+            edge=edge.mean,
+            edge_ci95=edge.ci95,
+            adjusted_edge=judged.mean if self._adjust else None,
+            adjusted_edge_ci95=judged.ci95 if self._adjust else None,
+            win_rate=wins.mean,
+            win_rate_ci95=_as_share(wins),
+            significant=judged.is_significant,
+            hands_to_settle=to_settle,
+            verdict=verdict(*self._names, judged, to_settle),
+            play=(_habits(a, schedule.rules.game), _habits(b, schedule.rules.game)),
+            seconds_per_move=(_move_time(a), _move_time(b)),
+            **self._match_fields(),
+        )
+
+    def _match_fields(self) -> dict[str, Any]:
+        if not self._schedule.matches:
+            return {}
+        matches, won = self._places.total(), self._match_wins.estimate()
+        places = range(1, self._schedule.rotations + 1)
+        return {
+            "matches": matches,
+            "matches_cut_short": self._cut_short,
+            "match_win_rate": won.mean,
+            "match_win_rate_ci95": _as_share(won),
+            "places": [self._places[place] / matches for place in places],
+        }
+
+
+def _names_of(played: Played) -> tuple[str, ...]:
+    return played.counts.dtype.names or ()
+
+
+def _as_share(estimate: Estimate) -> Interval:
+    low, high = estimate.ci95
+    return max(low, 0.0), min(high, 1.0)
+
+
+def _move_time(counts: Counter[str]) -> float | None:
+    return counts["nanoseconds"] / counts["decisions"] / 1e9 if counts["decisions"] else None
+
+
+def _habits(counts: Counter[str], game: str) -> dict[str, float | None]:
+    return {
+        habit.name: counts[habit.total] / counts[habit.out_of] if counts[habit.out_of] else None
+        for habit in HABITS
+        if habit.game in (None, game)
+    }

@@ -1,0 +1,83 @@
+"""Means and their 95% intervals, taken over deals, since one deal's hands are not independent."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+from scipy.special import ndtri, stdtrit  # type: ignore[import-untyped]
+
+Numbers = npt.NDArray[np.float64]
+
+# Fewer deals than this can agree by chance, which makes their interval far too narrow.
+ENOUGH_DEALS = 10
+_UPPER_TAIL = 0.975
+_POWER = 0.8
+
+
+class Estimate(NamedTuple):
+    mean: float
+    standard_error: float
+    deals: int
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the interval. One deal says nothing about it."""
+        if self.deals < 2:
+            return math.inf
+        return float(stdtrit(self.deals - 1, _UPPER_TAIL)) * self.standard_error
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return self.mean - self.margin, self.mean + self.margin
+
+    @property
+    def is_significant(self) -> bool:
+        return self.deals >= ENOUGH_DEALS and abs(self.mean) > self.margin
+
+    @property
+    def deals_to_settle(self) -> int | None:
+        """The deals that would show a mean of this size, four times in five."""
+        if self.mean == 0 or self.deals < 2:
+            return None
+        errors = float(ndtri(_UPPER_TAIL) + ndtri(_POWER))
+        return max(
+            ENOUGH_DEALS, math.ceil(self.deals * (errors * self.standard_error / self.mean) ** 2)
+        )
+
+
+@dataclass
+class RatioSums:
+    """All that is needed of the deals so far, for the ratio of two of their sums.
+
+    The edge is points over hands. A match has any number of hands, so both sums are random.
+    """
+
+    deals: int = 0
+    top: float = 0.0
+    bottom: float = 0.0
+    top_squares: float = 0.0
+    products: float = 0.0
+    bottom_squares: float = 0.0
+
+    def add(self, top: Numbers, bottom: Numbers) -> None:
+        self.deals += len(top)
+        self.top += math.fsum(top)
+        self.bottom += math.fsum(bottom)
+        self.top_squares += math.fsum(top * top)
+        self.products += math.fsum(top * bottom)
+        self.bottom_squares += math.fsum(bottom * bottom)
+
+    def estimate(self) -> Estimate:
+        ratio = self.top / self.bottom
+        residue = self.top_squares - 2 * ratio * self.products + ratio**2 * self.bottom_squares
+        variance = max(residue, 0.0) * self.deals / max(self.deals - 1, 1)
+        return Estimate(ratio, math.sqrt(variance) / self.bottom, self.deals)
+
+
+def mean_of(deals: Numbers) -> Estimate:
+    """For one figure a deal, such as the difference of two agents' edges on the same deals."""
+    sums = RatioSums()
+    sums.add(deals, np.ones(len(deals)))
+    return sums.estimate()

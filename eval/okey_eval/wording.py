@@ -1,0 +1,34 @@
+"""Figures and conclusions in words."""
+
+import math
+
+from okey_eval.statistics import ENOUGH_DEALS, Estimate
+
+
+def decimals_for(margin: float) -> int:
+    """Two significant digits of the margin."""
+    return max(0, min(6, 1 - math.floor(math.log10(margin)))) if 0 < margin < math.inf else 2
+
+
+def with_interval(mean: float, interval: tuple[float, float]) -> str:
+    low, high = interval
+    if math.isinf(high):
+        return f"{mean:+.2f} (one deal gives no interval)"
+    decimals = decimals_for((high - low) / 2)
+    return f"{mean:+.{decimals}f} (95%: {low:+.{decimals}f} to {high:+.{decimals}f})"
+
+
+def verdict(a: str, b: str, edge: Estimate, hands_to_settle: int | None) -> str:
+    if edge.deals < ENOUGH_DEALS:
+        return "These are too few hands to tell the two apart."
+    if edge.mean == 0 and edge.margin == 0:
+        return f"No difference: {a} and {b} came out level on every deal."
+    if edge.is_significant:
+        word = "stronger" if edge.mean > 0 else "weaker"
+        return f"{a} is {word} than {b}, and the difference is significant at 95%."
+    if hands_to_settle is None:
+        return "The difference is not significant."
+    hands = round(hands_to_settle, 1 - math.floor(math.log10(hands_to_settle)))
+    return (
+        f"The difference is not significant. About {hands:,} hands would settle one of this size."
+    )
