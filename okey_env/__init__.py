@@ -1,6 +1,10 @@
 """Okey, the Turkish tile game: its rules and its environments."""
 
+import gymnasium
+import pettingzoo  # type: ignore[import-untyped]
+
 from okey_env.encoding import Encoding
+from okey_env.envs.aec import env
 from okey_env.envs.batch import BatchEnv
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.analysis import analyse
@@ -21,4 +25,11 @@ __all__ = [
     "Rules",
     "View",
     "analyse",
+    "env",
 ]
+
+pettingzoo.register("aec", "okey_env/okey-v0", "okey_env:env")
+# The environment makes these wrappers' checks itself, and they would hide `action_masks`.
+gymnasium.register(
+    "Okey-v0", "okey_agents.one_seat:OneSeatEnv", order_enforce=False, disable_env_checker=True
+)

@@ -31,7 +31,7 @@ ViewLike = View | Mapping[str, Any]
 def one_of(option: str, value: object, *choices: Any) -> Any:
     """The choice that an option's value is."""
     for choice in choices:
-        if np.ndim(value) == 0 and value == choice:
+        if not isinstance(value, np.ndarray) and value == choice:
             return choice
     allowed = either([repr(choice) for choice in choices])
     close = did_you_mean(value, [choice for choice in choices if isinstance(choice, str)])

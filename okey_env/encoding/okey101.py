@@ -6,7 +6,7 @@ from okey_env.core.actions import FIRST_PLAN, PLANS
 from okey_env.core.compiler import entry, kernel
 from okey_env.core.knowledge import unseen
 from okey_env.core.machine import clear_record, copy_record, count, highest, lowest, on_stack
-from okey_env.core.moves import TAKE
+from okey_env.core.moves import ALL_COLOURS, TAKE
 from okey_env.core.records import FlagGrid, Flags, FloatGrid, Floats, Rows
 from okey_env.core.state import (
     SET,
@@ -50,7 +50,7 @@ from okey_env.encoding.hints import (
     outs_of,
 )
 from okey_env.encoding.planes import Board, Hints101, Laid, MeldRow, PlanRow, Rack101Row, Take101Row
-from okey_env.okey101.melds import ALL_COLOURS, meld_tiles, playable_faces, swap_price
+from okey_env.okey101.melds import meld_tiles, playable_faces, swap_price
 from okey_env.okey101.opening import lone_pair_tile, opening_need
 from okey_env.okey101.planned import Offers, fill_mask, new_offers
 from okey_env.okey101.value import best_value, most_pairs
