@@ -1,0 +1,95 @@
+"""The format of trained weights. It needs no torch."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from okey_agents.nets.tensor_files import CheckpointError, Tensors, pack, unpack
+from okey_env.errors import RulesError
+from okey_env.files import write_atomically
+from okey_env.rules import Rules
+from okey_env.words import quote
+
+__all__ = ["BEST", "Checkpoint", "CheckpointError"]
+
+BEST = "best.safetensors"
+MAX_BYTES = 1 << 31
+
+_HEADER = {"kind": str, "rules": dict, "encoding": int, "net": dict, "training": dict}
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """`encoding` is the version of the inputs that this `kind` of net reads; `net` is its shape."""
+
+    kind: str
+    rules: Rules
+    encoding: int
+    net: dict[str, Any]
+    weights: Tensors = field(repr=False)
+    training: dict[str, Any] = field(default_factory=dict)
+    source: str = "the checkpoint"
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Checkpoint":
+        """A checkpoint file, or the best checkpoint of a run's folder."""
+        file = _file_of(Path(path))
+        header, weights = unpack(file.read_bytes(), file)
+        for name, kind in _HEADER.items():
+            if not isinstance(header.get(name), kind):
+                raise CheckpointError(f"{file} is not a net's checkpoint: it has no {quote(name)}")
+        if not all(np.isfinite(tensor).all() for tensor in weights.values()):
+            raise CheckpointError(f"{file} is damaged: some of its weights are not numbers")
+        try:
+            rules = Rules.from_dict(header["rules"])
+        except RulesError as error:
+            raise CheckpointError(f"{file} has rules that cannot be read: {error}") from None
+        fields: dict[str, Any] = {name: header[name] for name in _HEADER} | {"rules": rules}
+        return cls(**fields, weights=weights, source=str(file))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        header = {name: getattr(self, name) for name in _HEADER}
+        header |= {"game": self.rules.game, "rules": self.rules.to_dict()}
+        write_atomically(Path(path), pack(header, self.weights))
+
+    def require(self, kind: str, rules: Rules, encoding: int) -> None:
+        """Refuse weights of another kind of net, for the other game or for other inputs."""
+        if self.rules.game != rules.game:
+            raise CheckpointError(
+                f"{self.source} was trained for the game {self.rules.game}, "
+                f"and these rules are for {rules.game}"
+            )
+        if self.kind != kind:
+            raise CheckpointError(f"{self.source} holds a {self.kind} net, not a {kind} net")
+        if self.encoding != encoding:
+            raise CheckpointError(
+                f"{self.source} was trained on encoding {self.encoding}, "
+                f"and this release has encoding {encoding}"
+            )
+
+    def require_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
+        """Refuse weights that are not exactly those of a net with these tensors."""
+        for name in sorted(shapes.keys() | self.weights.keys()):
+            stored = self.weights[name].shape if name in self.weights else "missing"
+            needed = tuple(shapes[name]) if name in shapes else "no such tensor"
+            if stored != needed:
+                raise CheckpointError(
+                    f"{self.source} does not fit this net and its encoding: "
+                    f"{quote(name)} is {stored}, and the net has {needed}"
+                )
+
+
+def _file_of(path: Path) -> Path:
+    if path.is_dir():
+        if not (path / BEST).is_file():
+            raise CheckpointError(f"{path} is a folder without a checkpoint: it has no {BEST}")
+        path /= BEST
+    if not path.is_file():
+        raise CheckpointError(f"{path}: there is no such checkpoint file or run folder")
+    if path.stat().st_size > MAX_BYTES:
+        raise CheckpointError(f"{path} is not a checkpoint, which has at most 2 GB")
+    return path

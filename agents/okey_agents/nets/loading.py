@@ -1,0 +1,18 @@
+"""From a checkpoint to the agent that plays it."""
+
+import os
+
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
+from okey_agents.planned import Agent
+from okey_env.rules import RulesLike, as_rules
+from okey_env.words import quote
+
+
+def load_checkpoint(
+    source: str | os.PathLike[str] | Checkpoint, rules: RulesLike, seed: int = 0
+) -> Agent:
+    """A PlannedAgent, unless the net was trained on atomic actions."""
+    checkpoint = source if isinstance(source, Checkpoint) else Checkpoint.read(source)
+    rules = as_rules(rules)
+    kind = quote(checkpoint.kind)
+    raise CheckpointError(f"{checkpoint.source} holds a {kind} net, which this release cannot play")

@@ -1,0 +1,60 @@
+"""What `okey train` and `okey exploit` have in common."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from okey_train.config import Config
+    from okey_train.state import Standing
+
+INTERRUPTED = 130
+
+MinutesOption = Annotated[
+    float | None, typer.Option(help="How long the run trains in all, not counting compiling.")
+]
+StepsOption = Annotated[
+    int | None, typer.Option(help="Or a number of steps, which makes the run repeatable.")
+]
+DeviceOption = Annotated[str, typer.Option(help="Where the net learns: cpu, cuda or cuda:N.")]
+StartOption = Annotated[
+    str | None, typer.Option(help="Begin from a checkpoint, a run's folder or champion.")
+]
+
+
+@contextmanager
+def training_display(config: "Config") -> Iterator[Callable[["Standing"], None]]:
+    """On standard error: a line for each measurement and, in a terminal, a progress bar."""
+    from rich.console import Console
+    from rich.progress import Progress, TextColumn
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = (*Progress.get_default_columns(), TextColumn("{task.fields[speed]}"))
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    shown: int | None = None
+
+    def watch(standing: "Standing") -> None:
+        nonlocal shown
+        if shown is None:
+            shown = len(standing.curve) - 1
+            bar.add_task("training", total=1, speed="")
+            bar.start()
+            if standing.step:
+                console.print(f"Resuming from step {standing.step:,}.")
+        for point in standing.curve[shown:]:
+            console.print(
+                f"{point.seconds:6.0f} s {point.decisions:13,} decisions   edge against "
+                f"{config.select.opponent} {point.edge:+.3f} ± {point.high - point.edge:.3f}"
+            )
+        shown = len(standing.curve)
+        speed = f"{standing.decisions / (standing.seconds or 1):,.0f} decisions a second"
+        done = config.progress(standing.step, standing.seconds)
+        bar.update(bar.task_ids[0], completed=done, speed=speed)
+
+    try:
+        yield watch
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -1,0 +1,88 @@
+"""`okey train`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from okey_app.commands._shared import JsonOption, SetOption, print_json
+from okey_app.commands._training import (
+    INTERRUPTED,
+    DeviceOption,
+    MinutesOption,
+    StartOption,
+    StepsOption,
+    training_display,
+)
+
+if TYPE_CHECKING:
+    from okey_train.state import Standing
+
+EXAMPLE = "okey train classic --out runs/first --minutes 3"
+
+
+def command(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="CONFIG", help="A TOML file, or a shipped config such as classic, team or 101."
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the run.")],
+    minutes: MinutesOption = None,
+    steps: StepsOption = None,
+    seed: Annotated[int | None, typer.Option(help="In place of the config's seed.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the folder's last save.")
+    ] = False,
+    rules: Annotated[
+        str | None, typer.Option(help="In place of the config's rules: a preset or a TOML file.")
+    ] = None,
+    settings: SetOption = None,
+    start_from: StartOption = None,
+    device: DeviceOption = "cpu",
+    as_json: JsonOption = False,
+) -> None:
+    """Train an agent by self-play. The run's folder is then an agent spec.
+
+    Ctrl-C saves and stops.
+    """
+    from okey_env.rules import as_rules
+    from okey_train.config_files import changed, read_config
+    from okey_train.loop import train
+    from okey_train.run_folder import RunFolder
+
+    config = read_config(source)
+    if resume and (stored := RunFolder(out).stored_config()):
+        # What the command line set when the run began need not be typed again.
+        kept = {key: getattr(stored, key) for key in ("minutes", "steps", "seed", "start_from")}
+        config = changed(config, **kept)
+    config = changed(
+        config,
+        rules=as_rules(rules or config.rules, settings or ()),
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        start_from=start_from,
+    )
+    with training_display(config) as watch:
+        standing = train(config, out, resume=resume, device=device, watch=watch)
+    if standing:
+        _report(standing, out, as_json)
+        if not standing.is_settled:
+            raise typer.Exit(INTERRUPTED)
+
+
+def _report(standing: "Standing", out: Path, as_json: bool) -> None:
+    best = standing.best.step if standing.best else 0
+    if as_json:
+        done = {name: getattr(standing, name) for name in ("step", "decisions", "seconds")}
+        print_json({"out": str(out), "complete": standing.is_settled, **done, "best_step": best})
+        return
+    print(
+        f"{'Finished' if standing.is_settled else 'Stopped and saved'} at step {standing.step:,}, "
+        f"after {standing.decisions:,} decisions in {standing.seconds:,.0f} s. "
+        f"As an agent, {out} plays the weights of step {best:,}."
+    )
+    if not standing.is_settled:
+        print("Add --resume to go on.")

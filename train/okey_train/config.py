@@ -1,0 +1,85 @@
+"""A run's config: its keys, and their defaults."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    create_model,
+    field_validator,
+    model_validator,
+)
+
+from okey_env.options import plain_word
+from okey_env.rules import Rules, as_rules
+from okey_env.words import did_you_mean, either, quote
+from okey_train.league import LeagueSettings
+from okey_train.learners import LEARNERS
+from okey_train.settings import Count, Positive, Settings
+
+DEFAULT_MINUTES = 3.0
+
+RulesField = Annotated[
+    Rules, PlainValidator(lambda source: as_rules(source)), PlainSerializer(Rules.to_dict)
+]
+
+
+class SelectSettings(Settings):
+    opponent: str = Field("medium", description="the agent that checkpoints are measured against")
+    times: Count = Field(10, description="how often in a run, at even intervals")
+    hands: Count = Field(4000, description="hands for each, on the same deals")
+    final_hands: Count = Field(
+        20_000, description="new hands on which the last weights meet the best earlier ones"
+    )
+
+
+class Config(Settings):
+    format: Literal[1] = Field(1, description="the version of this file's format")
+    rules: RulesField = Field(
+        Rules.preset("classic"), description="a preset, a rule file, or a table of options"
+    )
+    learner: str = Field("ppo", description="which learner, and so which section, is used")
+    start_from: str | None = Field(None, description="a checkpoint, a run's folder or `champion`")
+    seed: int = Field(0, description="fixes the first weights, the deals and the exploration")
+    minutes: Positive | None = Field(None, description="how long to train; 3 if `steps` is not set")
+    steps: Count | None = Field(None, description="or how many steps, for a repeatable run")
+    threads: Annotated[int, Field(ge=1, le=1024)] = Field(1, description="threads of a process")
+    save_seconds: Positive = Field(30.0, description="seconds between two saves for `--resume`")
+    select: SelectSettings = SelectSettings()
+    league: LeagueSettings = LeagueSettings()
+
+    @field_validator("learner")
+    @classmethod
+    def _known_learner(cls, name: str) -> str:
+        if plain_word(name) not in LEARNERS:
+            hint = did_you_mean(name, LEARNERS)
+            raise ValueError(f"the learner must be {either(LEARNERS)}, not {quote(name)}{hint}")
+        return plain_word(name)
+
+    @model_validator(mode="after")
+    def _one_length(self) -> Self:
+        if self.minutes and self.steps:
+            raise ValueError('give "minutes" or "steps", not both')
+        return self
+
+    @property
+    def learner_settings(self) -> Settings:
+        settings: Settings = getattr(self, self.learner)
+        return settings
+
+    def progress(self, steps: int, seconds: float) -> float:
+        minutes = self.minutes or DEFAULT_MINUTES
+        return min(steps / self.steps if self.steps else seconds / 60 / minutes, 1)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every key that has a value, but for the sections of other learners."""
+        return self.model_dump(exclude_none=True, exclude=set(LEARNERS) - {self.learner})
+
+
+def config_type() -> type[Config]:
+    """Config, with a section for each learner."""
+    sections: dict[str, Any] = {
+        name: (learner.settings_type, learner.settings_type()) for name, learner in LEARNERS.items()
+    }
+    return create_model("Config", __base__=Config, **sections)

@@ -1,0 +1,201 @@
+"""The training loop, which is the same for every learner."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from okey_agents import load
+from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.tensor_files import Tensors
+from okey_env.core.chance import key_for
+from okey_env.files import write_atomically
+from okey_env.options import plain_word
+from okey_train.config import Config
+from okey_train.curves import Curves
+from okey_train.league import League
+from okey_train.learners import LEARNERS
+from okey_train.learners.base import Learner, Setup
+from okey_train.peers import Peers, joined
+from okey_train.run_folder import RunFolder
+from okey_train.selection import Selection
+from okey_train.state import Standing, State, pack_state
+
+Watch = Callable[[Standing], None]
+
+
+def train(
+    config: Config,
+    out: Path,
+    *,
+    resume: bool = False,
+    device: str = "cpu",
+    watch: Watch = lambda _: None,
+) -> Standing | None:
+    """Train until the config's length is reached, or Ctrl-C is pressed.
+
+    Under `torchrun`, every process but the first returns None.
+    """
+    folder = RunFolder(out)
+    with ExitStack() as opened:
+        peers = opened.enter_context(joined(device))
+        if peers.leads:
+            opened.enter_context(folder.claimed(config, resume))
+        saved = folder.state.read_bytes() if peers.leads and folder.state.exists() else None
+        shared = peers.share(saved or b"")
+        state = State(shared, folder.state) if shared or saved is not None else None
+        standing = state.standing if state else Standing()
+        opened.enter_context(_own_torch(config, peers))
+        learner = opened.enter_context(built_learner(config, peers, state))
+        keeper = None
+        if peers.leads:
+            keeper = opened.enter_context(closing(_Keeper(config, folder, learner, standing)))
+            watch(standing)
+        with _stop_on_signals() as stop:
+            _run(config, learner, standing, keeper, watch, stop)
+    return standing if peers.leads else None
+
+
+@contextmanager
+def built_learner(config: Config, peers: Peers, state: State | None = None) -> Iterator[Learner]:
+    step = state.standing.step if state else 0
+    seed = key_for(f"learner {peers.rank} from {step}", config.seed) % 2**63
+    with closing(League(config.league, config.rules, seed)) as league:
+        setup = Setup(config.rules, seed, peers, league, _start(config))
+        learner = LEARNERS[config.learner](config.learner_settings, setup)
+        if state:
+            state.restore(learner)
+            for weights in state.past_selves:
+                _admit(learner, weights)
+        # What a net draws later, for dropout say, should differ between processes and resumes.
+        torch.manual_seed(seed)
+        yield learner
+
+
+def _run(
+    config: Config,
+    learner: Learner,
+    standing: Standing,
+    keeper: "_Keeper | None",
+    watch: Watch,
+    stop: threading.Event,
+) -> None:
+    peers, league = learner.setup.peers, learner.setup.league
+    peers.total([0])  # The others wait for the first measurement here, before the clock starts.
+    began, stopping = time.monotonic() - standing.seconds, 0.0
+    while (progress := config.progress(standing.step, standing.seconds)) < 1 and not stopping:
+        step_began = time.monotonic()
+        if config.league.past_share and standing.step % config.league.past_every == 0:
+            _admit(learner, learner.checkpoint().weights)
+        league.rotate()
+        decisions, metrics = learner.update(progress)
+        # All must agree on when to stop, so all go by the first one's clock.
+        now = time.monotonic()
+        own = [decisions, (now - began) * peers.leads, stop.is_set()]
+        learned, standing.seconds, stopping = peers.total(own)
+        standing.step += 1
+        standing.decisions += int(learned)
+        standing.is_settled = False
+        if keeper:
+            keeper.record(metrics | {"speed/decisions_a_second": learned / (now - step_began)})
+            watch(standing)
+    if keeper:
+        keeper.finish(is_complete=progress >= 1)
+        watch(standing)
+
+
+class _Keeper:
+    """The first process's extra work: curves, measurements and saves."""
+
+    def __init__(
+        self, config: Config, folder: RunFolder, learner: Learner, standing: Standing
+    ) -> None:
+        self._config, self._folder = config, folder
+        self._learner, self._standing = learner, standing
+        self._selection = Selection(config, folder, learner)
+        # A mistyped opponent should be refused before the folder holds a run.
+        opponent = load(config.select.opponent, config.rules, 0)
+        getattr(opponent, "close", lambda: None)()
+        folder.begin(config)
+        self._curves = Curves(folder.curves, standing.decisions)
+        if not standing.curve:
+            self._measure()
+        self._save()
+
+    def record(self, metrics: dict[str, float]) -> None:
+        standing = self._standing
+        self._curves.add(standing.decisions, metrics)
+        if self._selection.is_due(standing):
+            began = time.monotonic()
+            self._measure()
+            standing.measuring_seconds += time.monotonic() - began
+            self._save()
+        elif time.monotonic() - self._saved_at >= self._config.save_seconds:
+            self._save()
+
+    def finish(self, is_complete: bool) -> None:
+        standing = self._standing
+        self._save()
+        if standing.curve[-1].step != standing.step:
+            self._measure()
+        if is_complete and not standing.is_settled:
+            self._selection.settle(standing)
+        self._save()
+
+    def close(self) -> None:
+        self._curves.close()
+
+    def _measure(self) -> None:
+        point = self._selection.measure(self._standing)
+        self._curves.add(point.decisions, {f"edge/{self._config.select.opponent}": point.edge})
+
+    def _save(self) -> None:
+        write_atomically(self._folder.state, pack_state(self._standing, self._learner))
+        self._folder.publish(self._standing)
+        self._saved_at = time.monotonic()
+
+
+def _start(config: Config) -> Checkpoint | None:
+    if config.start_from is None:
+        return None
+    if plain_word(config.start_from) == "champion":
+        checkpoint: Checkpoint = load("champion", config.rules, 0).checkpoint  # type: ignore[attr-defined]
+        return checkpoint
+    return Checkpoint.read(config.start_from)
+
+
+def _admit(learner: Learner, weights: Tensors) -> None:
+    agent = learner.agent(replace(learner.checkpoint(), weights=weights))
+    learner.setup.league.admit(weights, agent)
+
+
+@contextmanager
+def _own_torch(config: Config, peers: Peers) -> Iterator[None]:
+    """Torch's threads and generator are set for the run, and put back after it."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(config.threads)
+    try:
+        with torch.random.fork_rng([peers.device] if peers.device.type == "cuda" else []):
+            torch.manual_seed(key_for("weights", config.seed))
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def _stop_on_signals() -> Iterator[threading.Event]:
+    """Ctrl-C, or a scheduler's SIGTERM, lets the step end. Under torchrun it arrives twice."""
+    stop = threading.Event()
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,83 @@
+"""All that a resume needs, in one file, so that its parts always belong together."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
+
+import torch
+
+from okey_agents.nets.checkpoint import CheckpointError
+from okey_agents.nets.tensor_files import Tensors, pack, unpack
+from okey_train.learners.base import Learner
+
+
+class Measured(NamedTuple):
+    """A checkpoint's edge on the deals that are kept for choosing among them."""
+
+    step: int
+    decisions: int
+    seconds: float
+    edge: float
+    low: float
+    high: float
+
+
+@dataclass
+class Standing:
+    """How far a run has come. `seconds` leaves out starting up and compiling."""
+
+    step: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+    measuring_seconds: float = 0.0
+    curve: list[Measured] = field(default_factory=list)
+    best: Measured | None = None
+    is_settled: bool = False
+
+
+def pack_state(standing: Standing, learner: Learner) -> bytes:
+    groups = {"net": learner.net.state_dict()}
+    for index, moments in learner.optimizer.state_dict()["state"].items():
+        groups[f"optimizer.{index}"] = moments
+    tensors = {
+        f"{group}/{name}": tensor.detach().cpu().numpy()
+        for group, members in groups.items()
+        for name, tensor in members.items()
+    }
+    for index, weights in enumerate(learner.setup.league.past):
+        tensors |= {f"past.{index:06}/{name}": tensor for name, tensor in weights.items()}
+    return pack({"standing": asdict(standing)}, tensors)
+
+
+class State:
+    def __init__(self, content: bytes, source: object) -> None:
+        header, tensors = unpack(content, source)
+        if "standing" not in header:
+            raise CheckpointError(f"{source} is not the state of a run")
+        saved = Standing(**header["standing"])
+        curve, best = [Measured(*row) for row in saved.curve], saved.best
+        self.standing = replace(saved, curve=curve, best=Measured(*best) if best else None)
+        self._source = source
+        self._groups: dict[str, Tensors] = defaultdict(dict)
+        for key, tensor in sorted(tensors.items()):
+            group, _, name = key.partition("/")
+            self._groups[group][name] = tensor
+
+    @property
+    def past_selves(self) -> list[Tensors]:
+        return [weights for group, weights in self._groups.items() if group.startswith("past.")]
+
+    def restore(self, learner: Learner) -> None:
+        moments = {
+            int(group.removeprefix("optimizer.")): self._torch(group)
+            for group in self._groups
+            if group.startswith("optimizer.")
+        }
+        try:
+            learner.net.load_state_dict(self._torch("net"))
+        except RuntimeError as error:
+            raise CheckpointError(f"{self._source} does not fit the net: {error}") from None
+        learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": moments})
+
+    def _torch(self, group: str) -> dict[str, Any]:
+        return {name: torch.tensor(tensor) for name, tensor in self._groups[group].items()}
