@@ -26,26 +26,38 @@ RulesField = Annotated[
 
 
 class SelectSettings(Settings):
-    opponent: str = Field("medium", description="the agent that checkpoints are measured against")
-    times: Count = Field(10, description="how often in a run, at even intervals")
-    hands: Count = Field(4000, description="hands for each, on the same deals")
+    opponent: str = Field(
+        default="medium", description="the agent that checkpoints are measured against"
+    )
+    times: Count = Field(default=10, description="how often in a run, at even intervals")
+    hands: Count = Field(default=4000, description="hands for each, on the same deals")
     final_hands: Count = Field(
-        20_000, description="new hands on which the last weights meet the best earlier ones"
+        default=20_000, description="new hands on which the last weights meet the best earlier ones"
     )
 
 
 class Config(Settings):
-    format: Literal[1] = Field(1, description="the version of this file's format")
+    format: Literal[1] = Field(default=1, description="the version of this file's format")
     rules: RulesField = Field(
-        Rules.preset("classic"), description="a preset, a rule file, or a table of options"
+        default=Rules.preset("classic"), description="a preset, a rule file, or a table of options"
     )
-    learner: str = Field("ppo", description="which learner, and so which section, is used")
-    start_from: str | None = Field(None, description="a checkpoint, a run's folder or `champion`")
-    seed: int = Field(0, description="fixes the first weights, the deals and the exploration")
-    minutes: Positive | None = Field(None, description="how long to train; 3 if `steps` is not set")
-    steps: Count | None = Field(None, description="or how many steps, for a repeatable run")
-    threads: Annotated[int, Field(ge=1, le=1024)] = Field(1, description="threads of a process")
-    save_seconds: Positive = Field(30.0, description="seconds between two saves for `--resume`")
+    learner: str = Field(default="ppo", description="which learner, and so which section, is used")
+    start_from: str | None = Field(
+        default=None, description="a checkpoint, a run's folder or `champion`"
+    )
+    seed: int = Field(
+        default=0, description="fixes the first weights, the deals and the exploration"
+    )
+    minutes: Positive | None = Field(
+        default=None, description="how long to train; 3 if `steps` is not set"
+    )
+    steps: Count | None = Field(default=None, description="or how many steps, for a repeatable run")
+    threads: Annotated[int, Field(ge=1, le=1024)] = Field(
+        default=1, description="threads of a process"
+    )
+    save_seconds: Positive = Field(
+        default=30.0, description="seconds between two saves for `--resume`"
+    )
     select: SelectSettings = SelectSettings()
     league: LeagueSettings = LeagueSettings()
 

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import Self
 
 import numpy as np
+from okey_eval.play.players import Player, player_for
 from pydantic import Field, model_validator
 
 from okey_agents import load
@@ -13,16 +14,19 @@ from okey_env.core.records import Array, Ints
 from okey_env.core.state import PLAYING
 from okey_env.rules import Rules
 from okey_env.tables import Tables
-from okey_eval.play.players import Player, player_for
 from okey_train.settings import Count, Settings, Share
 
 
 class LeagueSettings(Settings):
-    agents: list[str] = Field(["medium"], description="agent specs, which share their tables")
-    agents_share: Share = Field(0.0, description="the share of tables at which they play")
-    past_share: Share = Field(0.0, description="the share of tables at which past selves play")
-    past_selves: Count = Field(8, description="how many past selves are kept")
-    past_every: Count = Field(20, description="steps between two past selves")
+    agents: list[str] = Field(
+        default=["medium"], description="agent specs, which share their tables"
+    )
+    agents_share: Share = Field(default=0.0, description="the share of tables at which they play")
+    past_share: Share = Field(
+        default=0.0, description="the share of tables at which past selves play"
+    )
+    past_selves: Count = Field(default=8, description="how many past selves are kept")
+    past_every: Count = Field(default=20, description="steps between two past selves")
 
     @model_validator(mode="after")
     def _shares_add_up(self) -> Self:

@@ -36,7 +36,7 @@ class Peers:
                 gradients.append(parameter.grad)
         flat = torch.cat([gradient.flatten() for gradient in gradients])
         distributed.all_reduce(flat)
-        means = flat.div_(self.size).split([gradient.numel() for gradient in gradients])
+        means = torch.split(flat.div_(self.size), [gradient.numel() for gradient in gradients])
         for gradient, mean in zip(gradients, means, strict=True):
             gradient.copy_(mean.view_as(gradient))
 

@@ -94,7 +94,7 @@ def _is_partial(file: Path) -> bool:
 
 
 def _flat(config: Config) -> dict[str, object]:
-    flat = {}
+    flat: dict[str, object] = {}
     for key, value in config.to_dict().items():
         is_section = isinstance(value, dict)
         flat |= {f"{key}.{name}": value[name] for name in value} if is_section else {key: value}
