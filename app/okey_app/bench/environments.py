@@ -1,0 +1,19 @@
+"""Our environments with hints, on one core."""
+
+from collections.abc import Iterator
+
+from okey_app.bench.figures import Figure, repeated
+from okey_app.bench.recorded import GAMES, PLAYERS, BatchPlay, LoopPlay
+
+TABLES = 1024
+_LOOP_HANDS = 100
+
+
+def measure(seconds: float) -> Iterator[Figure]:
+    for game in GAMES:
+        for player in PLAYERS:
+            work = repeated(LoopPlay(game, player, _LOOP_HANDS).replay, seconds)
+            yield work.figure(f"{game}, AEC loop, {player} play")
+        for player in PLAYERS:
+            work = repeated(BatchPlay(game, player, TABLES).replay, seconds)
+            yield work.figure(f"{game}, BatchEnv of {TABLES:,}, {player} play")

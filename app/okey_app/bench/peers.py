@@ -1,0 +1,81 @@
+"""Other libraries' nearest games under random play, for whichever are installed."""
+
+import random
+from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from okey_app.bench.figures import Figure, Work, one_core, repeated
+
+YARDSTICK = "OpenSpiel gin rummy"
+_PGX_TABLES = 1024
+_PGX_STEPS = 8
+
+
+def open_spiel(seconds: float) -> Work:
+    """Chance steps take their time, but are not decisions."""
+    game, rng = import_module("pyspiel").load_game("gin_rummy"), random.Random(0)
+
+    def hand() -> Work:
+        decisions, began = 0, one_core()
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            if not state.is_chance_node():
+                state.observation_tensor()
+                decisions += 1
+            # Every chance outcome of gin rummy is as likely as the others.
+            state.apply_action(rng.choice(state.legal_actions()))
+        return Work(decisions, 1, one_core() - began)
+
+    return repeated(hand, seconds)
+
+
+def rlcard(seconds: float) -> Work:
+    env, rng = import_module("rlcard").make("gin-rummy", config={"seed": 0}), random.Random(0)
+
+    def hand() -> Work:
+        decisions, began = 0, one_core()
+        state, _ = env.reset()
+        while not env.is_over():
+            state, _ = env.step(rng.choice(list(state["legal_actions"])))
+            decisions += 1
+        return Work(decisions, 1, one_core() - began)
+
+    return repeated(hand, seconds)
+
+
+def pgx(seconds: float) -> Work:
+    """Choosing the actions is not timed, nor is compiling."""
+    jax, env = import_module("jax"), import_module("pgx").make("sparrow_mahjong")
+    jax.config.update("jax_platforms", "cpu")
+    step = jax.jit(jax.vmap(import_module("pgx.experimental").auto_reset(env.step, env.init)))
+    key = jax.random.PRNGKey(0)
+    state: Any = jax.jit(jax.vmap(env.init))(jax.random.split(key, _PGX_TABLES))
+
+    def one_step() -> Work:
+        nonlocal state, key
+        key, choosing, dealing = jax.random.split(key, 3)
+        actions = jax.random.categorical(choosing, jax.numpy.log(state.legal_action_mask))
+        actions, keys = jax.block_until_ready((actions, jax.random.split(dealing, _PGX_TABLES)))
+        began = one_core()
+        state = jax.block_until_ready(step(state, actions, keys))
+        spent = one_core() - began
+        return Work(_PGX_TABLES, int(state.terminated.sum()), spent)
+
+    for _ in range(_PGX_STEPS):
+        one_step()
+    return repeated(one_step, seconds)
+
+
+_PEERS = (
+    ("pyspiel", YARDSTICK, open_spiel),
+    ("rlcard", "RLCard gin rummy", rlcard),
+    ("pgx", f"Pgx sparrow mahjong, {_PGX_TABLES:,} tables", pgx),
+)
+
+
+def measure(seconds: float) -> Iterator[Figure]:
+    for module, name, play in _PEERS:
+        if find_spec(module):
+            yield play(seconds).figure(name)

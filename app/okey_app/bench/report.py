@@ -1,0 +1,82 @@
+"""Which measurements there are, and how they are shown."""
+
+import os
+import platform
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from okey_app.bench import baselines, environments, peers, scaling, startup
+from okey_app.bench.figures import Figure
+from okey_env.errors import OkeyError
+from okey_env.words import did_you_mean, fold, quote
+
+FORMAT = 1
+# Each is given the seconds to spend on one figure.
+PARTS: dict[str, Callable[[float], Iterable[Figure]]] = {
+    "environments": environments.measure,
+    "peers": peers.measure,
+    "scaling": scaling.measure,
+    "baselines": baselines.measure,
+    "memory": scaling.measure_memory,
+    "startup": startup.measure,
+}
+USUAL_PARTS = ("environments", "peers", "scaling", "baselines")
+
+
+def chosen_parts(names: Sequence[str]) -> list[str]:
+    parts = [fold(part) for name in names for part in name.replace(",", " ").split()]
+    for part in parts:
+        if part not in (*PARTS, "all"):
+            hint = did_you_mean(part, PARTS) or f"; the parts are {', '.join(PARTS)} and all"
+            raise OkeyError(f"unknown part {quote(part)}{hint}")
+    return [part for part in PARTS if "all" in parts or part in (parts or USUAL_PARTS)]
+
+
+def take(parts: Sequence[str], seconds: float, show: Callable[[int, int], None]) -> list[Figure]:
+    figures: list[Figure] = []
+    for done, part in enumerate(parts):
+        show(done, len(parts))
+        figures += PARTS[part](seconds)
+    return list(_beside_yardstick(figures))
+
+
+def _beside_yardstick(figures: list[Figure]) -> Iterator[Figure]:
+    yardstick = next((figure.value for figure in figures if figure.name == peers.YARDSTICK), None)
+    for figure in figures:
+        if yardstick and figure.comparable:
+            figure = replace(figure, times_yardstick=figure.value / yardstick)
+        yield figure
+
+
+def as_document(figures: list[Figure]) -> dict[str, Any]:
+    rows = [asdict(figure) for figure in figures]
+    return {
+        "format": FORMAT,
+        "machine": {"platform": platform.platform(), "cores": os.cpu_count()},
+        "yardstick": peers.YARDSTICK,
+        "figures": [{key: row[key] for key in row if key != "comparable"} for row in rows],
+    }
+
+
+def _rounded(value: float | None) -> str:
+    return "" if value is None else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.2f}"
+
+
+def print_table(figures: list[Figure]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for heading in ("", "figure", "", "hands/s", "× yardstick"):
+        table.add_column(heading, justify="right" if heading else "left")
+    for figure in figures:
+        others = map(_rounded, (figure.hands_per_second, figure.times_yardstick))
+        table.add_row(figure.name, _rounded(figure.value), figure.unit, *others)
+    Console(width=110, highlight=False).print(table)
+    if any(figure.times_yardstick for figure in figures):
+        print(f"The yardstick is {peers.YARDSTICK}.")
+    elif any(figure.comparable for figure in figures):
+        print(
+            'To compare with other libraries, install the extra "bench" and run the part "peers".'
+        )
