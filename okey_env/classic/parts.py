@@ -28,6 +28,7 @@ LONGEST = 5
 MAX_EXTRA = LONGEST - 3
 _ROW_SHIFT = FACES + MAX_EXTRA
 _MAX_ROWS = 1024
+_MOST_FRAMES = 6  # of one length: a single tile is in three runs of three, and in three sets
 # With ace_high a colour has 14 places, and each begins at most 15 patterns. Sets add fewer.
 MAX_PARTS = 256
 # For a slack of 0, 1, 2 and more: the bits of the parts whose extra is too large.
@@ -67,6 +68,7 @@ def _faces_at(pattern: int, anchor: int) -> int:
 
 
 def _build_tables() -> tuple[Array, Array, Array]:
+    """The parts by pattern and lowest face, the single tiles' parts, and each row's faces."""
     packed = np.zeros((len(_PATTERNS) + 1, FACES), np.uint64)
     faces: list[int] = []
     for index, pattern in enumerate([*_PATTERNS.tolist(), 1]):
@@ -76,20 +78,27 @@ def _build_tables() -> tuple[Array, Array, Array]:
             if held := _faces_at(pattern, anchor):
                 packed[index, anchor] = held | extra << FACES | len(faces) << _ROW_SHIFT
                 faces.append(held)
-    held_faces = np.array(faces)[:, None]
-    wants = np.zeros((2, len(faces), MAX_EXTRA + 1), np.int64)
-    for ace_high in (False, True):
-        frames = [ONES << number for number in range(NUMBERS)]
-        for extra in range(MAX_EXTRA + 1):
-            frames += _run_frames(ace_high, 3 + extra)
-            around = np.where(held_faces & ~np.array(frames) == 0, frames, 0)
-            wants[int(ace_high), :, extra] = np.bitwise_or.reduce(around, axis=1)
-    # Three tiles of a set have no room for the fourth until they are given an extra place.
-    wants[:, np.bitwise_count(held_faces[:, 0]) >= 3, 0] = 0
-    return packed[:-1].view(np.int64), packed[-1].view(np.int64), wants & ~held_faces
+    return packed[:-1].view(np.int64), packed[-1].view(np.int64), np.array(faces)
 
 
-_PART_AT, SINGLE, _WANTS = _build_tables()
+def _holes(faces: Array, ace_high: bool, extra: int) -> Array:
+    """For each row, the missing faces of every meld of `3 + extra` that holds it; then -1s."""
+    sets = [
+        sum(1 << (NUMBERS * colour + number) for colour in colours)
+        for number in range(NUMBERS)
+        for colours in combinations(range(COLOURS), 3 + extra)
+    ]
+    frames = np.array(sets + _run_frames(ace_high, 3 + extra))
+    holes = np.where(faces[:, None] & ~frames == 0, frames & ~faces[:, None], -1)
+    return -np.sort(-holes)[:, :_MOST_FRAMES]
+
+
+_PART_AT, SINGLE, _FACES_OF = _build_tables()
+# Both are indexed by ace_high, row and extra.
+HOLES = np.stack(
+    [np.stack([_holes(_FACES_OF, ace, extra) for extra in range(3)], 1) for ace in (False, True)]
+)
+_WANTS = np.bitwise_or.accumulate(np.bitwise_or.reduce(HOLES.clip(0), axis=3), axis=2)
 
 
 class Parts(Record):
@@ -101,6 +110,11 @@ class Parts(Record):
 @kernel
 def part_size(part: int) -> int:
     return count(part & ALL_FACES)
+
+
+@kernel
+def part_row(part: int) -> int:
+    return (part >> _ROW_SHIFT) & (_MAX_ROWS - 1)
 
 
 @kernel
@@ -116,7 +130,7 @@ def is_set(part: int) -> bool:
 @kernel
 def wants(part: int, ace_high: bool, extra: int) -> int:
     """The faces that would add to this part, in a meld of at most `3 + extra` tiles."""
-    return int(_WANTS[int(ace_high), (part >> _ROW_SHIFT) & (_MAX_ROWS - 1), extra])
+    return int(_WANTS[int(ace_high), part_row(part), extra])
 
 
 @kernel

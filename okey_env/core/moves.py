@@ -24,7 +24,7 @@ DRAW, TAKE, PASS, SHOW, DISCARD, FINISH, LAY_RUN, LAY_SET, LAY_PAIR, ADD, SWAP =
 NO_END, LOW_END, HIGH_END = range(3)
 TILE_SHIFT, MELD_SHIFT, SIZE_SHIFT, PATTERN_SHIFT = 4, 10, 16, 18
 
-# A plan lays at most 21 tiles, and two more for the okeys that it swaps for.
+# A plan lays at most 21 tiles, and the okeys that it swaps for.
 MAX_PLAN = 24
 # Candidates: 22 discards, 44 runs in 7 forms, 13 numbers in 14 sets, 67 pairs, 4 lay-offs on
 # each of 28 melds, and 5 swaps.

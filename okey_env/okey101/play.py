@@ -57,7 +57,8 @@ from okey_env.core.turns import start_fault
 from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid, tiles_won
 from okey_env.okey101.melds import fits, openings_of, pays_for_swap
 from okey_env.okey101.opening import adds_left, is_sufficient, lone_pair_tile, seats_opened
-from okey_env.okey101.planner import can_complete, list_swaps, new_swaps
+from okey_env.okey101.planner import can_complete
+from okey_env.okey101.swaps import list_swaps, new_swaps
 
 new_public = on_stack(Public)
 

@@ -28,7 +28,7 @@ def discard_penalty(public: Public, tile: int) -> int:
 
 
 @kernel
-def _multiplier(public: Public, last: int) -> int:
+def finish_multiplier(public: Public, last: int) -> int:
     if public.finisher == NO_SEAT:
         return 1
     in_one_go = public.opened_now and seats_opened(public, UNOPENED) == public.rules.players - 1
@@ -37,9 +37,9 @@ def _multiplier(public: Public, last: int) -> int:
 
 
 @kernel
-def _seat_score(table: Table, seat: int, last: int) -> int:
+def seat_score(table: Table, seat: int, last: int) -> int:
     public = table.public
-    multiplier = _multiplier(public, last)
+    multiplier = finish_multiplier(public, last)
     if seat == public.finisher:
         if public.rules.finisher_doubles == DOUBLES_OKEY:
             return FINISH_POINTS * (2 if last == OKEY else 1)
@@ -58,7 +58,7 @@ def score(table: Table, last: int) -> None:
     """Score a hand that has just ended. `last` is the finishing tile, if there is one."""
     public = table.public
     for seat in range(public.rules.players if public.end != END_VOID else 0):
-        figure = _seat_score(table, seat, last) + public.penalties[seat]
+        figure = seat_score(table, seat, last) + public.penalties[seat]
         public.scores[seat] += figure
         if public.rules.teams:
             public.scores[seat ^ 2] += figure

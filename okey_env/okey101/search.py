@@ -5,12 +5,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from okey_env.core.compiler import kernel
-from okey_env.core.machine import highest
+from okey_env.core.machine import count, highest
 from okey_env.core.moves import MAX_PLAN
 from okey_env.core.records import Array, Record
-from okey_env.core.state import WITH_RUNS
+from okey_env.core.state import PAIR, SET, WITH_RUNS, Public
 from okey_env.core.tiles import (
     ALL_FACES,
+    COLOURS,
     NO_TILE,
     NUMBERS,
     OKEY,
@@ -44,6 +45,7 @@ class Search(Record):
     memo: Memo
     goal: int
     twin: int  # the tile that is a pair by itself
+    swaps_back: bool  # a taken okey is laid in the first piece, only to be swapped for again
     has_melds: bool  # the opening has begun, so lay-offs can add to it
     need: int  # the points or pairs that the opening lacks
     whole_rack: int  # the tiles in the opening that would leave only the last
@@ -209,7 +211,19 @@ def _uses(found: Pieces, piece: Piece, tile: int) -> bool:
 
 
 @kernel
-def choose_pieces(search: Search, must_use: int, adds: int) -> None:
+def stand_in_face(public: Public, found: Pieces, piece: Piece) -> int:
+    """As a mask, a face of the piece that a taken okey can be laid for and then swapped with."""
+    faces = piece.faces & piece.core if found.owes_opening else piece.faces
+    if piece.kind == PAIR and not piece.doubled:
+        return 0
+    if piece.kind == SET:
+        earlier = 0 if piece.meld == NEW else count(public.melds[piece.meld].real)
+        faces = faces if earlier + count(faces) == COLOURS else 0
+    return faces & -faces
+
+
+@kernel
+def choose_pieces(public: Public, search: Search, must_use: int, adds: int) -> None:
     """Improve on `search.best_cost` with the pieces listed, if they allow it."""
     found = search.found
     root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, adds, 0, 0)
@@ -218,5 +232,9 @@ def choose_pieces(search: Search, must_use: int, adds: int) -> None:
         return
     for index in range(found.count):
         piece = found.pieces[index]
-        if _uses(found, piece, must_use) and _can_lay(root, piece):
+        if search.swaps_back:
+            does_duty = stand_in_face(public, found, piece) != 0
+        else:
+            does_duty = _uses(found, piece, must_use)
+        if does_duty and _can_lay(root, piece):
             _descend(search, _lay(search, root, index))

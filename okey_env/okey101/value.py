@@ -44,7 +44,7 @@ _REAL, _ROOM, _PLACES, _STEP, _SIZE, _CLIMB = range(6)
 
 
 def _shapes(wild: int) -> list[tuple[int, ...]]:
-    shapes = []
+    shapes: list[tuple[int, ...]] = []
     for size in range(3, LONGEST_RUN + 1):
         room = ONES * ((1 << (NUMBERS + 1 - size)) - 1)
         for real in combinations(range(size), size - wild):

@@ -7,7 +7,7 @@ from okey_agents.noise import fill_uniform
 from okey_agents.planned import PlannedAgent
 from okey_env.core.records import Ints, Rows
 from okey_env.core.state import Knowledge
-from okey_env.tables import masks_of
+from okey_env.tables import as_ints, masks_of
 
 
 class Random(PlannedAgent):
@@ -15,7 +15,7 @@ class Random(PlannedAgent):
         legal = masks_of(self.rules, knowledge).cumsum(axis=1, dtype=np.int16)
         share = np.empty((len(knowledge), 1), np.float32)
         fill_uniform(knowledge, self.key, share)
-        return (legal >= share * legal[:, -1:]).argmax(axis=1).astype(np.int64)
+        return as_ints((legal >= share * legal[:, -1:]).argmax(axis=1))
 
 
 class Easy(PlannedAgent):
