@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -110,17 +110,23 @@ class Rules:
     @cached_property
     def compiled(self) -> RuleSet:
         """The options as the kernels read them. Shared, so never write to it."""
-        record = new(RuleSet)
-        for name, option in OPTIONS.items():
-            value = getattr(self, name)
-            setattr(record, name, option.words.index(value) if option.words else value or 0)
-        return record
+        return _compile(self)
 
     def __repr__(self) -> str:
         return f"Rules({', '.join(f'{name}={value!r}' for name, value in self._changes.items())})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules.from_dict, (self._changes,)
+
+
+# A server reads the same few rules from every request.
+@lru_cache(256)
+def _compile(rules: Rules) -> RuleSet:
+    record = new(RuleSet)
+    for name, option in OPTIONS.items():
+        value = getattr(rules, name)
+        setattr(record, name, option.words.index(value) if option.words else value or 0)
+    return record
 
 
 RulesLike: TypeAlias = Rules | str | Mapping[str, Any] | os.PathLike[str]

@@ -1,0 +1,26 @@
+"""Files of format 1, which every later release must go on reading."""
+
+import json
+from pathlib import Path
+
+from okey_env import Rules, View
+from okey_env.game.records import read_games
+from okey_env.rules import as_rules
+
+FORMATS = Path(__file__).parents[1] / "formats"
+
+
+def test_records_of_format_1():
+    hands = list(read_games(FORMATS / "records-1.jsonl"))
+    assert len(hands) == 3
+    assert all(game.record() == record for _, record, game in hands)
+
+
+def test_a_view_of_format_1():
+    view = json.loads((FORMATS / "view-1.json").read_text())
+    assert View.from_dict(view).to_dict() == view
+
+
+def test_a_rule_file_of_format_1():
+    rules = Rules.preset("team101", threshold=51, raising="opponents", layoff_limit=2, hands=7)
+    assert as_rules(FORMATS / "rules-1.toml") == rules
