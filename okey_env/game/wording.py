@@ -1,7 +1,7 @@
 """Each fault of the kernels in the rule's own words, with the figures of the position."""
 
 from okey_env.core.faults import Fault
-from okey_env.core.moves import ADD, NO_END, TAKE
+from okey_env.core.moves import NO_END, TAKE
 from okey_env.core.state import PAIR, RUN, SET, UNOPENED, WITH_PAIRS, WITH_RUNS, Table
 from okey_env.core.tiles import COLOURS, NO_TILE, OKEY, Tiles
 from okey_env.errors import IllegalMoveError
@@ -159,11 +159,11 @@ class _Position:
         if shape.kind == PAIR or (shape.kind == SET and shape.size == COLOURS):
             what = "a pair" if shape.kind == PAIR else "a set of four"
             return f"{self._meld()} is {what}, and nothing goes on that"
-        if self.move.kind == ADD and self.move.tile == OKEY:
+        if self.move.tile == OKEY:
             if shape.kind == SET:
                 return f"{self._meld()} is a set, which has no ends; write add O {self.move.meld}"
             if self.move.pattern == NO_END:
-                return f'an okey on the run {self._meld()} needs its end, "low" or "high"'
+                return f'{self._meld()} is a run, so an okey needs its end, "low" or "high"'
             return f"{self._meld()} can go no further that way: a run stays within 1 to 13"
         takes = "the next number at either end" if shape.kind == RUN else "a missing colour"
         return f"{self.names[self.move.tile]} does not fit {self._meld()}, which takes {takes}"
