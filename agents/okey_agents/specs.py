@@ -1,8 +1,11 @@
 """From an agent spec, such as "medium" or "py:mybot:make", to an agent."""
 
 import importlib
+import os
+import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from okey_agents.baselines.agents import BASELINES
 from okey_agents.outside import MOVE_TIMEOUT, CommandAgent
@@ -39,7 +42,19 @@ def load(
         return _python_agent(text, rules, seed)
     if text.startswith("cmd:"):
         return CommandAgent(text.removeprefix("cmd:"), rules, move_timeout)
+    if isinstance(spec, Path) or re.search(r"[/\\]|\.safetensors$", text) or os.path.lexists(text):
+        from okey_agents.nets.loading import load_checkpoint
+
+        return load_checkpoint(text, rules, seed)
     raise AgentError(f"unknown agent {quote(text)}{did_you_mean(text, BUILT_IN)}")
+
+
+def imported(module_name: str, name: str) -> Any:
+    """Something of a user's own, from an installed module or one in the working folder."""
+    # Last, so that a user's own files never hide a library.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    return getattr(importlib.import_module(module_name), name)
 
 
 def _built_in(spec: str, rules: Rules, seed: int) -> Agent:
@@ -53,11 +68,8 @@ def _python_agent(spec: str, rules: Rules, seed: int) -> Agent:
     module_name, _, factory_name = spec.removeprefix("py:").partition(":")
     if not module_name or not factory_name or module_name.startswith("."):
         raise AgentError(f"write a Python agent as py:module:factory, not {quote(spec)}")
-    # Last, so that a user's own files never hide a library.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
     try:
-        agent: Agent = getattr(importlib.import_module(module_name), factory_name)(rules, seed)
+        agent: Agent = imported(module_name, factory_name)(rules, seed)
     except Exception as error:
         raise AgentError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
     if not callable(getattr(agent, "act", None)):

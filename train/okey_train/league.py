@@ -4,7 +4,6 @@ from contextlib import ExitStack
 from typing import Self
 
 import numpy as np
-from okey_eval.play.players import Player, player_for
 from pydantic import Field, model_validator
 
 from okey_agents import load
@@ -14,6 +13,7 @@ from okey_env.core.records import Array, Ints
 from okey_env.core.state import PLAYING
 from okey_env.rules import Rules
 from okey_env.tables import Tables
+from okey_eval.play.players import Player, player_for
 from okey_train.settings import Count, Settings, Share
 
 

@@ -14,5 +14,10 @@ def load_checkpoint(
     """A PlannedAgent, unless the net was trained on atomic actions."""
     checkpoint = source if isinstance(source, Checkpoint) else Checkpoint.read(source)
     rules = as_rules(rules)
+    if checkpoint.kind == "policy":
+        # Imported here, since only this kind needs torch.
+        from okey_agents.nets.policy import load_policy
+
+        return load_policy(checkpoint, rules, seed)
     kind = quote(checkpoint.kind)
     raise CheckpointError(f"{checkpoint.source} holds a {kind} net, which this release cannot play")

@@ -1,0 +1,144 @@
+"""A policy net that describes each legal action, and scores them all with the same weights."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import nn
+
+from okey_env.core.moves import TAKE
+from okey_env.core.records import Array
+from okey_env.core.tiles import COLOURS, NUMBERS, OKEY, TILES
+from okey_env.encoding import Encoding
+from okey_env.encoding.layout import Layout, size_of
+
+_NOTHING = -1
+_NEXT, _LEFT = 1, 3
+_CONTEXT = ("seats", "turn", "openings", "laying", "rack_hints")
+# Steps in colour and in number to the faces that can share a meld with a tile, or nearly.
+_NEAR = [(0, step) for step in range(-2, 3)] + [(step, 0) for step in range(1, COLOURS)]
+_FURTHER = [(0, -3), (0, 3)] + [(colour, step) for colour in range(1, COLOURS) for step in (-1, 1)]
+
+
+class CandidateNet(nn.Module):
+    """A candidate is its row of hints and the faces around its tile, so all colours learn at once.
+
+    There is a candidate for each action, and one more for taking each tile.
+    """
+
+    context_columns: torch.Tensor
+    columns: torch.Tensor
+    present: torch.Tensor
+    constants: torch.Tensor
+
+    def __init__(self, encoding: Encoding, width: int = 64, layers: int = 2) -> None:
+        super().__init__()
+        self._layout, self._actions = encoding.layout, encoding.action_count
+        columns, constants = _columns(encoding), _constants(encoding)
+        context = plane_columns(encoding.layout, _CONTEXT)
+        if not encoding.hints:
+            context = np.append(context, encoding.layout["rack"].offset + OKEY)
+        tables = {
+            "context_columns": context,
+            "columns": columns.clip(min=0),
+            "present": (columns != _NOTHING).astype(np.float32),
+            "constants": constants,
+        }
+        for name, table in tables.items():
+            self.register_buffer(name, torch.from_numpy(table), persistent=False)
+        self.context = perceptron(len(context), width, 1, width)
+        self.candidate = nn.Linear(columns.shape[1] + constants.shape[1], width)
+        self.score = perceptron(width, width, layers - 1, 1)
+
+    def forward(self, observation: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        rows, actions = mask.nonzero(as_tuple=True)
+        on_offer = self._on_offer(observation)
+        candidates = torch.where(actions == TAKE, self._actions + on_offer[rows], actions)
+        places = self.columns.index_select(0, candidates) + rows[:, None] * observation.shape[1]
+        # Centred and widened, since most planes stay between 0 and 1.
+        features = (4 * observation.take(places) - 1) * self.present.index_select(0, candidates)
+        features = torch.cat([features, self.constants.index_select(0, candidates)], dim=1)
+        context = self.context(observation.index_select(1, self.context_columns))
+        scores = self.score((self.candidate(features) + context.index_select(0, rows)).relu_())
+        return scores.new_zeros(mask.shape).index_put_((rows, actions), scores.squeeze(1))
+
+    def _on_offer(self, observation: torch.Tensor) -> torch.Tensor:
+        """The top of the pile on the left, which at a table of two is the next seat's."""
+        piles, seats = (self._layout[name].of(observation) for name in ("piles", "seats"))
+        has_left = seats[:, _LEFT, self._layout["seats"].columns.index("present"), None] > 0
+        return torch.where(has_left, piles[:, _LEFT], piles[:, _NEXT]).argmax(dim=1)
+
+
+def perceptron(inputs: int, width: int, layers: int, outputs: int) -> nn.Sequential:
+    sizes, net = [inputs] + [width] * layers, nn.Sequential()
+    for size in sizes[:-1]:
+        net.extend([nn.Linear(size, width), nn.ReLU(inplace=True)])
+    return net.append(nn.Linear(sizes[-1], outputs))
+
+
+def plane_columns(layout: Layout, names: Iterable[str]) -> Array:
+    """Where those of the planes that the layout has lie in a flat row."""
+    everything = np.arange(size_of(layout))
+    return np.concatenate([everything[layout[name].slice] for name in names if name in layout])
+
+
+def _tiles(encoding: Encoding) -> Array:
+    """Each candidate's tile. For a new meld it is the lowest face."""
+    tiles = np.full(encoding.action_count + TILES, _NOTHING)
+    tiles[encoding.action_count :] = np.arange(TILES)
+    for name, plane in encoding.action_layout.items():
+        if name in ("discard", "finish", "pair", "okey_pair", "set"):
+            tiles[plane.slice] = np.indices(plane.shape)[0].ravel()
+        elif name == "run":
+            colour, start, _ = np.indices(plane.shape)
+            tiles[plane.slice] = (colour * NUMBERS + start).ravel()
+    return tiles
+
+
+def _around(tiles: Array, offset: int, steps: list[tuple[int, int]]) -> Array:
+    """The columns of the faces at these steps from each tile, in the plane at `offset`."""
+    colour_steps, number_steps = np.array(steps).T
+    colours, numbers = np.divmod(tiles[:, None], NUMBERS)
+    colours, numbers = (colours + colour_steps) % COLOURS, numbers + number_steps
+    exists = (tiles[:, None] >= 0) & (tiles[:, None] < OKEY) & (numbers >= 0) & (numbers < NUMBERS)
+    return np.where(exists, offset + colours * NUMBERS + numbers, _NOTHING)
+
+
+def _columns(encoding: Encoding) -> Array:
+    """For each candidate, the columns of the observation that describe it."""
+    layout, actions, tiles = encoding.layout, encoding.action_layout, _tiles(encoding)
+    if not encoding.hints:
+        blocks = [_around(tiles, layout["rack"].offset, _NEAR + _FURTHER)]
+        others = [layout[name].offset for name in ("table",) if name in layout]
+        return np.hstack(blocks + [_around(tiles, offset, _NEAR) for offset in others])
+    blocks = [_around(tiles, layout[name].offset, _NEAR) for name in ("rack", "unseen")]
+    described = {
+        "take_hints": [slice(encoding.action_count, None)],
+        "discard_hints": [actions["discard"].slice, actions["finish"].slice],
+        "plan_hints": [actions["plan"].slice] if "plan" in actions else [],
+    }
+    for name, owners in described.items():
+        if owners:
+            rows = plane_columns(layout, [name]).reshape(layout[name].shape)
+            blocks.append(np.full((len(tiles), rows.shape[-1]), _NOTHING))
+            for candidates in owners:
+                blocks[-1][candidates] = rows
+    return np.hstack(blocks)
+
+
+def _constants(encoding: Encoding) -> Array:
+    """Each candidate's kind of action, its tile's number, and the okeys that it spends."""
+    tiles, kinds = _tiles(encoding), []
+    okeys = (tiles == OKEY).astype(float)
+    for name, plane in encoding.action_layout.items():
+        actions = np.arange(encoding.action_count)[plane.slice]
+        if name == "take":
+            kinds.append(np.arange(encoding.action_count, len(tiles)))
+        else:
+            kinds += list(actions[:, None]) if name == "plan" else [actions]
+        if name in ("run", "set"):
+            forms = np.indices(plane.shape)[-1].ravel() + 1
+            okeys[actions] = 3 - np.bitwise_count(forms)
+    numbers = np.where((tiles >= 0) & (tiles < OKEY), (tiles % NUMBERS - 6) / 4, 0)
+    flags = [np.isin(np.arange(len(tiles)), kind) for kind in kinds]
+    return np.column_stack([*flags, numbers, okeys]).astype(np.float32)

@@ -1,0 +1,166 @@
+"""Masked PPO self-play with a central critic."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.policy import KIND, load_policy, load_weights
+from okey_agents.planned import Agent
+from okey_env import BatchEnv
+from okey_env.core.records import Array
+from okey_env.errors import OkeyError
+from okey_train.learners.advantages import Moment, advantages_of
+from okey_train.learners.base import Learner, Setup, Update
+from okey_train.learners.ppo_nets import ActorCritic
+from okey_train.learners.ppo_settings import PPOSettings
+
+
+class Choices(NamedTuple):
+    """A row for each decision with more than one legal action."""
+
+    observation: torch.Tensor
+    mask: torch.Tensor
+    critic_input: torch.Tensor
+    action: torch.Tensor
+    log_probability: torch.Tensor
+    value: torch.Tensor
+    advantage: torch.Tensor
+
+    def rows(self, which: torch.Tensor) -> "Choices":
+        return Choices(*(column.index_select(0, which) for column in self))
+
+
+class PPO(Learner):
+    settings_type = PPOSettings
+    net: ActorCritic
+
+    def __init__(self, settings: PPOSettings, setup: Setup) -> None:
+        super().__init__(settings, setup)
+        self.settings, self.device = settings, setup.peers.device
+        options = settings.model_dump(include={"actions", "hints", "reward", "shaping"})
+        threads = torch.get_num_threads()
+        self.env = BatchEnv(
+            setup.rules, settings.tables, setup.seed, threads, purpose="train", **options
+        )
+        self.net = ActorCritic(settings, self.env.encoding).to(self.device)
+        if setup.start:
+            setup.start.require(KIND, setup.rules, self.env.encoding.version)
+            load_weights(self.net.policy, setup.start)
+        self.optimizer = torch.optim.Adam(self.net.parameters(), eps=1e-6, fused=True)
+        self._random = np.random.default_rng(setup.seed)
+        self._own_seats = setup.league.learner_seats(settings.tables)
+        self._choices = self._room_for(settings.tables * settings.horizon)
+        self._out = self.env.reset()
+        self.env.state()
+
+    def update(self, progress: float) -> Update:
+        settings = self.settings
+        rate = np.interp(progress, [0, 1], [settings.learning_rate, settings.final_learning_rate])
+        entropy_weight = np.interp(progress, [0, 1], [settings.entropy, settings.final_entropy])
+        usable = self._play()
+        measured = []
+        for _ in range(settings.epochs):
+            shuffled = self._tensor(self._random.permutation(usable))
+            for which in shuffled.tensor_split(settings.minibatches):
+                loss, metrics = self._loss(self._choices.rows(which), float(entropy_weight))
+                self.descend(loss, float(rate), settings.max_grad_norm)
+                measured.append(torch.stack(list(metrics.values())).detach())
+        means = dict(zip(metrics, torch.stack(measured).mean(dim=0).tolist(), strict=True))
+        return Update(len(usable), means | {"policy/learning_rate": float(rate)})
+
+    @torch.no_grad()
+    def _play(self) -> Array:
+        """Fill `_choices` by playing on, and return the rows whose outcome is known."""
+        settings, out, moments, filled = self.settings, self._out, [], 0
+        for _ in range(settings.horizon):
+            is_own = self._own_seats[np.arange(settings.tables), out.seat]
+            has_choice = out.action_mask.sum(axis=1, dtype=np.int16) > 1
+            tables = np.flatnonzero(is_own & has_choice)
+            rows = slice(filled, filled := filled + len(tables))
+            actions = out.action_mask.argmax(axis=1)
+            actions[tables], values = self._choose(tables, rows)
+            seats = out.seat[tables]
+            out = self.env.step(actions, _played=self.setup.league.play(self.env.tables))
+            moments.append(Moment(tables, seats, values, out.rewards.copy(), out.done.copy()))
+        advantages = advantages_of(moments, settings.discount, settings.gae_lambda)
+        self._choices.advantage[:filled] = self._tensor(advantages)
+        usable = np.flatnonzero(~np.isnan(advantages))
+        if len(usable) < 2 * settings.minibatches:
+            raise OkeyError(
+                f"a step gave {len(usable)} decisions, too few for {settings.minibatches} "
+                'minibatches: raise "tables" or "horizon"'
+            )
+        return usable
+
+    def _choose(self, tables: Array, rows: slice) -> tuple[Array, Array]:
+        """Draw an action at these tables and note it in `rows`. Returns actions and values."""
+        out, kept = self._out, Choices(*(column[rows] for column in self._choices))
+        if not len(tables):
+            return tables, np.zeros(0, np.float32)
+        critic_input = self.net.critic_input(self.env.state(), out.observation)
+        which = self._tensor(tables)
+        torch.index_select(self._tensor(out.observation), 0, which, out=kept.observation)
+        torch.index_select(self._tensor(out.action_mask.view(bool)), 0, which, out=kept.mask)
+        torch.index_select(self._tensor(critic_input), 0, which, out=kept.critic_input)
+        log_probabilities = self.net.log_probabilities(kept.observation, kept.mask)
+        kept.action[:] = self._draw(log_probabilities)
+        kept.log_probability[:] = log_probabilities.gather(1, kept.action[:, None]).squeeze(1)
+        kept.value[:] = self.net.values(kept.critic_input)
+        return kept.action.cpu().numpy(), kept.value.cpu().numpy().copy()
+
+    def _draw(self, log_probabilities: torch.Tensor) -> torch.Tensor:
+        """By the running sum, which takes one random number a row and never an illegal action."""
+        sums = log_probabilities.exp().cumsum(dim=1)
+        shares = self._tensor(1 - self._random.random((len(sums), 1), np.float32))
+        return torch.searchsorted(sums, shares * sums[:, -1:]).squeeze(1)
+
+    def _loss(
+        self, batch: Choices, entropy_weight: float
+    ) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
+        settings = self.settings
+        log_probabilities = self.net.log_probabilities(batch.observation, batch.mask)
+        log_ratio = log_probabilities.gather(1, batch.action[:, None]).squeeze(1)
+        log_ratio = log_ratio - batch.log_probability
+        ratio = log_ratio.exp()
+        advantage = (batch.advantage - batch.advantage.mean()) / (batch.advantage.std() + 1e-8)
+        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+        policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
+        entropy = -(log_probabilities.exp() * log_probabilities).sum(dim=1).mean()
+        returns = batch.value + batch.advantage
+        value_loss = (self.net.values(batch.critic_input) - returns).square().mean()
+        loss = policy_loss - entropy_weight * entropy + settings.value_weight * value_loss
+        return loss, {
+            "loss/policy": policy_loss,
+            "loss/value": value_loss,
+            "policy/entropy": entropy,
+            "policy/kl": (ratio - 1 - log_ratio).mean(),
+            "policy/clipped": (ratio != clipped).float().mean(),
+        }
+
+    def checkpoint(self) -> Checkpoint:
+        tensors = self.net.policy.state_dict()
+        weights = {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
+        version = self.env.encoding.version
+        return Checkpoint(KIND, self.setup.rules, version, self.net.shape, weights)
+
+    def agent(self, checkpoint: Checkpoint) -> Agent:
+        return load_policy(checkpoint, self.setup.rules, self.setup.seed, self.net.net_type)
+
+    def _room_for(self, rows: int) -> Choices:
+        def column(*shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:
+            return torch.empty(rows, *shape, dtype=dtype, device=self.device)
+
+        return Choices(
+            observation=column(self.env.encoding.size),
+            mask=column(self.env.encoding.action_count, dtype=torch.bool),
+            critic_input=column(self.net.critic_inputs),
+            action=column(dtype=torch.int64),
+            log_probability=column(),
+            value=column(),
+            advantage=column(),
+        )
+
+    def _tensor(self, array: Array) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.device)
