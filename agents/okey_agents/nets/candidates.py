@@ -31,7 +31,7 @@ class CandidateNet(nn.Module):
     present: torch.Tensor
     constants: torch.Tensor
 
-    def __init__(self, encoding: Encoding, width: int = 64, layers: int = 2) -> None:
+    def __init__(self, encoding: Encoding, width: int = 32, layers: int = 2) -> None:
         super().__init__()
         self._layout, self._actions = encoding.layout, encoding.action_count
         columns, constants = _columns(encoding), _constants(encoding)
@@ -54,19 +54,22 @@ class CandidateNet(nn.Module):
         rows, actions = mask.nonzero(as_tuple=True)
         on_offer = self._on_offer(observation)
         candidates = torch.where(actions == TAKE, self._actions + on_offer[rows], actions)
-        places = self.columns.index_select(0, candidates) + rows[:, None] * observation.shape[1]
+        places = self.columns.index_select(0, candidates).add_(rows[:, None] * observation.shape[1])
         # Centred and widened, since most planes stay between 0 and 1.
-        features = (4 * observation.take(places) - 1) * self.present.index_select(0, candidates)
+        features = observation.take(places).mul_(4).sub_(1)
+        features *= self.present.index_select(0, candidates)
         features = torch.cat([features, self.constants.index_select(0, candidates)], dim=1)
         context = self.context(observation.index_select(1, self.context_columns))
-        scores = self.score((self.candidate(features) + context.index_select(0, rows)).relu_())
-        return scores.new_zeros(mask.shape).index_put_((rows, actions), scores.squeeze(1))
+        scores = self.score(self.candidate(features).add_(context.index_select(0, rows)).relu_())
+        return torch.zeros_like(mask, dtype=scores.dtype).index_put_(
+            (rows, actions), scores.squeeze(1)
+        )
 
     def _on_offer(self, observation: torch.Tensor) -> torch.Tensor:
         """The top of the pile on the left, which at a table of two is the next seat's."""
         piles, seats = (self._layout[name].of(observation) for name in ("piles", "seats"))
         has_left = seats[:, _LEFT, self._layout["seats"].columns.index("present"), None] > 0
-        return torch.where(has_left, piles[:, _LEFT], piles[:, _NEXT]).argmax(dim=1)
+        return torch.where(has_left, piles[:, _LEFT], piles[:, _NEXT]).max(dim=1).indices
 
 
 def perceptron(inputs: int, width: int, layers: int, outputs: int) -> nn.Sequential:
@@ -79,7 +82,8 @@ def perceptron(inputs: int, width: int, layers: int, outputs: int) -> nn.Sequent
 def plane_columns(layout: Layout, names: Iterable[str]) -> Array:
     """Where those of the planes that the layout has lie in a flat row."""
     everything = np.arange(size_of(layout))
-    return np.concatenate([everything[layout[name].slice] for name in names if name in layout])
+    found = [everything[layout[name].slice] for name in names if name in layout]
+    return np.concatenate([everything[:0], *found])
 
 
 def _tiles(encoding: Encoding) -> Array:

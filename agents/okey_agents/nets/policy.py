@@ -105,7 +105,7 @@ class Policy:
     @torch.inference_mode()
     def best_actions(self, knowledge: Rows[Knowledge]) -> Ints:
         observations, masks = self.encoding.encode(knowledge)
-        actions = masks.argmax(axis=1).astype(np.int64)
+        actions: Ints = masks.argmax(axis=1).astype(np.int64)
         if len(open_rows := np.flatnonzero(masks.sum(axis=1, dtype=np.int16) > 1)):
             mask = torch.from_numpy(masks[open_rows].view(bool))
             scores = self.net(torch.from_numpy(observations[open_rows]), mask)

@@ -112,7 +112,7 @@ class PPO(Learner):
 
     def _draw(self, log_probabilities: torch.Tensor) -> torch.Tensor:
         """By the running sum, which takes one random number a row and never an illegal action."""
-        sums = log_probabilities.exp().cumsum(dim=1)
+        sums = log_probabilities.softmax(dim=1).cumsum(dim=1)
         shares = self._tensor(1 - self._random.random((len(sums), 1), np.float32))
         return torch.searchsorted(sums, shares * sums[:, -1:]).squeeze(1)
 
@@ -127,7 +127,7 @@ class PPO(Learner):
         advantage = (batch.advantage - batch.advantage.mean()) / (batch.advantage.std() + 1e-8)
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
         policy_loss = -torch.min(ratio * advantage, clipped * advantage).mean()
-        entropy = -(log_probabilities.exp() * log_probabilities).sum(dim=1).mean()
+        entropy = -(log_probabilities.softmax(dim=1) * log_probabilities).sum(dim=1).mean()
         returns = batch.value + batch.advantage
         value_loss = (self.net.values(batch.critic_input) - returns).square().mean()
         loss = policy_loss - entropy_weight * entropy + settings.value_weight * value_loss
