@@ -16,7 +16,7 @@ from okey_env.notation.moves import move_of
 from okey_env.tables import masks_of
 from oracle_racks import OKEY, points
 from oracle_turns import TooManyPositionsError, Turn, legal_moves
-from positions import legal
+from positions import legal, position
 from random_positions import random_101_position, random_classic_position
 
 STORED_101 = ("101", "101-options", "101-rare", "101-free-take", "corners")
@@ -100,6 +100,35 @@ def wander_through_turn(game, rng):
         moves = sorted(legal(game))
         eager = [move for move in moves if move.startswith(("take", "show", *TABLE_MOVES))]
         game.play(rng.choice(eager or moves))
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"rack": "K4", "table": ["K5 K6 K7"], "opened": "runs"},
+        {"rack": "R4 R5 R6", "opened": "runs"},
+        {"rack": "R4 Y4 B4 K4", "opened": "runs"},
+        {"rack": "B5 B5", "opened": "pairs"},
+        {"rack": "R10 R11 R12", "threshold": 33},
+        {"rack": "R10 R11 R12"},
+    ],
+)
+def test_a_plan_lays_a_taken_okey_and_swaps_it_back_to_finish_with(setting):
+    game = position("101", left="O", **setting)
+    game.play("take")
+    for move in planned_actions(game)[FIRST_PLAN + LAY_ALL]:
+        game.play(move)
+    assert legal(game) == {"finish O"}
+
+
+def test_a_plan_opens_with_a_taken_okey_and_swaps_it_back_to_lay_it_again():
+    game = position(
+        "101", rack="R3 R7 R10 R11 Y10 K7 K8 K9 K10", left="O", table=["2: K2 K2"], threshold=25
+    )
+    game.play("take")
+    for move in planned_actions(game)[FIRST_PLAN + LAY_ALL]:
+        game.play(move)
+    assert legal(game) == {"discard R3", "discard R7"}
 
 
 def test_crowded_101_turns_from_their_start_and_from_every_point_within(cases):

@@ -35,8 +35,11 @@ def random_101_position(rng, most_tiles=10):
     melds, bag = _random_melds(rng, bag, pairs)
     owners = [0, 1] if opened == "runs" else [1]
     size = min(len(bag), rng.randint(2, most_tiles))
-    # Okeys are three times as likely as other tiles to reach the rack.
+    # Okeys are far likelier than other tiles to be in the rack, or to be on offer.
     order = sorted(bag, key=lambda tile: rng.random() / (3 if tile == OKEY else 1))
+    if OKEY in order[:size] and rng.random() < 0.25:
+        order.remove(OKEY)
+        order.insert(size - 1, OKEY)
     return position(
         options,
         indicator=text.word(text.indicator),
