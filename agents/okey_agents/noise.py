@@ -10,6 +10,12 @@ _FRACTION_BITS = 23
 
 
 @entry
+def key_of(knowledge: Rows[Knowledge], seed: int) -> int:
+    """A key for the first seat."""
+    return knowledge_key(knowledge[0], seed)
+
+
+@entry
 def fill_uniform(knowledge: Rows[Knowledge], seed: int, noise: FloatGrid) -> None:
     """A row of numbers strictly between 0 and 1 for each seat."""
     for row in range(len(knowledge)):

@@ -10,7 +10,7 @@ import numpy as np
 
 from okey_env.core.chance import key_for
 from okey_env.core.loops import imagine_rows
-from okey_env.core.moves import DRAW
+from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, TILE_SHIFT
 from okey_env.core.records import Ints, Rows, as_array, new_rows
 from okey_env.core.state import PLAYING, Knowledge, Table
 from okey_env.engines import engine_for
@@ -22,6 +22,8 @@ from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.tables import Tables
 
 _ONLY_TABLE = np.zeros(1, np.int64)
+_KIND = (1 << TILE_SHIFT) - 1
+_LAST_MOVES = (DRAW, PASS, DISCARD, FINISH)
 # Enough for the half-played plans of a few thousand tables.
 _MOST_EXPECTED = 1 << 16
 
@@ -78,14 +80,16 @@ class PlannedAgent(ABC):
     def turn(self, view: View) -> list[Move]:
         """The seat's moves as far as its next draw, or the end of its turn."""
         self._check(view)
-        table = self._imagine(view)
-        knowledge = view.knowledge
-        while True:
-            table.step(_ONLY_TABLE, self.decide(knowledge))
-            codes, public = table.moves(0), table.rows[0].public
-            if codes[-1] == DRAW or public.end != PLAYING or public.seat != view.seat:
-                return [move_of(code, view.indicator) for code in codes]
-            knowledge = table.know(_ONLY_TABLE)
+        codes = self.rest_of_turn(view.knowledge, int(self.decide(view.knowledge)[0]))
+        return [move_of(code, view.indicator) for code in codes]
+
+    def rest_of_turn(self, knowledge: Rows[Knowledge], action: int) -> list[int]:
+        """The packed moves of one seat's turn, if it goes on from this action."""
+        table = self._imagine(knowledge)
+        table.step(_ONLY_TABLE, np.array([action]))
+        while (codes := table.moves(0))[-1] & _KIND not in _LAST_MOVES:
+            table.step(_ONLY_TABLE, self.decide(table.know(_ONLY_TABLE)))
+        return codes
 
     def actions(self, batch: Batch) -> Ints:
         """A planned action for the seat to move at every table."""
@@ -106,11 +110,10 @@ class PlannedAgent(ABC):
         if view.public.seat != view.seat:
             raise AgentError(f"this is seat {view.seat}'s view, but seat {view.public.seat} moves")
 
-    @staticmethod
-    def _imagine(view: View) -> Tables:
+    def _imagine(self, knowledge: Rows[Knowledge]) -> Tables:
         """A table on which the seat's own moves can be tried. Its hidden tiles are made up."""
-        table = Tables(view.rules, 1, logged=True)
-        imagine_rows(view.knowledge, _ONLY_TABLE, table.rows)
+        table = Tables(self.rules, 1, logged=True)
+        imagine_rows(knowledge, _ONLY_TABLE, table.rows)
         return table
 
     def _recall(self, view: View) -> Move | None:
@@ -120,7 +123,7 @@ class PlannedAgent(ABC):
         return self._expected.get(_position(seat, seat.rack_once, seat.rack_twice))
 
     def _begin(self, view: View, action: int) -> Move:
-        table = self._imagine(view)
+        table = self._imagine(view.knowledge)
         table.step(_ONLY_TABLE, np.array([action]))
         codes = table.moves(0)
         if len(codes) > 1:

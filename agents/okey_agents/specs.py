@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from okey_agents.baselines.agents import BASELINES
+from okey_agents.champion import Champion
+from okey_agents.master import Master
 from okey_agents.outside import MOVE_TIMEOUT, CommandAgent
 from okey_agents.planned import Agent, AgentError
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import did_you_mean, quote
 
-BUILT_IN = tuple(BASELINES)
+BUILT_IN = (*BASELINES, "champion", "master")
 
 
 def is_built_in(spec: str) -> bool:
@@ -58,10 +60,19 @@ def imported(module_name: str, name: str) -> Any:
 
 
 def _built_in(spec: str, rules: Rules, seed: int) -> Agent:
-    name, has_skill, _ = spec.partition("@")
+    name, has_skill, skill = spec.partition("@")
+    if name == "champion":
+        return Champion(rules, seed, _skill(skill) if has_skill else 1.0)
     if has_skill:
         raise AgentError(f"only champion takes a skill, not {name}")
-    return BASELINES[name](rules, seed)
+    return Master(rules, seed) if name == "master" else BASELINES[name](rules, seed)
+
+
+def _skill(text: str) -> float:
+    number = text.strip().replace(",", ".")
+    if not re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", number) or float(number) > 1:
+        raise AgentError(f"a skill is a number from 0 to 1, as in champion@0.6, not {quote(text)}")
+    return float(number)
 
 
 def _python_agent(spec: str, rules: Rules, seed: int) -> Agent:

@@ -2,6 +2,7 @@
 
 import os
 
+from okey_agents.nets import value
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.planned import Agent
 from okey_env.rules import RulesLike, as_rules
@@ -14,6 +15,8 @@ def load_checkpoint(
     """A PlannedAgent, unless the net was trained on atomic actions."""
     checkpoint = source if isinstance(source, Checkpoint) else Checkpoint.read(source)
     rules = as_rules(rules)
+    if checkpoint.kind == value.KIND:
+        return value.ValueAgent(checkpoint, rules, seed)
     if checkpoint.kind == "policy":
         # Imported here, since only this kind needs torch.
         from okey_agents.nets.policy import load_policy

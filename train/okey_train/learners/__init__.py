@@ -2,5 +2,6 @@
 
 from okey_train.learners.base import Learner
 from okey_train.learners.ppo import PPO
+from okey_train.learners.td import TD
 
-LEARNERS: dict[str, type[Learner]] = {"ppo": PPO}
+LEARNERS: dict[str, type[Learner]] = {"ppo": PPO, "td": TD}

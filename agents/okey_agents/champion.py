@@ -1,0 +1,66 @@
+"""The shipped nets, at full strength or at a lower skill."""
+
+import warnings
+from functools import cache
+from importlib import resources
+
+import numpy as np
+
+from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.value import ValueAgent, points_scale
+from okey_agents.noise import fill_uniform
+from okey_env.core.records import Ints, Rows
+from okey_env.core.state import Knowledge
+from okey_env.rules import Rules, RulesLike, as_rules
+
+# At skill 0, in units of the net's output: the spread of misjudgement that plays like `easy`.
+_WORST_SPREAD = {"classic": 0.1, "101": 0.1}
+_MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands")
+
+
+class NearestChampionWarning(UserWarning):
+    """No shipped net was trained for exactly these rules."""
+
+
+@cache
+def _shipped(preset: str) -> Checkpoint:
+    with resources.as_file(
+        resources.files("okey_agents") / "weights" / f"{preset}.safetensors"
+    ) as file:
+        return Checkpoint.read(file)
+
+
+@cache
+def champion_for(rules: Rules) -> Checkpoint:
+    """The net for these rules. If it is only the nearest one, say so once."""
+    solo, team = ("classic", "team") if rules.game == "classic" else ("101", "team101")
+    preset = team if rules.teams else solo
+    trained = Rules.preset(preset).to_dict()
+    others = [name for name in rules.to_dict() if name not in (*trained, *_MATCH_OPTIONS)]
+    if others:
+        message = f"champion plays with its net for {preset}, the nearest to rules that change"
+        warnings.warn(f"{message} {', '.join(others)}", NearestChampionWarning, stacklevel=2)
+    return _shipped(preset)
+
+
+class Champion(ValueAgent):
+    """Below skill 1 it misjudges each candidate a little, so that its mistakes are near misses.
+
+    An okey is never among the candidate discards, and a finish is never misjudged.
+    """
+
+    def __init__(self, rules: RulesLike, seed: int = 0, skill: float = 1.0) -> None:
+        rules = as_rules(rules)
+        super().__init__(champion_for(rules), rules, seed)
+        self._spread = _WORST_SPREAD[rules.game] * points_scale(rules) * (1 - skill)
+
+    def decide(self, knowledge: Rows[Knowledge]) -> Ints:
+        candidates, values = self.weigh(knowledge)
+        if self._spread and len(values):
+            sizes = candidates.sizes
+            shares = np.empty((len(knowledge), sizes.max()), np.float32)
+            fill_uniform(knowledge, self.key, shares)
+            gumbel = -np.log(-np.log(shares[np.arange(sizes.max()) < sizes[:, None]]))
+            can_finish = np.logical_or.reduceat(candidates.finishes, candidates.starts)
+            values = values + self._spread * gumbel * np.repeat(~can_finish, sizes[sizes > 0])
+        return candidates.actions_of(candidates.best_rows(values))

@@ -1,0 +1,237 @@
+"""The numbers that describe one candidate position in 101."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from okey_agents.features.rows import F32, OTHERS, Gift, describe_gift, other_seat
+from okey_agents.lookahead.clues import beside, draws_left
+from okey_agents.lookahead.draws import NO_DISCARD, Growth, Shedding, swap_faces_on
+from okey_env.core.compiler import kernel
+from okey_env.core.machine import clear_record, count
+from okey_env.core.records import Array, Record, Rows
+from okey_env.core.state import (
+    NO_SEAT,
+    UNOPENED,
+    WITH_PAIRS,
+    WITH_RUNS,
+    Public,
+    next_seat,
+    same_side,
+)
+from okey_env.core.tiles import (
+    ALL_FACES,
+    OKEY,
+    Tiles,
+    completers,
+    has,
+    how_many,
+    minus,
+    okeys,
+    partners,
+    points,
+    size,
+)
+from okey_env.okey101.melds import playable_faces
+from okey_env.okey101.opening import lone_pair_tile, opening_need, seats_opened
+from okey_env.okey101.scoring import discard_penalty
+from okey_env.okey101.value import most_pairs
+
+_DRAWS = 6
+_SIZES = 5
+_PAIRS_SHORT = 4
+
+
+class Rival(Record):
+    present: F32
+    is_partner: F32
+    runs: F32
+    pairs: F32
+    tiles: F32  # these three are of an opened seat's rack
+    few_tiles: F32
+    last_tile: F32
+    draws: F32
+    no_draw: F32
+    okey: F32
+    penalties: F32
+
+
+class Stance(Record):
+    """The table that a plan leaves."""
+
+    draws: Annotated[Array, np.float32, _DRAWS]
+    stock: F32
+    rounds: F32
+    before_draw: F32
+    runs: F32
+    pairs: F32
+    in_one_go: F32
+    none_opened: F32
+    pairs_allowed: F32
+    playable: F32  # these three count unseen tiles
+    nearly_playable: F32
+    swappable: F32
+    unseen: F32
+    unseen_okeys: F32
+    need: F32
+    rivals_need: F32
+    rivals: Annotated[Rows[Rival], Rival, OTHERS]
+
+
+class Unopened(Record):
+    value: F32
+    short: F32
+    enough: F32
+    opens: F32
+    opens_in_time: F32
+    nears: F32
+    gains: F32
+    gain: F32
+    spread: F32
+    loose: F32
+    clears: F32
+    pairs_short: Annotated[Array, np.float32, _PAIRS_SHORT]
+    pair_outs: F32
+    pairs_in_time: F32
+    playable: F32
+
+
+class Laid(Record):
+    """The rack once all is laid that can be: now, or by a rack that waits to open."""
+
+    applies: F32
+    with_pairs: F32
+    sizes: Annotated[Array, np.float32, _SIZES]
+    idle_size: F32
+    idle_points: F32
+    held_back: F32
+    finishes: F32
+    finishes_with_okey: F32
+    nearly: F32
+    lays: F32
+    size: F32
+    points: F32
+    one_off: F32  # held faces that one more lay-off would make playable
+    paired_up: F32
+    meld_outs: F32
+    swaps: F32
+
+
+class Row(Record):
+    stance: Stance
+    gift: Gift
+    unopened: Unopened
+    laid: Laid
+    finish: F32
+    finish_with_okey: F32
+    size: F32
+    points: F32
+    okeys: F32
+    penalties: F32
+    gives_okey: F32  # the discard would win the next seat an okey
+    gives_one_off: F32
+    gives_opening: F32  # how well it would fit the next seat's opening, if that is still to come
+
+
+@kernel
+def _describe_rival(public: Public, seat: int, first: int, rival: Rival) -> None:
+    rival.present, rival.is_partner = 1, same_side(public, public.seat, seat)
+    rival.runs, rival.pairs = public.opened[seat] == WITH_RUNS, public.opened[seat] == WITH_PAIRS
+    if public.opened[seat] != UNOPENED:
+        tiles = public.rack_sizes[seat]
+        rival.tiles, rival.few_tiles, rival.last_tile = tiles / 8, 2 / max(tiles, 1), tiles == 1
+    draws = draws_left(public, seat, first)
+    rival.draws, rival.no_draw = min(draws, _DRAWS) / 4, draws == 0
+    rival.okey, rival.penalties = has(public.known_once[seat], OKEY), public.penalties[seat] / 101
+
+
+@kernel
+def describe_stance(public: Public, hidden: Tiles, before_draw: bool, stance: Stance) -> None:
+    clear_record(stance)
+    seat, players = public.seat, public.rules.players
+    first = seat if before_draw else seat + 1
+    stance.draws[min(draws_left(public, seat, first), _DRAWS - 1)] = 1
+    stance.stock, stance.rounds = (
+        math.log1p(public.stock / players) / 2,
+        min(public.number / players, 12) / 4,
+    )
+    stance.before_draw = before_draw
+    stance.runs, stance.pairs = public.opened[seat] == WITH_RUNS, public.opened[seat] == WITH_PAIRS
+    alone = seats_opened(public, UNOPENED) + (public.opened[seat] != UNOPENED) == players
+    stance.in_one_go, stance.none_opened = alone and public.opened_now, alone
+    stance.pairs_allowed = seats_opened(public, WITH_PAIRS) > 0
+    playable = playable_faces(public)
+    stance.playable = how_many(hidden, playable) / 12
+    stance.nearly_playable = how_many(hidden, beside(playable) & ~playable) / 16
+    stance.swappable = how_many(hidden, swap_faces_on(public)) / 2
+    stance.unseen, stance.unseen_okeys = size(hidden) / 80, okeys(hidden)
+    stance.need = min(opening_need(public, seat, WITH_RUNS) - 101, 60) / 30
+    stance.rivals_need = (
+        min(opening_need(public, next_seat(public, seat), WITH_RUNS) - 101, 60) / 30
+    )
+    for place in range(OTHERS):
+        if other_seat(public, place) != NO_SEAT:
+            _describe_rival(public, other_seat(public, place), first, stance.rivals[place])
+
+
+@kernel
+def describe_discard(public: Public, rack: Tiles, hidden: Tiles, tile: int, row: Row) -> None:
+    kept = minus(rack, 1 << tile)
+    row.size, row.points, row.okeys = size(kept) / 16, points(kept) / 100, okeys(kept)
+    row.penalties = public.penalties[public.seat] / 101
+    if tile == NO_DISCARD:
+        return
+    row.penalties += discard_penalty(public, tile) / 101
+    if tile != OKEY and (public.stock > 0 or public.rules.last_discard):
+        describe_gift(public, hidden, tile, row.gift)
+        row.gives_okey = has(swap_faces_on(public), tile)
+        row.gives_one_off = has(beside(playable_faces(public)), tile)
+        if public.opened[next_seat(public, public.seat)] == UNOPENED:
+            row.gives_opening = (row.gift.run_ways + row.gift.set_ways) * row.gift.number
+
+
+@kernel
+def describe_growth(public: Public, rack: Tiles, hidden: Tiles, growth: Growth, row: Row) -> None:
+    unopened, need = row.unopened, opening_need(public, public.seat, WITH_RUNS)
+    first = public.seat if row.stance.before_draw else public.seat + 1
+    # A seat also sees the discards on its left, so it has about two chances a turn.
+    chances = 2.0 * min(draws_left(public, public.seat, first), _DRAWS)
+    unopened.value, unopened.short = growth.value / 100, max(need - growth.value, 0) / 30
+    unopened.enough, unopened.opens = growth.value >= need, 2 * growth.opens
+    unopened.opens_in_time = 1 - max(1 - growth.opens, 0) ** chances
+    unopened.nears, unopened.gains, unopened.gain = (
+        2 * growth.nears,
+        3 * growth.gains,
+        growth.gain / 5,
+    )
+    unopened.spread = math.sqrt(growth.gain_squared) / 10
+    unopened.loose, unopened.clears = growth.loose / 8, 3 * growth.clears
+    short = opening_need(public, public.seat, WITH_PAIRS) - most_pairs(rack, lone_pair_tile(public))
+    if short < _PAIRS_SHORT:
+        unopened.pairs_short[max(short, 0)] = 1
+    singles = (rack.once & ~rack.twice) | 1 << OKEY
+    chance = how_many(hidden, singles) / max(size(hidden), 1)
+    unopened.pair_outs = 4 * chance
+    unopened.pairs_in_time = (1 - (1 - chance) ** (chances / short)) ** short if short > 0 else 1
+    unopened.playable = how_many(rack, playable_faces(public)) / 4
+
+
+@kernel
+def describe_shedding(
+    public: Public, rack: Tiles, hidden: Tiles, shedding: Shedding, row: Row
+) -> None:
+    laid, playable = row.laid, playable_faces(public)
+    laid.applies, laid.with_pairs = 1, public.opened[public.seat] == WITH_PAIRS
+    if shedding.idle_size < _SIZES:
+        laid.sizes[int(shedding.idle_size)] = 1
+    laid.idle_size, laid.idle_points = shedding.idle_size / 6, shedding.idle_points / 30
+    laid.held_back = (size(rack) - shedding.idle_size) / 4
+    laid.finishes, laid.finishes_with_okey = 3 * shedding.finishes, 3 * shedding.finishes_with_okey
+    laid.nearly, laid.lays = 3 * shedding.nearly, 3 * shedding.lays
+    laid.size, laid.points = 3 * (shedding.idle_size - shedding.size), shedding.points / 30
+    faces = rack.once & ALL_FACES & ~playable
+    laid.one_off = count(faces & beside(playable & hidden.once)) / 2
+    laid.paired_up = count(faces & partners(faces)) / 4
+    laid.meld_outs = how_many(hidden, completers(faces)) / 6
+    laid.swaps = count(rack.once & swap_faces_on(public))

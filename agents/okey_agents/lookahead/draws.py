@@ -1,0 +1,224 @@
+"""What one more tile would do for a 101 rack, for each discard, over all the unseen tiles.
+
+A draw is solved once for the whole rack. Only a discard that the solution uses is solved again.
+"""
+
+from typing import Annotated
+
+from okey_agents.lookahead.clues import beside
+from okey_env.core.compiler import kernel
+from okey_env.core.machine import count, lowest, on_stack
+from okey_env.core.moves import Plan, new_plan
+from okey_env.core.records import Record, Rows
+from okey_env.core.state import WITH_PAIRS, WITH_RUNS, Public
+from okey_env.core.tiles import (
+    ALL_TILES,
+    NO_TILE,
+    NUMBER,
+    NUMBERS,
+    OKEY_BIT,
+    ONES,
+    TILES,
+    Tiles,
+    completers,
+    copies,
+    has,
+    joined,
+    minus,
+    only,
+    partners,
+    plus,
+    points,
+    size,
+    without,
+)
+from okey_env.okey101.effects import tiles_laid, tiles_won
+from okey_env.okey101.melds import playable_faces, swap_price
+from okey_env.okey101.opening import opening_need, seats_opened
+from okey_env.okey101.planner import plan_turn
+from okey_env.okey101.search import LEAST_HELD
+from okey_env.okey101.value import Memo, value_and_spare, value_of
+
+# Among the discards, this stands for keeping the whole rack.
+NO_DISCARD = TILES
+NEAR = 15  # points short of an opening that one more lucky draw can make up
+
+
+class Growth(Record):
+    """Of an unopened rack. All but `value` are means over the next draw."""
+
+    value: float
+    opens: float
+    nears: float  # comes within NEAR points
+    gains: float
+    gain: float
+    gain_squared: float
+    loose: float  # faces then neither in a meld nor playable
+    clears: float  # at most one such face is left
+
+
+class Shedding(Record):
+    """Of an opened rack that lays all it can after the next draw: means over that draw."""
+
+    finishes: float
+    finishes_with_okey: float
+    nearly: float  # is left with one tile after the discard
+    lays: float  # does better than with a useless tile
+    size: float
+    points: float  # left after discarding the highest tile
+    idle_size: float  # the same two, for a useless tile
+    idle_points: float
+
+
+class Outlook(Record):
+    growth: Annotated[Rows[Growth], Growth, TILES + 1]
+    shedding: Annotated[Rows[Shedding], Shedding, TILES + 1]
+
+
+new_outlook = on_stack(Outlook)
+
+
+@kernel
+def _note_growth(growth: Growth, chance: float, value: int, need: int, loose: int) -> None:
+    gain = value - growth.value
+    growth.opens += chance * (value >= need)
+    growth.nears += chance * (value >= need - NEAR)
+    growth.gains += chance * (gain > 0)
+    growth.gain += chance * gain
+    growth.gain_squared += chance * gain * gain
+    growth.loose += chance * loose
+    growth.clears += chance * (loose <= 1)
+
+
+@kernel
+def look_unopened(
+    public: Public, rack: Tiles, hidden: Tiles, discards: int, memo: Memo, outlook: Outlook
+) -> None:
+    need, unplayable = opening_need(public, public.seat, WITH_RUNS), ~playable_faces(public)
+    useful = (partners(rack.once) if rack.once & OKEY_BIT else completers(rack.once)) | OKEY_BIT
+    useful = hidden.once & (ALL_TILES if rack.twice & OKEY_BIT else useful)
+    each = 1 / max(size(hidden), 1)
+    idle = 1 - each * size(only(hidden, useful))
+    tiles = discards
+    while tiles:
+        growth = outlook.growth[lowest(tiles)]
+        value, spare = value_and_spare(minus(rack, tiles & -tiles), memo)
+        growth.value = value
+        growth.opens = growth.nears = growth.gains = growth.gain = growth.gain_squared = 0
+        growth.loose = growth.clears = 0
+        _note_growth(growth, idle, value, need, count(spare & unplayable) + 1)
+        tiles &= tiles - 1
+    while useful:
+        drawn, chance = plus(rack, useful & -useful), each * copies(hidden, lowest(useful))
+        whole, spare = value_and_spare(drawn, memo)
+        tiles = discards
+        while tiles:
+            tile, growth = lowest(tiles), outlook.growth[lowest(tiles)]
+            value, loose = whole, count(spare & unplayable & ~(tiles & -tiles & ~drawn.twice))
+            if tile != NO_DISCARD and not has(spare, tile):
+                value = value_of(minus(drawn, 1 << tile), memo) if whole > growth.value else whole
+                loose += 2 * (value < whole)
+            _note_growth(growth, chance, value, need, loose)
+            tiles &= tiles - 1
+        useful &= useful - 1
+
+
+@kernel
+def swap_faces_on(public: Public) -> int:
+    faces = 0
+    for index in range(public.meld_count if public.seen_once & OKEY_BIT else 0):
+        faces |= swap_price(public.melds[index])
+    return faces if public.rules.okey_swap else 0
+
+
+@kernel
+def _useful_draws(public: Public, rack: Tiles) -> int:
+    swaps = swap_faces_on(public)
+    if rack.once & (OKEY_BIT | swaps):
+        return ALL_TILES
+    useful = playable_faces(public)
+    for _ in range(2):
+        useful |= beside(useful & rack.once)
+    useful |= completers(rack.once) if public.opened[public.seat] == WITH_RUNS else 0
+    return useful | swaps | OKEY_BIT | (rack.once if seats_opened(public, WITH_PAIRS) else 0)
+
+
+@kernel
+def _after_laying(public: Public, rack: Tiles, plan: Plan) -> Tiles:
+    plan_turn(public, rack, public.opened[public.seat], LEAST_HELD, plan)
+    for index in range(plan.length):
+        move = plan.moves[index]
+        rack = joined(without(rack, tiles_laid(move)), tiles_won(public, move))
+    return rack
+
+
+@kernel
+def highest_number(tiles: Tiles) -> int:
+    for number in range(NUMBERS, 0, -1):
+        if tiles.once & (ONES << (number - 1)):
+            return number
+    return 0
+
+
+@kernel
+def _note_shedding(shedding: Shedding, chance: float, rest: Tiles) -> None:
+    kept = size(rest) - 1
+    shedding.finishes += chance * (kept == 0)
+    shedding.finishes_with_okey += chance * (kept == 0 and rest.once == OKEY_BIT)
+    shedding.nearly += chance * (kept == 1)
+    shedding.lays += chance * (kept < shedding.idle_size)
+    shedding.size += chance * kept
+    shedding.points += chance * (points(rest) - highest_number(rest))
+
+
+@kernel
+def _note_useless(
+    shedding: Shedding, rest: Tiles, hidden: Tiles, useless: int, each: float
+) -> None:
+    """`rest` is what the rack leaves, apart from the useless tile."""
+    held, top = points(rest), highest_number(rest)
+    shedding.idle_size, shedding.idle_points = size(rest), held
+    chance = each * size(only(hidden, useless))
+    shedding.finishes, shedding.nearly = chance * (size(rest) == 0), chance * (size(rest) == 1)
+    shedding.finishes_with_okey = shedding.lays = shedding.points = 0
+    shedding.size = chance * size(rest)
+    while useless:
+        tile = lowest(useless)
+        shedding.points += each * copies(hidden, tile) * (held - max(top - NUMBER[tile], 0))
+        useless &= useless - 1
+
+
+@kernel
+def look_opened(
+    public: Public, rack: Tiles, hidden: Tiles, discards: int, outlook: Outlook
+) -> None:
+    """`public` is the table at the start of the seat's next turn."""
+    plan = new_plan()
+    useful = hidden.once & _useful_draws(public, rack)
+    useless, each = hidden.once & ~useful, 1 / max(size(hidden), 1)
+    stand_in = useless & -useless
+    tiles = discards
+    while tiles:
+        rest = _after_laying(public, plus(minus(rack, tiles & -tiles), stand_in), plan)
+        _note_useless(outlook.shedding[lowest(tiles)], minus(rest, stand_in), hidden, useless, each)
+        tiles &= tiles - 1
+    while useful:
+        drawn, chance = plus(rack, useful & -useful), each * copies(hidden, lowest(useful))
+        whole = _after_laying(public, drawn, plan)
+        tiles = discards
+        while tiles:
+            bit = tiles & -tiles
+            rest = minus(whole, bit)
+            if lowest(bit) != NO_DISCARD and (not whole.once & bit or rest.once == 0):
+                rest = _after_laying(public, minus(drawn, bit), plan)
+            _note_shedding(outlook.shedding[lowest(bit)], chance, rest)
+            tiles ^= bit
+        useful &= useful - 1
+
+
+@kernel
+def begin_next_turn(public: Public) -> None:
+    """Clear what the seat did in this turn, so that its next one can be planned."""
+    public.opening = False
+    public.must_use = NO_TILE
+    public.adds = 0

@@ -1,0 +1,109 @@
+"""The champion with search."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from okey_agents.champion import Champion
+from okey_agents.nets.value import points_scale
+from okey_agents.noise import key_of
+from okey_agents.planned import PlannedAgent
+from okey_agents.search import Line, Search
+from okey_env.core.moves import SHOW
+from okey_env.core.records import Ints, Rows, as_array, as_rows
+from okey_env.core.state import Knowledge
+from okey_env.game.record_form import rules_at
+from okey_env.game.view import View
+from okey_env.notation.moves import Move, move_of
+from okey_env.rules import RulesLike
+
+# About 50 ms on one core.
+_ROLLOUTS = {"classic": 600, "101": 300}
+# The games in which search is used in play, and not only for advice.
+_SEARCH_HELPS = ("101",)
+_MOST_LINES = 5
+# In play, an action that the net puts further behind than this, in units of its output, is out.
+_CLOSE = 0.04
+
+
+class Appraisal(NamedTuple):
+    """A turn to its end or its draw, the edge that the hand is then worth, and the standard error
+    of its difference from the net's own choice."""
+
+    moves: tuple[Move, ...]
+    value: float
+    error: float
+
+
+class Master(PlannedAgent):
+    """With `time_ms` it searches for that long, and its play then depends on the machine."""
+
+    def __init__(self, rules: RulesLike, seed: int = 0, time_ms: float | None = None) -> None:
+        super().__init__(rules, seed)
+        self.time_ms = time_ms
+        self.slow = self.rules.game in _SEARCH_HELPS
+        self._champion = Champion(self.rules, seed)
+
+    def decide(self, knowledge: Rows[Knowledge]) -> Ints:
+        if not self.slow:
+            return self._champion.decide(knowledge)
+        rows = (
+            as_rows(Knowledge, as_array(knowledge)[row : row + 1]) for row in range(len(knowledge))
+        )
+        return np.array([self._search_one(row) for row in rows], np.int64)
+
+    def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
+        """The best few turns, and the legal turns in `also`, best first."""
+        self._check(view)
+        lines = self._opening_lines(view.knowledge)
+        for moves in also:
+            codes = tuple(move.code for move in moves)
+            if all(line.codes != codes for line in lines):
+                lines.append(Line(codes))
+            next(line for line in lines if line.codes == codes).kept = True
+        self._search(view.knowledge, lines)
+        return [
+            Appraisal(
+                tuple(move_of(code, view.indicator) for code in line.codes), line.value, line.error
+            )
+            for line in sorted(lines, key=lambda line: -line.value)
+        ]
+
+    def _ranked(self, knowledge: Rows[Knowledge]) -> list[tuple[int, float | None]]:
+        """The net's best few actions, each with the value of its best candidate."""
+        candidates, values = self._champion.weigh(knowledge)
+        ranked: dict[int, float | None] = {}
+        for row in np.argsort(-values, kind="stable"):
+            ranked.setdefault(int(candidates.actions[row]), float(values[row]))
+        return list(ranked.items())[:_MOST_LINES] or [(int(candidates.forced[0]), None)]
+
+    def _opening_lines(self, knowledge: Rows[Knowledge]) -> list[Line]:
+        ranked = self._ranked(knowledge)
+        if ranked[0][0] != SHOW:
+            return [self._line(knowledge, *choice) for choice in ranked]
+        table = self._imagine(knowledge)
+        table.step(table.everyone(), np.array([SHOW]))
+        shown = self._opening_lines(table.know(table.everyone()))
+        return [Line((SHOW, *line.codes), line.prior) for line in shown]
+
+    def _line(self, knowledge: Rows[Knowledge], action: int, value: float | None) -> Line:
+        return Line(tuple(self._champion.rest_of_turn(knowledge, action)), value)
+
+    def _search_one(self, knowledge: Rows[Knowledge]) -> int:
+        (action, best), *others = self._ranked(knowledge)
+        least = (best or 0.0) - _CLOSE * points_scale(self.rules)
+        close = [
+            (action, best),
+            *((other, value) for other, value in others if (value or 0.0) > least),
+        ]
+        if len(close) == 1:
+            return action
+        lines = [self._line(knowledge, *choice) for choice in close]
+        self._search(knowledge, lines)
+        return close[int(np.argmax([line.value for line in lines]))][0]
+
+    def _search(self, knowledge: Rows[Knowledge], lines: list[Line]) -> None:
+        rules = rules_at(self.rules, knowledge[0].public)
+        search = Search(self._champion, rules, knowledge, lines, key_of(knowledge, self.key))
+        search.run(_ROLLOUTS[rules.game], None if self.time_ms is None else self.time_ms / 1000)

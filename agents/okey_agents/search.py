@@ -1,0 +1,144 @@
+"""Values of whole turns, by playing one round on deals sampled from a seat's knowledge.
+
+Every turn meets the same deals. The other seats play as `medium`, and the net judges the
+position once the seat has drawn again.
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from okey_agents.baselines.agents import Medium
+from okey_agents.nets.value import ValueAgent, points_scale
+from okey_agents.scores import edges_of
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
+from okey_env.core.knowledge import know
+from okey_env.core.loops import imagine_rows
+from okey_env.core.moves import DISCARD, FINISH, TILE_SHIFT
+from okey_env.core.records import Array, Rows, new_rows
+from okey_env.core.state import PLAYING, Knowledge, Table
+from okey_env.engines import engine_for
+from okey_env.game.stepping import row_bytes, row_from
+from okey_env.rules import Rules
+from okey_env.tables import Tables
+
+# How far off the net's difference between two turns is taken to be, in units of its output.
+_NET_ERROR = 0.015
+# A turn is dropped once it is this many standard errors behind.
+_HOPELESS = 2.5
+_ROUNDS = 3
+_LEAST_DEALS = 8
+
+
+@dataclass(eq=False)
+class Line:
+    """A turn's packed moves, to its end or its draw, and what is known of its value."""
+
+    codes: tuple[int, ...]
+    prior: float | None = None  # the net's value, if it has one
+    kept: bool = False  # sampled to the end, however bad
+    outcomes: Array = field(default_factory=lambda: np.zeros(0))
+    value: float = 0.0
+    error: float = 0.0
+
+
+def _last_action(code: int) -> int:
+    kind, tile = code & ((1 << TILE_SHIFT) - 1), code >> TILE_SHIFT
+    return {DISCARD: FIRST_DISCARD + tile, FINISH: FIRST_FINISH + tile}.get(kind, kind)
+
+
+class Search:
+    """One decision. The first line is the net's choice, and the others are measured against it."""
+
+    def __init__(
+        self,
+        net: ValueAgent,
+        rules: Rules,
+        knowledge: Rows[Knowledge],
+        lines: Sequence[Line],
+        key: int,
+    ) -> None:
+        self._net, self._rules, self._lines = net, rules, lines
+        self._others = Medium(rules, key)
+        self._seat, self._number = int(knowledge[0].seat), int(knowledge[0].public.number)
+        self._random = np.random.default_rng(key % 2**63)
+        self._starts = {line: self._before_last_move(knowledge, line) for line in lines}
+
+    def run(self, rollouts: int, seconds: float | None = None) -> None:
+        """Fill in each line's value and error, with so many rollouts, or else in this time."""
+        began, alive, spent = time.monotonic(), list(self._lines), 0
+        size = _LEAST_DEALS * len(alive) if seconds is not None else rollouts // _ROUNDS
+        while size >= _LEAST_DEALS * len(alive) or not spent:
+            deals = max(size // len(alive), _LEAST_DEALS)
+            self._sample(alive, deals)
+            spent += deals * len(alive)
+            self._estimate()
+            best = max(line.value for line in alive)
+            alive = [
+                line
+                for line in alive
+                if line.kept
+                or line is self._lines[0]
+                or line.value + _HOPELESS * line.error >= best
+            ]
+            if seconds is None:
+                size = min(size, rollouts - spent)
+            else:
+                elapsed = time.monotonic() - began
+                size = min(
+                    int(0.8 * (seconds - elapsed) * spent / max(elapsed, 1e-4)), 4 * rollouts
+                )
+            if len(alive) == 1:
+                break
+
+    def _before_last_move(self, knowledge: Rows[Knowledge], line: Line) -> bytes:
+        """A seat's own moves show it no unseen tile, so one key still gives every line one deal."""
+        table, after = new_rows(Table, 1), new_rows(Knowledge, 1)
+        imagine_rows(knowledge, np.zeros(1, np.int64), table)
+        for code in line.codes[:-1]:
+            engine_for(self._rules.compiled.game).apply(table[0], code)
+        know(table[0], self._seat, after[0])
+        return row_bytes(after)
+
+    def _sample(self, lines: list[Line], deals: int) -> None:
+        tables = Tables(self._rules, deals * len(lines))
+        keys = np.tile(self._random.integers(2**63, size=deals), len(lines))
+        starts = row_from(Knowledge, b"".join(self._starts[line] * deals for line in lines))
+        imagine_rows(starts, keys, tables.rows)
+        tables.step(
+            tables.everyone(), np.repeat([_last_action(line.codes[-1]) for line in lines], deals)
+        )
+        for line, outcomes in zip(lines, self._play_round(tables).reshape(-1, deals), strict=True):
+            line.outcomes = np.concatenate([line.outcomes, outcomes])
+
+    def _play_round(self, tables: Tables) -> Array:
+        seat, drawn, number = map(tables.column, ("seat", "drawn", "number"))
+        while True:
+            playing = tables.column("end") == PLAYING
+            arrived = playing & (seat == self._seat) & drawn & (number > self._number)
+            others = np.flatnonzero(playing & (seat != self._seat))
+            own = np.flatnonzero(playing & (seat == self._seat) & ~arrived)
+            if not len(others) + len(own):
+                break
+            which, agent = (others, self._others) if len(others) else (own, self._net)
+            tables.step(which, agent.decide(tables.know(which)))
+        outcomes = edges_of(tables)[:, self._seat]
+        candidates, values = self._net.weigh(tables.know(np.flatnonzero(arrived)))
+        outcomes[arrived] = values[candidates.best_rows(values)]
+        return outcomes
+
+    def _estimate(self) -> None:
+        """Weigh each measured difference against the net's, by their variances."""
+        first, doubt = self._lines[0], (_NET_ERROR * points_scale(self._rules)) ** 2
+        base = float(first.outcomes.mean()) if first.prior is None else first.prior
+        for line in self._lines:
+            gaps = line.outcomes - first.outcomes[: len(line.outcomes)]
+            # A few deals that all agree do not prove that the rest would.
+            variance = float(gaps.var() + 30 * doubt * (line is not first)) / len(gaps)
+            line.value, line.error = base + float(gaps.mean()), variance**0.5
+            if line.prior is not None and line is not first:
+                trust = doubt / (doubt + variance)
+                line.value = line.prior + trust * (line.value - line.prior)
+                line.error = (trust * variance) ** 0.5
