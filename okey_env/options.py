@@ -119,6 +119,9 @@ def checked(name: str, value: object, game: str | None = None) -> Any:
     else:
         if option.default is None and (value is None or plain_word(value) == "none"):
             return None
+        # Some languages write every number with a fraction.
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
         if isinstance(value, Integral) and not isinstance(value, bool):
             if option.low <= int(value) <= option.high:
                 return int(value)

@@ -158,7 +158,7 @@ def _read_file(path: Path) -> Rules:
     try:
         for key in [key for key in options if plain_word(key) == "format"]:
             if (version := options.pop(key)) != FILE_FORMAT:
-                reason = f"format {quote(version)} is unknown; this release reads {FILE_FORMAT}"
+                reason = f"format {quote(version)} is unknown; write format = {FILE_FORMAT}"
                 raise OptionError(reason, "format")
         return Rules.from_dict(options)
     except RulesError as error:

@@ -115,7 +115,6 @@ def whole(name: str, value: object, low: int = -(2**256), high: int = 2**256) ->
 def header(source: object) -> tuple[Mapping[str, Any], Rules]:
     """What records and views begin with: the version of their format, and their rules."""
     fields = mapping(source)
-    version = stated(fields, format=points).get("format", FORMAT)
-    if version != FORMAT:
-        raise OkeyError(f"format {version} is unknown; this release reads format {FORMAT}")
+    if (version := fields.get("format")) not in (FORMAT, None):
+        raise OkeyError(f"format {quote(version)} is unknown; this release reads format {FORMAT}")
     return fields, field(fields, "rules", Rules.from_dict)

@@ -24,7 +24,9 @@ def read_json(text: str | bytes) -> Any:
     except UnicodeError:
         raise OkeyError("not UTF-8 text; save it as UTF-8") from None
     except json.JSONDecodeError as error:
-        raise OkeyError(f"not JSON, at column {error.colno}: {error.msg}") from None
+        cause = "more follows the first value" if error.msg == "Extra data" else error.msg
+        line = f"line {error.lineno}, " if b"\n" in data.strip() else ""
+        raise OkeyError(f"not JSON, at {line}column {error.colno}: {cause}") from None
     except ValueError:
         raise OkeyError("a number has too many digits") from None
 

@@ -160,6 +160,7 @@ def test_a_file_that_was_cut_off_keeps_its_whole_hands(tmp_path, name):
     [
         (b'\n{"rules": nope}\n', "line 2: not JSON, at column 11"),
         (b'{\n  "format": 1\n}\n', "line 1: a record is one JSON object on one line"),
+        (b"{}\r{}\r", "column 4: more follows the first value"),
         (b"[1, 2]\n", "line 1: a record is one JSON object"),
         ("{}\n".encode("utf-16"), "save it as UTF-8"),
         (b"[" * 100_000 + b"\n", "nested deeper than the limit of 32"),
@@ -170,7 +171,7 @@ def test_a_file_that_was_cut_off_keeps_its_whole_hands(tmp_path, name):
         (gzip.compress(b" " * 2**20 + b"\n") * 5000, "unpacks to more than 500 times"),
         (b"{}\n", 'line 1: "rules" is missing'),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_names_its_line_and_the_cause(tmp_path, content, message):
     path = tmp_path / "hands.jsonl"

@@ -51,6 +51,7 @@ def test_rules_are_frozen():
         ({"game": "101", "threshold": 0}, "from 1 to 1,000,000,000, not 0"),
         ({"game": "101", "threshold": 2**31}, '"threshold" must be a whole number'),
         ({"game": "101", "threshold": True}, "not true"),
+        ({"game": "101", "threshold": 50.5}, "not 50.5"),
         ({"game": "101", "min_pairs": 11}, '"min_pairs"'),
         ({"game": "101", "raising": True}, '"off", "all" or "opponents"'),
         ({"game": "101", "teams": 1}, '"teams" must be true or false'),
@@ -88,7 +89,7 @@ def saved(tmp_path, text, encoding="utf-8"):
     [
         'game = "101"\nteams = true\nthreshold = 51\nraising = "opponents"',
         '\ufeffgame = 101\r\n\r\nteams = true\r\nthreshold = 51\r\nraising = "opponents"\r\n',
-        'Preset = "Team101"  # eşli\nTHRESHOLD=51\nraising = "Opponents"\nlayoff-limit = "none"',
+        'Preset = "Team101"  # eşli\nTHRESHOLD=51.0\nraising = "Opponents"\nlayoff-limit = "none"',
     ],
 )
 def test_a_rule_file_as_people_save_it(tmp_path, text):

@@ -125,6 +125,16 @@ def test_what_the_rules_hide_is_hidden_even_if_it_is_sent():
         (OPENED, {"melds": OPENED["melds"] * 7}, "more tiles than its rack could spare"),
         (OPENED, {"opened": ["pairs", None, None, None]}, 'make that "runs"'),
         (OPENED, {"rack_sizes": [18, 21, 21, 21]}, "add up to 107"),
+        (
+            OPENED,
+            {
+                "rules": {"game": "101", "layoff_limit": 1},
+                "melds": [{"seat": 0, "kind": "pair", "tiles": "K1 K1"}],
+                "piles": [""] * 4,
+                "turn": {"seat": 0, "adds": 2},
+            },
+            '"layoff_limit" of 1',
+        ),
         (OPENED, {"turn": {"opening": True}}, "has yet to draw"),
         (
             OPENED,

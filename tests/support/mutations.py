@@ -72,7 +72,7 @@ def check_playable(game, moves=60):
         game.play(random_move(game, rng))
 
 
-def try_view(document):
+def try_view(document, moves=60):
     """Whether the view is accepted. If so it must read back the same, and be playable."""
     try:
         view = View.from_dict(document)
@@ -81,7 +81,7 @@ def try_view(document):
         str(error).encode()
         return False
     assert View.from_dict(view.to_dict()) == view == game.view(view.seat)
-    check_playable(game)
+    check_playable(game, moves)
     return True
 
 

@@ -183,7 +183,9 @@ def _turn(view: Stated, facts: Facts) -> None:
 
 
 def _opening(view: Stated, facts: Facts) -> None:
-    mover = facts.mover
+    mover, limit = facts.mover, view.rules.layoff_limit
+    if facts.opened[mover] == WITH_PAIRS and limit:
+        _need(facts.adds <= limit, f'the turn has more "adds" than the "layoff_limit" of {limit}')
     if facts.opened[mover] == UNOPENED:
         _need(
             not (facts.opening or facts.opened_now or facts.adds),
