@@ -1,0 +1,1 @@
+"""The table in a browser: a small local server, and the page in `static/` that it drives."""

@@ -1,0 +1,93 @@
+"""What the page is told: the person's side of a sitting, or one moment of a record."""
+
+from typing import Any
+
+from okey_app.table import racks
+from okey_app.table.aids import aids_for
+from okey_app.table.reckoning import reckoning
+from okey_app.table.sitting import Sitting
+from okey_env.game.game import Game
+from okey_env.game.view import View
+from okey_env.notation.moves import seats_and_moves
+from okey_env.notation.tiles import FACE_NAMES, false_face
+
+Scene = dict[str, Any]
+
+_LONGEST_NAME = 200
+
+
+def sitting_scene(sitting: Sitting, since: int | None = None) -> Scene:
+    """Until the hand ends, this is the view and what follows from it alone.
+
+    `events` are the moves from number `since` on, which everybody at a table sees being made.
+    """
+    view, game = sitting.view, sitting.game
+    return {
+        **_scene(view, game, since),
+        "id": sitting.hand_id,
+        "agents": sitting.agents,
+        "seating": sitting.seating,
+        "aids": aids_for(view),
+        "sorted": {
+            "runs": racks.as_text(racks.by_runs(view), view.indicator),
+            "pairs": racks.as_text(racks.by_pairs(view), view.indicator),
+        },
+        "match": _sheet(sitting),
+    }
+
+
+def replay_scene(record: dict[str, Any], whole: Game, step: int, seat: int) -> Scene:
+    """The record after `step` atomic moves, seen from one seat but with every rack open."""
+    step = min(step, len(whole.moves))
+    game = Game.from_record(whole.record() | {"moves": whole.moves[:step]})
+    views = [game.view(each) for each in range(game.rules.players)]
+    return {
+        **_scene(game.view(seat), game, max(step - 1, 0)),
+        "agents": _agents(record, len(views)),
+        "seating": game.tables[0].public.seating.tolist()[: len(views)],
+        "racks": [racks.as_text(racks.by_runs(view), view.indicator) for view in views],
+        "step": step,
+        "steps": len(whole.moves),
+    }
+
+
+def _scene(view: View, game: Game, since: int | None) -> Scene:
+    made = seats_and_moves(game.moves, int(view.public.starter), view.rules.players)
+    return {
+        "view": view.to_dict(),
+        "okey": FACE_NAMES[false_face(view.indicator)],
+        "teams": view.rules.teams,
+        "events": [] if since is None else made[since:],
+        "reckoning": reckoning(game) if game.over else None,
+    }
+
+
+def _sheet(sitting: Sitting) -> dict[str, Any]:
+    match, rules = sitting.match, sitting.match.rules
+    return {
+        "table": sitting.table,
+        "day": sitting.day and sitting.day.isoformat(),
+        "players": sitting.players,
+        "start": rules.start_points,
+        "limit": rules.limit,
+        "hands": rules.hands,
+        "played": [
+            {key: record[key] for key in ("end", "finisher", "scores", "seating")}
+            for record in sitting.records
+        ],
+        "totals": match.totals,
+        "places": match.places,
+        "over": sitting.over,
+    }
+
+
+def _agents(record: dict[str, Any], players: int) -> list[str | None]:
+    """The record's names for its seats, which no format promises anything about."""
+    names = record.get("agents")
+    if not isinstance(names, list) or len(names) != players:
+        return [None] * players
+    return [name[:_LONGEST_NAME] if _is_text(name) else None for name in names]
+
+
+def _is_text(name: object) -> bool:
+    return isinstance(name, str) and name.isprintable()

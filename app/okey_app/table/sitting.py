@@ -1,0 +1,127 @@
+"""A match between one person and bots, from the first deal to the last score."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import okey_agents
+from okey_app.table.aids import after
+from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.game.match import Match
+from okey_env.game.view import View
+from okey_env.rules import Rules
+
+# The person is player 0, and so has seat 0 at every table that an elimination leaves.
+PERSON = 0
+PERSON_NAME = "human"
+# Its play is frozen, so a day's hand is the same in every release.
+DAILY_OPPONENT = "hard"
+
+
+class Sitting:
+    """`game` is the hand on the table. It stays there, once over, until the next is asked for."""
+
+    def __init__(
+        self,
+        table: str,
+        rules: Rules,
+        opponents: Sequence[str],
+        seed: int | None = None,
+        day: date | None = None,
+    ) -> None:
+        self.id = secrets.token_hex(8)
+        self.table, self.day = table, day
+        self.players = [PERSON_NAME, *opponents]
+        self.match = Match(rules, seed)
+        self.records: list[dict[str, Any]] = []
+        self._repeatable = seed is not None
+        self._bots: dict[tuple[int, Rules], Any] = {}
+        self._deal()
+
+    @classmethod
+    def daily(cls, table: str, rules: Rules, day: date) -> "Sitting":
+        opponents = [DAILY_OPPONENT] * (rules.players - 1)
+        return cls(table, rules.replace(hands=1), opponents, int(f"{day:%Y%m%d}"), day)
+
+    @property
+    def view(self) -> View:
+        return self.game.view(PERSON)
+
+    @property
+    def seating(self) -> list[int]:
+        """The player in each seat."""
+        return list(self.game.tables[0].public.seating.tolist()[: self.game.rules.players])
+
+    @property
+    def agents(self) -> list[str]:
+        return [self.players[player] for player in self.seating]
+
+    @property
+    def over(self) -> bool:
+        """Also once the person is eliminated, which settles their place."""
+        if self.match.over or not self.game.over:
+            return self.match.over
+        return bool(self.match.next_hand().tables[0].public.seating[PERSON] != PERSON)
+
+    def own_turn(self) -> View:
+        view = self.view
+        if view.over:
+            raise IllegalMoveError("the hand is over", "hand_over")
+        if not view.to_move:
+            raise IllegalMoveError("it is not your turn", "not_your_turn")
+        return view
+
+    def play(self, moves: Sequence[str]) -> None:
+        """Play all of the person's moves, or none."""
+        self.own_turn()
+        trial = self.game
+        for move in moves:
+            if trial.seat != PERSON:
+                raise IllegalMoveError("a discard ends your turn", "not_your_turn")
+            trial = after(trial, [move])
+        for move in moves:
+            self._play(move)
+
+    def step(self) -> None:
+        """Let the bot whose turn it is make one move."""
+        seat = self.game.seat
+        if self.game.over or seat == PERSON:
+            return
+        move = self._bot(self.seating[seat]).act(self.game.view(seat))
+        try:
+            self._play(move)
+        except IllegalMoveError as error:
+            # The engine's own words would name tiles of the bot's rack.
+            raise OkeyError(f"{self.agents[seat]} made an illegal move ({error.code})") from None
+
+    def next_hand(self) -> None:
+        if self.game.over and not self.over:
+            self._deal()
+
+    def close(self) -> None:
+        for bot in self._bots.values():
+            if hasattr(bot, "close"):
+                bot.close()
+
+    def _deal(self) -> None:
+        self.game = self.match.next_hand()
+        self.hand_id = f"{self.id}-{len(self.records)}"
+        try:
+            for player in self.seating[1:]:
+                self._bot(player)
+        except Exception:
+            self.close()
+            raise
+
+    def _bot(self, player: int) -> Any:
+        key = player, self.game.rules
+        if key not in self._bots:
+            seed = player if self._repeatable else secrets.randbits(31)
+            self._bots[key] = okey_agents.load(self.players[player], self.game.rules, seed)
+        return self._bots[key]
+
+    def _play(self, move: str) -> None:
+        self.game.play(move)
+        if self.game.over:
+            self.records.append(self.game.record() | {"agents": self.agents})

@@ -1,0 +1,34 @@
+// Building elements. Text always goes in as text, so no name or message can become markup.
+
+export const $ = (selector, root = document) => root.querySelector(selector);
+
+/** `el("button.primary", {onclick, "data-x": 1, "--size": 2}, ...children)` */
+export function el(kind, properties = {}, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const node = document.createElement(tag);
+  node.classList.add(...classes);
+  for (const [name, value] of Object.entries(properties)) {
+    if (value === undefined || value === null || value === false) continue;
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) node.style.setProperty(name, value);
+    else if (name === "class") node.classList.add(...shown(value));
+    else node.setAttribute(name, value === true ? "" : value);
+  }
+  node.append(...shown(children));
+  return node;
+}
+
+/** Replace a node's children, keeping the keyboard's focus on the control of the same id. */
+export function fill(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement.id;
+  node.replaceChildren(...shown(children));
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+const shown = (items) => items.flat(Infinity).filter((item) => item || item === 0);
+
+export const words = (text) => (text ? text.split(" ") : []);
+
+export const signed = (points) => (points > 0 ? `+${points}` : plain(points));
+
+export const plain = (points) => String(points).replace("-", "−");

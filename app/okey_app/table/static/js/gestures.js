@@ -1,0 +1,103 @@
+// Taps, drags and keys during play.
+
+import { lightUp } from "./controls.js";
+import { dialogIsOpen } from "./dialogs.js";
+import { $ } from "./dom.js";
+import { enableDragging } from "./drag.js";
+import { showDiscards } from "./felt.js";
+import { changed, live, myTurn, rearranged } from "./live.js";
+import * as moves from "./moves.js";
+import * as rack from "./rack.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const press = (selector) => () => $(selector)?.click();
+
+const KEYS = {
+  d: () => moves.draw(),
+  t: () => moves.take(),
+  x: () => moves.discard(),
+  f: () => moves.finish(),
+  s: () => moves.show(),
+  r: () => moves.sort("runs"),
+  p: () => moves.sort("pairs"),
+  o: press("#lay-runs, #lay-pairs"),
+  a: press("#open-best, #lay-all"),
+  l: () => showDiscards(live.scene),
+  h: press("#hint"),
+};
+
+export function listen() {
+  $("#felt").addEventListener("click", (event) => live.showing && tapFelt(event));
+  $("#rack").addEventListener("click", (event) => live.showing && tapRack(event));
+  document.addEventListener("keydown", (event) => live.showing && !dialogIsOpen() && type(event));
+  enableDragging((element) => live.showing && pickUp(element));
+}
+
+/** A keyboard's click has no position, and there Shift asks for the low end. */
+function endOf(meld, event) {
+  if (event.type === "click" && event.detail === 0) return event.shiftKey ? "low" : "high";
+  const { left, width } = meld.getBoundingClientRect();
+  return event.x < left + width / 2 ? "low" : "high";
+}
+
+function tapFelt(event) {
+  const meld = event.target.closest(".meld");
+  const id = event.target.closest("button")?.id;
+  if (meld) moves.place(rack.choice(), Number(meld.dataset.meld), endOf(meld, event));
+  else if (id === "stock") moves.draw();
+  else if (id === "offered-pile" && myTurn()) moves.take();
+  else if (id === "own-pile" && myTurn()) moves.discard();
+  else if (id?.endsWith("-pile")) showDiscards(live.scene);
+}
+
+function tapRack(event) {
+  const piece = event.target.closest(".tile");
+  if (piece) {
+    rack.choose(piece === rack.choice() ? null : piece);
+    changed();
+  } else if (rack.choice() && !event.target.closest("button")) {
+    rack.move(rack.choice(), rack.slotAt(event));
+    rack.choose(null);
+    rearranged();
+  }
+}
+
+function pickUp(element) {
+  const piece = element.closest("#rack .tile");
+  if (piece) {
+    return { tile: piece, start: () => lightUp(piece), drop: (...where) => putDown(piece, ...where) };
+  }
+  const source = element.closest("#stock, #offered-pile");
+  if (!source || !myTurn() || !$(".tile", source)) return null;
+  const begin = source.id === "stock" ? moves.draw : moves.take;
+  const drop = (target, point) =>
+    target?.dataset.drop === "rack" && begin({ arriving: rack.slotAt(point), dragged: true });
+  return { tile: $(".tile", source), drop };
+}
+
+function putDown(piece, target, point) {
+  const kind = target?.dataset.drop;
+  if (kind === "pile") moves.discard(piece, { dragged: true });
+  else if (kind === "deck") moves.finish(piece);
+  else if (kind === "meld") moves.place(piece, Number(target.dataset.meld), endOf(target, point));
+  else if (kind === "rack") rack.move(piece, rack.slotAt(point));
+  rack.choose(null);
+  rearranged();
+}
+
+function type(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const arrow = ARROWS[event.key];
+  const onButton = event.target.closest("button");
+  if (arrow && event.shiftKey) {
+    rack.nudge(...arrow);
+    rearranged();
+  } else if (arrow) {
+    $("#rack").focus();
+    rack.chooseNext(...arrow);
+    changed();
+  } else if (event.key === "Enter" && !onButton) moves.discard();
+  else if (event.key.toLowerCase() in KEYS && !event.repeat) KEYS[event.key.toLowerCase()]();
+  else return;
+  event.preventDefault();
+}

@@ -1,0 +1,106 @@
+// Choosing a game and opponents, the daily hand, or a record to step through.
+
+import { post, upload } from "./api.js";
+import { button, closeDialog, note, openDialog } from "./dialogs.js";
+import { el } from "./dom.js";
+import { t } from "./language.js";
+import { live } from "./live.js";
+import { complain } from "./narration.js";
+import { goTo } from "./route.js";
+import { recall, remember } from "./saved.js";
+import { agentName, playerName } from "./seats.js";
+import { languageChoice, segmented } from "./settings.js";
+
+let menu;
+let choice;
+
+/** The last choices hold for as long as the command offers the same things. */
+export function setMenu(offered) {
+  menu = offered;
+  const last = recall("lobby");
+  const players = tableNamed(menu.table).players;
+  const usual = { table: menu.table, players, opponents: Array(3).fill(menu.opponent) };
+  choice = last?.menu === JSON.stringify(menu) ? last.choice : usual;
+}
+
+const tableNamed = (name) => menu.tables.find((table) => table.name === name);
+
+function choose(changes) {
+  choice = { ...choice, ...changes };
+  remember("lobby", { menu: JSON.stringify(menu), choice });
+  showLobby();
+}
+
+export function showLobby() {
+  const { teams } = tableNamed(choice.table);
+  const counts = { 2: "2", 3: "3", 4: "4" };
+  const unfinished = live.scene && !live.scene.match.over;
+  openDialog(
+    t("lobby.title"),
+    [
+      el("div.tables", { role: "group", "aria-label": t("lobby.game") }, menu.tables.map(card)),
+      el(
+        "div.seating",
+        {},
+        chosenOpponents().map((_, at) => opponent(at, teams)),
+        !teams && segmented("players", counts, choice.players, (n) => choose({ players: Number(n) })),
+        languageChoice(showLobby),
+      ),
+      unfinished && el("p.quiet", {}, t("lobby.replaces")),
+    ],
+    [
+      fileButton(),
+      button("daily", t("lobby.daily"), () => start({ daily: true }), "", { title: t("lobby.daily.about") }),
+      button("start", t("lobby.start"), () => start({ opponents: chosenOpponents() }), "primary"),
+    ],
+    "wide",
+  );
+}
+
+const chosenOpponents = () => choice.opponents.slice(0, choice.players - 1);
+
+function card({ name, players, options }) {
+  const settings = Object.entries(options).map((option) => option.join(" = "));
+  const onclick = () => choose({ table: name, players });
+  return el(
+    "button.card",
+    { id: `table-${name}`, "aria-pressed": String(name === choice.table), onclick },
+    el("b", {}, t(`table.${name}`)),
+    el("small", {}, name === "house" ? settings.join(", ") : t(`table.${name}.about`)),
+  );
+}
+
+function opponent(at, teams) {
+  const name = playerName({ teams, match: { players: Array(choice.players) } }, at + 1);
+  const onchange = (event) => choose({ opponents: choice.opponents.with(at, event.target.value) });
+  const options = menu.agents.map((spec) =>
+    el("option", { value: spec, selected: spec === choice.opponents[at] }, agentName(spec)),
+  );
+  return el("label.field", {}, name, el("select", { id: `opponent-${at + 1}`, onchange }, options));
+}
+
+async function start(wish) {
+  try {
+    live.scene = await post("match", { table: choice.table, ...wish });
+    goTo(null);
+  } catch (error) {
+    complain(error);
+  }
+}
+
+function fileButton() {
+  const input = el("input", { id: "record-file", type: "file", hidden: true, onchange: openFile });
+  return [input, button("open-file", t("lobby.open"), () => input.click())];
+}
+
+async function openFile({ target }) {
+  try {
+    const { problem } = await upload(target.files[0]);
+    goTo({ source: "file" });
+    closeDialog();
+    if (problem) note(t("problem", { message: problem }));
+  } catch (error) {
+    target.value = "";
+    complain(error);
+  }
+}

@@ -1,0 +1,83 @@
+// Stepping through a record, with every rack open.
+
+import { get } from "./api.js";
+import { button, dialogIsOpen } from "./dialogs.js";
+import { $, el, fill } from "./dom.js";
+import { drawFelt } from "./felt.js";
+import { t } from "./language.js";
+import { animate } from "./motion.js";
+import { news, outcome } from "./narration.js";
+import * as rack from "./rack.js";
+import { showResult } from "./result.js";
+import { goTo, route } from "./route.js";
+import { seatName, seatsOf } from "./seats.js";
+
+const STEPS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
+
+let shown = null;
+
+const change = (parts) => goTo({ ...route(), ...parts });
+
+function stepBy(count) {
+  const step = Math.min(route().step, shown.steps) + count;
+  change({ step: Math.max(0, Math.min(shown.steps, step)) });
+}
+
+document.addEventListener("keydown", (event) => {
+  if (!route() || !shown || dialogIsOpen() || event.target.matches("input, select")) return;
+  if (event.key in STEPS && !event.altKey) stepBy(STEPS[event.key]);
+});
+
+export async function showReplay() {
+  const address = location.hash;
+  const { source, index, step, seat } = route();
+  const scene = await get(`replay/${source}/${index}?step=${step}&seat=${seat}`);
+  if (location.hash !== address) return;
+  const isNext = shown?.hand === `${source}/${index}` && shown.step + 1 === scene.step;
+  const before = isNext ? shown : null;
+  shown = { ...scene, hand: `${source}/${index}` };
+  document.body.dataset.state = "replay";
+  drawFelt(scene);
+  rack.deal(scene.view.rules.game, scene.racks[scene.view.seat]);
+  if (before) animate(scene, before);
+  const told = scene.view.end ? outcome(scene) : (news(scene, before) ?? t("replay.dealt"));
+  fill($("#title"), t("replay.title", { hand: index + 1, hands: scene.hands }));
+  fill($("#status"), el("span.news", { id: "step" }, `${scene.step} / ${scene.steps}`), el("b", {}, told));
+  fill($("#meters"));
+  fill($("#actions"), stepping(scene), choosing(scene, source, index));
+}
+
+function stepping({ step, steps }) {
+  const jump = (id, sign, count) => {
+    const disabled = step === (count < 0 ? 0 : steps);
+    return button(id, sign, () => stepBy(count), "", { "aria-label": t(`replay.${id}`), disabled });
+  };
+  const onchange = (event) => change({ step: event.target.value });
+  return el(
+    "div.cluster.stepping",
+    {},
+    jump("first", "«", -Infinity),
+    jump("previous", "‹", -1),
+    el("input", { id: "slider", type: "range", max: steps, value: step, onchange, "aria-label": t("replay.move") }),
+    jump("next", "›", 1),
+    jump("last", "»", Infinity),
+  );
+}
+
+function choosing(scene, source, index) {
+  const seats = seatsOf(scene).map((seat) =>
+    el("option", { value: seat, selected: seat === scene.view.seat }, seatName(scene, seat)),
+  );
+  const pickSeat = (event) => change({ seat: event.target.value });
+  const pickHand = ({ target }) =>
+    target.value && target.reportValidity() && change({ index: target.valueAsNumber - 1, step: 0 });
+  const hand = { id: "hand", type: "number", min: 1, max: scene.hands, value: index + 1 };
+  return el(
+    "div.cluster",
+    {},
+    scene.hands > 1 && el("label", {}, t("replay.hand"), el("input", { ...hand, onchange: pickHand })),
+    el("select", { id: "viewpoint", onchange: pickSeat, "aria-label": t("replay.seat") }, seats),
+    scene.reckoning && button("result", t("action.result"), () => showResult(scene, source, index)),
+    button("leave", t("replay.leave"), () => goTo(null), "primary"),
+  );
+}

@@ -1,0 +1,108 @@
+// After a hand: every rack, how each score came about, and the match's score sheet.
+
+import { download, post } from "./api.js";
+import { button, closeDialog, openDialog } from "./dialogs.js";
+import { el, plain, signed } from "./dom.js";
+import { avatar } from "./felt.js";
+import { say, t } from "./language.js";
+import { sitAt } from "./live.js";
+import { showLobby } from "./lobby.js";
+import { complain, outcome } from "./narration.js";
+import { goTo } from "./route.js";
+import { agentName, isPerson, playerName, seatName, seatsOf } from "./seats.js";
+import { tile, tileGroups } from "./tiles.js";
+
+/** `source` and `index` name the hand's record; by default it is the match's last. */
+export function showResult(scene, source = "match", index = scene.match.played.length - 1) {
+  const { match } = scene;
+  const rows = seatsOf(scene).map((seat) => seatResult(scene, seat));
+  const aside = el("aside", {}, match && [el("h3", {}, t("sheet")), sheet(scene)]);
+  openDialog(
+    outcome(scene),
+    [match?.over && verdict(match), el("div.columns", {}, el("ul.results", {}, rows), aside)],
+    match
+      ? [
+          saveButton(match),
+          button("replay", t("action.replay"), () => goTo({ source, index })),
+          nextButton(scene),
+        ]
+      : [],
+    "wide",
+  );
+}
+
+export function showSheet(scene) {
+  const { match } = scene;
+  openDialog(t("sheet"), sheet(scene), match.played.length ? [saveButton(match)] : []);
+}
+
+export function nextButton(scene) {
+  if (scene.match.over) return button("new-match", t("action.new-match"), showLobby, "primary");
+  const next = () => post("next-hand").then(sitAt).then(closeDialog, complain);
+  return button("next-hand", t("action.next-hand"), next, "primary");
+}
+
+function saveButton(match) {
+  const name = `okey-${match.table}-${match.day ?? new Date().toISOString().slice(0, 10)}.jsonl`;
+  return button("save", t("action.save"), () => download("records", name).catch(complain));
+}
+
+function verdict({ day, places }) {
+  const text = day ? t("verdict.daily", { day, place: places[0] }) : t(`verdict.${places[0]}`);
+  return el("p.verdict", { class: [places[0] === 1 && "won"] }, text);
+}
+
+function seatResult(scene, seat) {
+  const { racks, lines, last, doubles } = scene.reckoning;
+  const finished = scene.view.finisher === seat;
+  const agent = !isPerson(scene, seat) && scene.agents[seat];
+  return el(
+    "li",
+    { class: [finished && "finisher"] },
+    el(
+      "h3",
+      {},
+      avatar(scene, seat),
+      seatName(scene, seat),
+      agent && el("small", {}, agentName(agent)),
+      finished && doubles.map((reason) => el("span.badge.gold", {}, t(`double.${reason}`))),
+      el("span.score", {}, signed(scene.view.scores[seat])),
+    ),
+    racks[seat].length > 0 && tileGroups(racks[seat]),
+    el("div.lines", {}, lines[seat].map((line) => scoreLine(line, last))),
+  );
+}
+
+function scoreLine({ kind, points, factors }, last) {
+  const sum = factors.length > 1 && el("small", {}, factors.join(" × "));
+  const cause = el("span", {}, say(`line.${kind}`, { tile: last && tile(last) }));
+  return el("p", {}, cause, sum, el("b", {}, signed(points)));
+}
+
+function sheet(scene) {
+  const { players, played, totals, places, start, limit, hands } = scene.match;
+  const row = (label, cell, style) =>
+    el("tr", { class: [style] }, el("th", {}, label), players.map((_, player) => el("td", {}, cell(player))));
+  const scoreIn = (hand) => (player) =>
+    hand.seating.includes(player) ? signed(hand.scores[hand.seating.indexOf(player)]) : "–";
+  const names = players.map((_, player) => el("th", { scope: "col" }, playerName(scene, player)));
+  let counted = 0;
+  return [
+    el(
+      "table.sheet",
+      { id: "sheet" },
+      el("tr", {}, el("th"), names),
+      row(t("sheet.start"), () => plain(start)),
+      played.map((hand) => row(hand.end === "void" ? t("sheet.void") : ++counted, scoreIn(hand))),
+      row(t("total"), (player) => plain(totals[player]), "totals"),
+      played.length > 0 && row(t("sheet.place"), (player) => `${places[player]}.`),
+    ),
+    el(
+      "p.quiet",
+      {},
+      hands ? t("sheet.hands", { n: hands }) : t("sheet.limit", { limit: plain(limit) }),
+      " ",
+      t(`sheet.goal.${scene.view.rules.game}`),
+    ),
+  ];
+}

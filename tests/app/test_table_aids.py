@@ -1,0 +1,150 @@
+"""The table's help for a player: sorting, weighing, laying, warnings and the reasons for a score."""
+
+import random
+from collections import Counter
+from math import prod
+
+import pytest
+from conformance import stored_hands
+from positions import play, position
+
+from okey_app.table import aids, racks
+from okey_app.table.reckoning import reckoning
+from okey_env import Game, IllegalMoveError
+from okey_env.notation.tiles import read_tile, read_tiles
+
+OPENING = "R10 R11 R12 R13 | K9 Y9 R9 B9 | B7 O B9"
+
+
+def arranged(game_rules, text, **more):
+    """A view of a rack whose groups are parted by bars, and those groups."""
+    view = position(game_rules, rack=text.replace("|", " "), **more).view(0)
+    return view, [read_tiles(group, view.indicator) for group in text.split("|")]
+
+
+def readings(game_rules, text, **more):
+    groups = aids.weigh(*arranged(game_rules, text, **more))["groups"]
+    return [group and (group["kind"], group["worth"]) for group in groups]
+
+
+def refused(text, kind="runs", **more):
+    with pytest.raises(IllegalMoveError) as caught:
+        aids.laying(*arranged("101", text, **more), kind)
+    return caught.value
+
+
+def test_groups_are_weighed_as_they_stand():
+    assert readings("101", f"{OPENING} | K5 K4 K3 | R1 R3 R2 | B2 B2 | K12 K13 K1") == [
+        *[("run", 46), ("set", 36), ("run", 24), ("run", 12)],
+        *[None, ("pair", 1), None],
+    ]
+
+
+def test_tiles_that_are_a_run_and_a_set_count_as_the_dearer():
+    assert readings("101", "O O K11 | R1") == [("set", 33), None]
+    assert readings("101", "K11 O O | R1") == [("run", 36), None]
+
+
+def test_a_one_follows_the_thirteen_in_classic():
+    assert readings("classic", "K12 K13 K1 | B13 B1 B2") == [("meld", 0), None]
+
+
+def test_an_opening_is_laid_as_arranged():
+    view, groups = arranged("101", f"{OPENING} | K1 K2 | R5")
+    assert aids.weigh(view, groups)["ready"] == {"runs": True, "pairs": False}
+    assert aids.laying(view, groups, "runs") == [
+        "run R10 R11 R12 R13",
+        "set K9 Y9 R9 B9",
+        "run B7 O B9",
+    ]
+
+
+def test_half_an_opening_is_refused_with_its_worth():
+    error = refused("R10 R11 R12 R13 | K9 Y9 R9 B9 | B7 | O | B9 | K1 K2")
+    assert error.code == "opening_too_small"
+    assert "is worth 82 so far, and it needs 101" in str(error)
+
+
+def test_an_opening_out_of_reach_is_refused_in_the_rules_words():
+    assert refused("R1 R2 R3 | K5 | K9").code == "opening_out_of_reach"
+    assert refused("R1 | R2 | R3 | K9").code == "nothing_arranged"
+
+
+def test_laying_leaves_the_meld_that_would_empty_the_rack():
+    view, groups = arranged("101", "R1 R2 R3 | K5 K6 K7", opened="runs")
+    assert aids.laying(view, groups, "runs") == ["run R1 R2 R3"]
+
+
+@pytest.mark.parametrize(
+    ("meld", "tile", "end", "move"),
+    [
+        ("B4 O B6", "B5", "high", "swap 0 B5"),
+        ("B4 O B6", "B7", "low", "add B7 0"),
+        ("B2 B3 B4", "O", "low", "add O 0 low"),
+        ("B2 B3 B4", "O", "high", "add O 0 high"),
+        ("B11 B12 B13", "O", "high", "add O 0 low"),
+        ("R7 K7 O", "B7", "low", "swap 0 Y7 B7"),
+        ("R5 K5 O", "B5", "low", "add B5 0"),
+        ("R2 R3 R4", "K1", "low", "add K1 0"),
+    ],
+)
+def test_a_tile_put_on_a_meld_means(meld, tile, end, move):
+    view = position("101", rack="B5 B7 Y7 O K1", table=[meld], opened="runs").view(0)
+    assert aids.placing(view, read_tile(tile, view.indicator), 0, end) == move
+
+
+def test_okeys_and_penalised_tiles_are_warned_of():
+    def warnings(rules):
+        game = position(rules, rack="O B7 K1 R5", table=["B4 B5 B6"])
+        return aids.aids_for(game.view(0))["warnings"]
+
+    assert warnings("101") == {"B7": 101, "O": 101}
+    assert warnings("masabasi") == {"O": 0}
+
+
+def test_the_finish_on_offer_is_the_best_one():
+    classic = position("classic", rack="R1 R2 R3 R4 B1 B2 B3 B4 K1 K2 K3 Y9 B9 K9 O")
+    assert aids.aids_for(classic.view(0))["finish"] == ["finish O"]
+    okey101 = position("101", rack="B5 K2 K3 K4", table=["B4 O B6"], opened="runs")
+    assert aids.aids_for(okey101.view(0))["finish"][-1] == "finish O"
+
+
+@pytest.mark.parametrize("preset", ["classic", "101"])
+def test_sorting_keeps_every_tile(preset):
+    for seed in range(25):
+        view = Game.deal(preset, seed).view(random.Random(seed).randrange(4))
+        for sort in (racks.by_runs, racks.by_pairs):
+            tiles = " ".join(racks.as_text(sort(view), view.indicator)).split()
+            assert Counter(tiles) == Counter(view.rack)
+
+
+def test_sorting_puts_melds_and_pairs_first():
+    view = position("101", rack="R3 R4 R5 R5 B8 K8 K1 K13 O").view(0)
+    assert racks.as_text(racks.by_runs(view), view.indicator) == [
+        *["R3 R4 R5", "B8 K8 O"],
+        "R5 K1 K13",
+    ]
+    assert racks.as_text(racks.by_pairs(view), view.indicator)[:2] == ["R5 R5", "K13 O"]
+
+
+def test_a_score_is_explained_line_by_line():
+    game = position(
+        "101", rack="O", opened="runs", others={1: "B3 B4 O"}, openings={1: ("pairs", 5)}
+    )
+    play(game, "finish O")
+    told = reckoning(game)
+    assert told["doubles"] == ["okey"]
+    assert [[tuple(line.values()) for line in lines] for lines in told["lines"][:3]] == [
+        [("finished", -202, [])],
+        [("held_pairs", 28, [7, 2, 2]), ("okeys", 101, [101])],
+        [("unopened", 404, [202, 2])],
+    ]
+
+
+@pytest.mark.parametrize("name", ["classic-options", "classic-rare", "101-options", "101-rare"])
+def test_the_lines_add_up_to_the_stored_scores(name):
+    for record in stored_hands(name)[:30]:
+        told = reckoning(Game.from_record(record))
+        assert [sum(line["points"] for line in lines) for lines in told["lines"]] == record["scores"]
+        for line in (line for lines in told["lines"] for line in lines if line["factors"]):
+            assert prod(line["factors"]) == abs(line["points"])

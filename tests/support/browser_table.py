@@ -1,0 +1,100 @@
+"""The table's server on a free loopback port, and a player who uses its page as a person does."""
+
+import json
+import shutil
+import threading
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from okey_app.table import server
+
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+# The first hand of a game may have to wait for the compiler.
+PATIENCE_MS = 300_000
+
+
+@contextmanager
+def served(room):
+    """Gives the table's address."""
+    running = server.server_for(room)
+    with server.listen(0) as listener:
+        thread = threading.Thread(target=running.run, args=[[listener]])
+        thread.start()
+        try:
+            yield server.address(listener)
+        finally:
+            running.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "the table's tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def visit(browser, address, device=DESKTOP, **options):
+    """Gives a player at a fresh page whose bots do not pause. A script's error fails the test."""
+    errors = []
+    with browser.new_context(**device, **{"reduced_motion": "reduce", **options}) as context:
+        context.add_init_script(f"localStorage['okey.pace'] ??= '{json.dumps('instant')}'")
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        page.goto(address)
+        yield Player(page)
+    assert not errors, errors[0]
+
+
+class Player:
+    def __init__(self, page):
+        self.page = page
+
+    def deal(self, table, opponent="medium"):
+        self.page.click(f"#table-{table}")
+        for index in range(self.page.locator("dialog select").count()):
+            self.page.select_option(f"#opponent-{index + 1}", opponent)
+        self.page.click("#start")
+        self.await_turn()
+
+    def await_turn(self):
+        """Whether the hand goes on."""
+        body = self.page.wait_for_selector("body[data-state=turn], body[data-state=over]")
+        return body.get_attribute("data-state") == "turn"
+
+    def tile(self, name):
+        return self.page.locator(f"#rack .tile[data-tile='{name}']").first
+
+    def rack(self):
+        """The tiles by slot."""
+        script = "tiles => tiles.map(tile => [Number(tile.dataset.slot), tile.dataset.tile])"
+        return dict(sorted(self.page.eval_on_selector_all("#rack .tile", script)))
+
+    def holds(self, count):
+        expect(self.page.locator("#rack .tile")).to_have_count(count, timeout=PATIENCE_MS)
+
+    def drag(self, source, target, across=0.5, down=0.5):
+        """With the mouse, from the middle of one element to a point in another."""
+        start, end = self._box(source), self._box(target)
+        mouse = self.page.mouse
+        mouse.move(start["x"] + start["width"] / 2, start["y"] + start["height"] / 2)
+        mouse.down()
+        mouse.move(end["x"] + end["width"] * across, end["y"] + end["height"] * down, steps=2)
+        mouse.up()
+
+    @contextmanager
+    def moving(self):
+        """Waits, at the end, until the page has shown the server's answer to a move."""
+        stock = self.page.query_selector("#stock")
+        yield
+        self.page.wait_for_function("old => !old.isConnected", arg=stock)
+
+    def _box(self, element):
+        return (self.page.locator(element) if isinstance(element, str) else element).bounding_box()
