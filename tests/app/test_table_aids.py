@@ -1,17 +1,18 @@
-"""The table's help for a player: sorting, weighing, laying, warnings and the reasons for a score."""
+"""The table's help for a player: sorting, weighing, laying, warnings, a score's reasons."""
 
 import random
 from collections import Counter
+from itertools import islice
 from math import prod
 
 import pytest
-from conformance import stored_hands
-from positions import play, position
 
+from conformance import stored_hands
 from okey_app.table import aids, racks
 from okey_app.table.reckoning import reckoning
 from okey_env import Game, IllegalMoveError
 from okey_env.notation.tiles import read_tile, read_tiles
+from positions import play, position
 
 OPENING = "R10 R11 R12 R13 | K9 Y9 R9 B9 | B7 O B9"
 
@@ -143,8 +144,10 @@ def test_a_score_is_explained_line_by_line():
 
 @pytest.mark.parametrize("name", ["classic-options", "classic-rare", "101-options", "101-rare"])
 def test_the_lines_add_up_to_the_stored_scores(name):
-    for record in stored_hands(name)[:30]:
+    for record in islice(stored_hands(name), 30):
         told = reckoning(Game.from_record(record))
-        assert [sum(line["points"] for line in lines) for lines in told["lines"]] == record["scores"]
+        assert [sum(line["points"] for line in lines) for lines in told["lines"]] == record[
+            "scores"
+        ]
         for line in (line for lines in told["lines"] for line in lines if line["factors"]):
             assert prod(line["factors"]) == abs(line["points"])

@@ -5,14 +5,22 @@ import shutil
 import threading
 from contextlib import contextmanager
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
+import okey_agents
 from okey_app.table import server
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 # The first hand of a game may have to wait for the compiler.
-PATIENCE_MS = 300_000
+PATIENCE_MS = 120_000
+
+
+def play_out(sitting):
+    """Play the hand to its end with no page, and the person's seat as `medium` would."""
+    person = okey_agents.load("medium", sitting.game.rules)
+    while not sitting.game.over:
+        sitting.play(person.turn(sitting.view)) if sitting.view.to_move else sitting.step()
 
 
 @contextmanager
@@ -76,9 +84,6 @@ class Player:
         """The tiles by slot."""
         script = "tiles => tiles.map(tile => [Number(tile.dataset.slot), tile.dataset.tile])"
         return dict(sorted(self.page.eval_on_selector_all("#rack .tile", script)))
-
-    def holds(self, count):
-        expect(self.page.locator("#rack .tile")).to_have_count(count, timeout=PATIENCE_MS)
 
     def drag(self, source, target, across=0.5, down=0.5):
         """With the mouse, from the middle of one element to a point in another."""

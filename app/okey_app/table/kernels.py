@@ -4,7 +4,8 @@ from okey_env.classic.scoring import finish_multiplier, is_seven_pairs, lone_twi
 from okey_env.core.compiler import entry
 from okey_env.core.state import Table, rack_of
 from okey_env.okey101.melds import worth_of
-from okey_env.okey101.scoring import _multiplier, _seat_score
+from okey_env.okey101.scoring import finish_multiplier as multiplier_101
+from okey_env.okey101.scoring import seat_score
 
 
 @entry
@@ -19,7 +20,7 @@ def classic_finish(table: Table, last: int) -> tuple[int, bool]:
 @entry
 def score_101(table: Table, seat: int, last: int) -> tuple[int, int]:
     """The multiplier of a hand of 101, and the seat's own score before its penalties."""
-    return _multiplier(table.public, last), _seat_score(table, seat, last)
+    return multiplier_101(table.public, last), seat_score(table, seat, last)
 
 
 @entry

@@ -14,7 +14,11 @@ export function drawControls() {
   const { scene } = live;
   const news = !scene.view.end && live.news;
   document.body.dataset.state = scene.view.end ? "over" : myTurn() ? "turn" : "waiting";
-  fill($("#status"), news && el("span.news", {}, news), (myTurn() || !news) && el("b", {}, prompt(scene)));
+  fill(
+    $("#status"),
+    news && el("span.news", {}, news),
+    (myTurn() || !news) && el("b", {}, prompt(scene)),
+  );
   fill($("#meters"), meters(scene));
   fill($("#actions"), scene.view.end ? afterwards(scene) : [sorting(), actions(scene)]);
   rack.underline(mark);
@@ -29,7 +33,10 @@ export function lightUp(piece) {
   const light = (selector, on) => $(selector)?.classList.toggle("inviting", Boolean(on));
   light("#stock", isLegal("draw"));
   light("#offered-pile", isLegal("take"));
-  light("#own-pile", live.scene.view.legal.some((move) => /^(discard|finish)/.test(move)));
+  light(
+    "#own-pile",
+    live.scene.view.legal.some((move) => /^(discard|finish)/.test(move)),
+  );
   light(".deck", isLegal(`finish ${name}`));
   live.scene.view.melds.forEach((_, index) =>
     light(`#meld-${index}`, live.scene.aids.fits[name]?.includes(index)),
@@ -70,7 +77,13 @@ function laying(view, { plans, finish }) {
   const ready = (myTurn() && live.scale?.ready) || {};
   const arranged = (kind) => {
     const label = t(`action.${opened ? "lay" : "open"}-${kind}`);
-    return action(`lay-${kind}`, () => moves.layArranged(kind), ready[kind], label, !finish && "primary");
+    return action(
+      `lay-${kind}`,
+      () => moves.layArranged(kind),
+      ready[kind],
+      label,
+      !finish && "primary",
+    );
   };
   const planned = (name, id) => plans[name] && action(id, () => moves.layPlanned(name), true);
   return [
@@ -82,7 +95,12 @@ function laying(view, { plans, finish }) {
 }
 
 const afterwards = (scene) =>
-  el("div.cluster.centred", {}, action("result", () => showResult(scene), true), nextButton(scene));
+  el(
+    "div.cluster.centred",
+    {},
+    action("result", () => showResult(scene), true),
+    nextButton(scene, "go-on"),
+  );
 
 function meters({ view, aids }) {
   const opening = myTurn() && view.turn.opening;
@@ -106,5 +124,9 @@ function mark(group) {
   const style = { class: [reading.kind === "pair" && "pair"] };
   if (live.scene.view.rules.game !== "101") return el("span.mark", style);
   const lay = { title: t("lay_group"), onclick: () => moves.layGroup(group) };
-  return el("span.mark", style, el("button", lay, reading.kind === "pair" ? t("pair") : reading.worth));
+  return el(
+    "span.mark",
+    style,
+    el("button", lay, reading.kind === "pair" ? t("pair") : reading.worth),
+  );
 }

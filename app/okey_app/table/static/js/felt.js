@@ -55,13 +55,26 @@ function plate(scene, seat) {
   const size = t("tiles", { n: backs.length });
   return el(
     "div.seat",
-    { id: `seat-${seat}`, "data-place": place, class: [!view.end && view.turn.seat === seat && "to-move"] },
+    {
+      id: `seat-${seat}`,
+      "data-place": place,
+      class: [!view.end && view.turn.seat === seat && "to-move"],
+    },
     el(
       "div.plate",
       {},
       avatar(scene, seat),
-      el("span.who", {}, el("b", {}, seatName(scene, seat)), agent && el("small", { title: agent }, agent)),
-      el("span.total", { title: t("total") }, plain(view.totals[seat] + (view.scores?.[seat] ?? 0))),
+      el(
+        "span.who",
+        {},
+        el("b", {}, seatName(scene, seat)),
+        agent && el("small", { title: agent }, agent),
+      ),
+      el(
+        "span.total",
+        { title: t("total") },
+        plain(view.totals[seat] + (view.scores?.[seat] ?? 0)),
+      ),
     ),
     place !== "self" &&
       (open
@@ -149,7 +162,11 @@ function melds(scene) {
   const rows = seatsOf(scene).map((seat) => {
     const own = all.filter((meld) => meld.seat === seat);
     const buttons = own.map(({ index, tiles }) =>
-      el("button.meld", { id: `meld-${index}`, "data-drop": "meld", "data-meld": index }, tileRow(tiles)),
+      el(
+        "button.meld",
+        { id: `meld-${index}`, "data-drop": "meld", "data-meld": index },
+        tileRow(tiles),
+      ),
     );
     return own.length > 0 && el("div.laid", {}, avatar(scene, seat), el("div", {}, buttons));
   });

@@ -65,7 +65,11 @@ function tapRack(event) {
 function pickUp(element) {
   const piece = element.closest("#rack .tile");
   if (piece) {
-    return { tile: piece, start: () => lightUp(piece), drop: (...where) => putDown(piece, ...where) };
+    return {
+      tile: piece,
+      start: () => lightUp(piece),
+      drop: (...where) => putDown(piece, ...where),
+    };
   }
   const source = element.closest("#stock, #offered-pile");
   if (!source || !myTurn() || !$(".tile", source)) return null;

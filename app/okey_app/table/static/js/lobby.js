@@ -43,14 +43,17 @@ export function showLobby() {
         "div.seating",
         {},
         chosenOpponents().map((_, at) => opponent(at, teams)),
-        !teams && segmented("players", counts, choice.players, (n) => choose({ players: Number(n) })),
+        !teams &&
+          segmented("players", counts, choice.players, (n) => choose({ players: Number(n) })),
         languageChoice(showLobby),
       ),
       unfinished && el("p.quiet", {}, t("lobby.replaces")),
     ],
     [
       fileButton(),
-      button("daily", t("lobby.daily"), () => start({ daily: true }), "", { title: t("lobby.daily.about") }),
+      button("daily", t("lobby.daily"), () => start({ daily: true }), "", {
+        title: t("lobby.daily.about"),
+      }),
       button("start", t("lobby.start"), () => start({ opponents: chosenOpponents() }), "primary"),
     ],
     "wide",

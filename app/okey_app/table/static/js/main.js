@@ -27,7 +27,10 @@ function drawHeader() {
   );
   if (!live.showing) return;
   const { match, view } = live.scene;
-  const hand = t(match.hands ? "title.hand_of" : "title.hand", { hand: view.hand + 1, hands: match.hands });
+  const hand = t(match.hands ? "title.hand_of" : "title.hand", {
+    hand: view.hand + 1,
+    hands: match.hands,
+  });
   fill($("#title"), t(`table.${match.table}`), " · ", match.day ? t("title.daily", match) : hand);
 }
 

@@ -41,7 +41,16 @@ function secondThoughts(name) {
   ].filter(Boolean);
   if (!doubts.length) return "discard";
   const safe = finish ? { finish: t("action.finish") } : { keep: t("ask.keep") };
-  const body = el("div.doubt", {}, tile(name), el("div", {}, doubts.map((doubt) => el("p", {}, doubt))));
+  const body = el(
+    "div.doubt",
+    {},
+    tile(name),
+    el(
+      "div",
+      {},
+      doubts.map((doubt) => el("p", {}, doubt)),
+    ),
+  );
   return ask(t("ask.title"), body, { discard: t("ask.anyway"), ...safe });
 }
 

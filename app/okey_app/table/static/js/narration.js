@@ -48,7 +48,9 @@ export function prompt(scene) {
 export function outcome(scene) {
   const { end, finisher } = scene.view;
   if (end !== "finish") return say(`end.${end}`);
-  return say(isPerson(scene, finisher) ? "end.you" : "end.finish", { who: seatName(scene, finisher) });
+  return say(isPerson(scene, finisher) ? "end.you" : "end.finish", {
+    who: seatName(scene, finisher),
+  });
 }
 
 /** The engine explains in English. Another language has a sentence for each rule's code. */

@@ -42,7 +42,11 @@ export async function showReplay() {
   if (before) animate(scene, before);
   const told = scene.view.end ? outcome(scene) : (news(scene, before) ?? t("replay.dealt"));
   fill($("#title"), t("replay.title", { hand: index + 1, hands: scene.hands }));
-  fill($("#status"), el("span.news", { id: "step" }, `${scene.step} / ${scene.steps}`), el("b", {}, told));
+  fill(
+    $("#status"),
+    el("span.news", { id: "step" }, `${scene.step} / ${scene.steps}`),
+    el("b", {}, told),
+  );
   fill($("#meters"));
   fill($("#actions"), stepping(scene), choosing(scene, source, index));
 }
@@ -58,7 +62,14 @@ function stepping({ step, steps }) {
     {},
     jump("first", "«", -Infinity),
     jump("previous", "‹", -1),
-    el("input", { id: "slider", type: "range", max: steps, value: step, onchange, "aria-label": t("replay.move") }),
+    el("input", {
+      id: "slider",
+      type: "range",
+      max: steps,
+      value: step,
+      onchange,
+      "aria-label": t("replay.move"),
+    }),
     jump("next", "›", 1),
     jump("last", "»", Infinity),
   );
@@ -75,7 +86,8 @@ function choosing(scene, source, index) {
   return el(
     "div.cluster",
     {},
-    scene.hands > 1 && el("label", {}, t("replay.hand"), el("input", { ...hand, onchange: pickHand })),
+    scene.hands > 1 &&
+      el("label", {}, t("replay.hand"), el("input", { ...hand, onchange: pickHand })),
     el("select", { id: "viewpoint", onchange: pickSeat, "aria-label": t("replay.seat") }, seats),
     scene.reckoning && button("result", t("action.result"), () => showResult(scene, source, index)),
     button("leave", t("replay.leave"), () => goTo(null), "primary"),

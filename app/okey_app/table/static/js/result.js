@@ -36,10 +36,10 @@ export function showSheet(scene) {
   openDialog(t("sheet"), sheet(scene), match.played.length ? [saveButton(match)] : []);
 }
 
-export function nextButton(scene) {
-  if (scene.match.over) return button("new-match", t("action.new-match"), showLobby, "primary");
+export function nextButton(scene, id = "next-hand") {
+  if (scene.match.over) return button(id, t("action.new-match"), showLobby, "primary");
   const next = () => post("next-hand").then(sitAt).then(closeDialog, complain);
-  return button("next-hand", t("action.next-hand"), next, "primary");
+  return button(id, t("action.next-hand"), next, "primary");
 }
 
 function saveButton(match) {
@@ -69,7 +69,11 @@ function seatResult(scene, seat) {
       el("span.score", {}, signed(scene.view.scores[seat])),
     ),
     racks[seat].length > 0 && tileGroups(racks[seat]),
-    el("div.lines", {}, lines[seat].map((line) => scoreLine(line, last))),
+    el(
+      "div.lines",
+      {},
+      lines[seat].map((line) => scoreLine(line, last)),
+    ),
   );
 }
 
@@ -82,7 +86,12 @@ function scoreLine({ kind, points, factors }, last) {
 function sheet(scene) {
   const { players, played, totals, places, start, limit, hands } = scene.match;
   const row = (label, cell, style) =>
-    el("tr", { class: [style] }, el("th", {}, label), players.map((_, player) => el("td", {}, cell(player))));
+    el(
+      "tr",
+      { class: [style] },
+      el("th", {}, label),
+      players.map((_, player) => el("td", {}, cell(player))),
+    );
   const scoreIn = (hand) => (player) =>
     hand.seating.includes(player) ? signed(hand.scores[hand.seating.indexOf(player)]) : "–";
   const names = players.map((_, player) => el("th", { scope: "col" }, playerName(scene, player)));

@@ -23,7 +23,11 @@ const KEYS = {
 export function segmented(name, options, current, pick) {
   const buttons = Object.entries(options).map(([value, label]) => {
     const pressed = String(value === String(current));
-    return el("button", { id: `${name}-${value}`, "aria-pressed": pressed, onclick: () => pick(value) }, label);
+    return el(
+      "button",
+      { id: `${name}-${value}`, "aria-pressed": pressed, onclick: () => pick(value) },
+      label,
+    );
   });
   const row = el("div.segmented", { role: "group", "aria-label": t(name) }, buttons);
   return el("div.field", {}, t(name), row);
@@ -42,11 +46,18 @@ export function showSettings() {
     remember("pace", name);
     showSettings();
   });
-  const keys = Object.entries(KEYS).map(([keys, job]) => [el("dt", {}, keys), el("dd", {}, t(`keys.${job}`))]);
+  const keys = Object.entries(KEYS).map(([keys, job]) => [
+    el("dt", {}, keys),
+    el("dd", {}, t(`keys.${job}`)),
+  ]);
   openDialog(t("nav.settings"), [
     el("div.seating", {}, pace, languageChoice(showSettings)),
     el("h3", {}, t("help")),
-    el("ul.help", {}, HELP.map((topic) => el("li", {}, t(`help.${topic}`)))),
+    el(
+      "ul.help",
+      {},
+      HELP.map((topic) => el("li", {}, t(`help.${topic}`))),
+    ),
     el("dl.keys", {}, keys),
   ]);
 }

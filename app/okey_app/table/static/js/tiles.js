@@ -31,7 +31,12 @@ export function tile(name, properties = {}) {
   return node;
 }
 
-export const tileRow = (text) => el("span.tiles", {}, words(text).map((name) => tile(name)));
+export const tileRow = (text) =>
+  el(
+    "span.tiles",
+    {},
+    words(text).map((name) => tile(name)),
+  );
 
 export const tileGroups = (groups) => el("span.groups", {}, groups.map(tileRow));
 
