@@ -42,6 +42,7 @@ from okey_env.encoding.hints import (
     rank_in,
 )
 from okey_env.encoding.planes import Board, ClassicHints, ClassicTakeRow
+from okey_env.encoding.prefetch import prefetch_next_row
 
 _FAR = 8
 _TABLE_FLOATS = floats_in(Board)
@@ -150,13 +151,16 @@ def write_table(knowledge: Knowledge, observation: Floats) -> None:
 def observe(knowledge: Knowledge, memory: Memory, observation: Floats, mask: Flags) -> None:
     """The observation has hints if it has room for them."""
     public, rack = knowledge.public, own_rack(knowledge)
-    write_table(knowledge, observation)
     finishing, has_hints = 0, len(observation) > _TABLE_FLOATS
+    prefetch_next_row(observation, 0)
+    write_table(knowledge, observation)
+    prefetch_next_row(observation, 1)
     if has_hints or size(rack) > CLASSIC_RACK:
-        solved = _solve(public, knowledge.seat, rack, memory)
-        finishing = solved.finishing
-        if has_hints:
-            _write_hints(knowledge, solved, _blank_hints(observation))
+        finishing = _solve(public, knowledge.seat, rack, memory).finishing
+    prefetch_next_row(observation, 2)
+    if has_hints:
+        _write_hints(knowledge, memory.racks[knowledge.seat], _blank_hints(observation))
+    prefetch_next_row(observation, 3)
     if is_to_move(knowledge):
         fill_mask(public, rack, finishing, mask)
     else:

@@ -47,14 +47,17 @@ from okey_env.encoding.hints import (
     is_to_move,
     next_seat_holds,
     next_seat_passed,
+    only_loss,
     outs_of,
 )
 from okey_env.encoding.planes import Board, Hints101, Laid, MeldRow, PlanRow, Rack101Row, Take101Row
+from okey_env.encoding.prefetch import prefetch_next_row
 from okey_env.okey101.melds import meld_tiles, playable_faces, swap_price
 from okey_env.okey101.opening import lone_pair_tile, opening_need
 from okey_env.okey101.planned import Offers, fill_mask, new_offers
 from okey_env.okey101.value import best_value, most_pairs
 
+_WITH_SPARE, _VALUE_ONLY = range(2)  # Solved.variant
 _TABLE_FLOATS = floats_in(Board, Laid)
 _blank_board = blank(Board)
 _blank_laid = blank(Laid, Board)
@@ -110,11 +113,17 @@ def write_table(knowledge: Knowledge, observation: Floats) -> None:
 
 
 @kernel
-def _solve(seat: int, rack: Tiles, memory: Memory) -> Solved:
+def _solve(seat: int, rack: Tiles, with_spare: bool, memory: Memory) -> Solved:
+    """A spare discard keeps the value. What is spare then is not known, nor needed."""
     solved = memory.racks[seat]
-    if Tiles(solved.once, solved.twice) != rack:
+    before = Tiles(solved.once, solved.twice)
+    gone = NO_TILE if with_spare else only_loss(before, rack)
+    if gone != NO_TILE and has(solved.spare, gone):
+        solved.spare, solved.variant = 0, _VALUE_ONLY
+    elif before != rack or (with_spare and solved.variant == _VALUE_ONLY):
         solved.figure, solved.spare = best_value(rack)
-        solved.once, solved.twice = rack
+        solved.variant = _WITH_SPARE
+    solved.once, solved.twice = rack
     return solved
 
 
@@ -123,7 +132,7 @@ def potential(public: Public, seat: int, rack: Tiles, memory: Memory) -> float:
     """From -1 to -0.5 on the way to an opening, and on to 0 as the rack empties."""
     if public.opened[seat] != UNOPENED:
         return -0.5 * size(rack) / LARGEST_RACK
-    by_runs = _solve(seat, rack, memory).figure / opening_need(public, seat, WITH_RUNS)
+    by_runs = _solve(seat, rack, False, memory).figure / opening_need(public, seat, WITH_RUNS)
     by_pairs = most_pairs(rack, lone_pair_tile(public)) / opening_need(public, seat, WITH_PAIRS)
     return 0.5 * min(max(by_runs, by_pairs), 1.0) - 1
 
@@ -226,7 +235,9 @@ def observe(knowledge: Knowledge, memory: Memory, observation: Floats, mask: Fla
     """The observation has hints if it has room for them. The mask is of planned actions."""
     public, offers = knowledge.public, new_offers()
     rack = own_rack(knowledge)
+    prefetch_next_row(observation, 0)
     write_table(knowledge, observation)
+    prefetch_next_row(observation, 1)
     if is_to_move(knowledge):
         fill_mask(public, rack, offers, mask)
         for name in range(PLANS):
@@ -235,9 +246,11 @@ def observe(knowledge: Knowledge, memory: Memory, observation: Floats, mask: Fla
     else:
         for action in range(len(mask)):
             mask[action] = 0
+    prefetch_next_row(observation, 2)
     if len(observation) > _TABLE_FLOATS:
-        solved = _solve(knowledge.seat, rack, memory)
+        solved = _solve(knowledge.seat, rack, public.drawn, memory)
         _write_hints(knowledge, solved, offers, mask[TAKE] == 1, _blank_hints(observation))
+    prefetch_next_row(observation, 3)
 
 
 @entry

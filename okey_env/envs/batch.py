@@ -90,11 +90,18 @@ class BatchEnv:
         self._is_dealt = True
         return self._advance(np.full(len(self), NO_ACTION))
 
-    def step(self, actions: Any) -> BatchStep:
-        """Play one action at each table. If any is refused, none is played."""
+    def step(self, actions: Any, *, _played: Ints | None = None) -> BatchStep:
+        """Play one action at each table. If any is refused, none is played.
+
+        `_played` names tables at which the trainer has itself moved, on `tables`, in its place.
+        """
         self._require_deal()
         checked = self._as_actions(actions)
+        if _played is not None:
+            checked[_played] = self._hall.masks[_played].argmax(axis=1)
         self._hall.check(checked)
+        if _played is not None:
+            checked[_played] = NO_ACTION
         self.tables.make_room()
         return self._advance(checked)
 

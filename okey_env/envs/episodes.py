@@ -9,7 +9,7 @@ from okey_env.core.compiler import entry, kernel
 from okey_env.core.deal import deal
 from okey_env.core.machine import copy_record, lowest, on_stack
 from okey_env.core.match import MatchState, begin_match, deal_hand, settle_hand
-from okey_env.core.records import Array, FlagGrid, Flags, Ints, Record, Rows
+from okey_env.core.records import Array, FlagGrid, Flags, Ints, Record, Rows, dtype_of
 from okey_env.core.state import (
     CLASSIC,
     MAX_SEATS,
@@ -25,6 +25,7 @@ from okey_env.core.tiles import has
 from okey_env.encoding.board import NEARNESS_TO_TOP, halves, row_of
 from okey_env.encoding.hints import Memory
 from okey_env.encoding.planes import Hidden
+from okey_env.encoding.prefetch import address_of, prefetch
 
 REWARDS = ("edge", "points", "win")
 EDGE, POINTS, WIN = range(len(REWARDS))
@@ -69,6 +70,15 @@ class Outcome(Record):
 
 
 new_knowledge = on_stack(Knowledge)
+_TABLE_BYTES, _EPISODE_BYTES = dtype_of(Table).itemsize, dtype_of(Episode).itemsize
+_SOLVED_BYTES = dtype_of(Memory)["racks"].itemsize
+
+
+@kernel
+def prefetch_next_table(table: Table, episode: Episode) -> None:
+    prefetch(address_of(table) + _TABLE_BYTES, _TABLE_BYTES)
+    start = address_of(episode)
+    prefetch(start + _EPISODE_BYTES, address_of(episode.memory) - start + _SOLVED_BYTES)
 
 
 @kernel

@@ -12,7 +12,6 @@ from okey_env.encoding.atomic import atomic_masks, atomic_moves
 from okey_env.envs import classic_steps, okey101_steps
 from okey_env.envs.episodes import (
     ALL_LEGAL,
-    NO_ACTION,
     REWARDS,
     Episode,
     Outcome,
@@ -72,13 +71,13 @@ class Hall:
             replace_illegal(self.masks, actions, self.episodes, self.illegal)  # type: ignore[arg-type]
 
     def advance(self, actions: Ints, part: slice = EVERY_TABLE) -> None:
-        """Play checked actions at some tables, or with NO_ACTION at all of them only look.
+        """Play checked actions at some tables, and only look at those with NO_ACTION.
 
         Threads may advance different parts at once. The logs must have room.
         """
         tables, actions, masks = self.tables, actions[part], self.masks[part]
         is_atomic = self.encoding.is_atomic
-        if is_atomic and actions[0] != NO_ACTION:
+        if is_atomic:
             atomic_moves(self._knowledge(part), actions, actions)
         self._steps.advance(
             self.setups,

@@ -20,6 +20,7 @@ from okey_env.envs.episodes import (
     close_hand,
     new_knowledge,
     player_at,
+    prefetch_next_table,
     shape,
     write_hidden,
 )
@@ -81,6 +82,7 @@ def advance(
             lengths[index] = 0
             _add_bonuses(setup, episode, table, outcome)
         know(table, table.public.seat, knowledge)
+        prefetch_next_table(table, episode)
         observe(knowledge, episode.memory, observations[index], masks[index])
         outcome.seat = player_at(setup, table.public, table.public.seat)
 
