@@ -1,0 +1,32 @@
+"""Comparing two turns from one view: by what they leave, and by `master`'s values."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from okey_agents.master import Appraisal
+from okey_env.game.game import Game
+from okey_env.game.view import View
+
+_Z_95 = 1.96
+
+
+class Gap(NamedTuple):
+    """How many points of edge one turn is ahead of another, and the 95% margin of that."""
+
+    worth: float
+    margin: float
+
+
+def gap_between(ahead: Appraisal, behind: Appraisal) -> Gap:
+    # Each error is that of a difference from one common turn, so their sum bounds this one's.
+    error = 0.0 if ahead is behind else ahead.error + behind.error
+    return Gap(ahead.value - behind.value, _Z_95 * error)
+
+
+def view_after(view: View, moves: Iterable[str]) -> View:
+    """The seat's view after these moves of its own, short of a draw, whose tile nobody knows."""
+    game = Game.from_view(view, seed=0)
+    for move in moves:
+        if move != "draw":
+            game.play(move)
+    return game.view(view.seat)

@@ -1,0 +1,1 @@
+"""The move server: a view in, an agent's turn out, and nothing kept in between."""

@@ -1,0 +1,10 @@
+"""What the server refuses to pass. The limits on nesting and history are the engine's own."""
+
+# The longest history that a view may have, written compactly, is about 200,000 bytes.
+MAX_BODY_BYTES = 256 * 1024
+MAX_BODY_SECONDS = 30
+MAX_TIME_MS = 10_000
+LEAST_SEED, MOST_SEED = -(2**63), 2**64 - 1
+# In each worker.
+MAX_SEARCHING = 32
+MAX_WAITING = 256

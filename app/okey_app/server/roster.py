@@ -1,0 +1,97 @@
+"""The agents that a request may name, and their answers."""
+
+import copy
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from okey_agents.master import Master
+from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.loading import load_checkpoint
+from okey_agents.planned import Agent, AgentError, PlannedAgent
+from okey_agents.specs import BUILT_IN, is_built_in, load
+from okey_app.server.refusals import Reason, RefusalError
+from okey_app.server.request import Question
+from okey_env.core.chance import key_for
+from okey_env.errors import OkeyError
+from okey_env.game.game import Game
+from okey_env.game.view import View
+from okey_env.rules import Rules
+from okey_env.words import did_you_mean, quote
+
+SEARCHER = "master"
+_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
+# Requests choose the rules and the skill, so only the agents last used are kept.
+_KEPT_AGENTS = 64
+
+
+def read_registrations(texts: Iterable[str]) -> dict[str, str]:
+    """The path for each name, from the operator's NAME=PATH."""
+    paths: dict[str, str] = {}
+    for text in texts:
+        name, _, path = text.partition("=")
+        name = name.strip().lower()
+        if not path.strip():
+            raise OkeyError(f"write --agent as NAME=PATH, as in house=runs/a, not {quote(text)}")
+        if not _NAME.fullmatch(name):
+            raise OkeyError(
+                f"{quote(name)} cannot name an agent: use up to 40 of a-z, 0-9, _, . and -, "
+                "beginning with a letter or a digit"
+            )
+        if is_built_in(name) or name in paths:
+            raise OkeyError(f"there is already an agent named {quote(name)}")
+        paths[name] = path.strip()
+    return paths
+
+
+class Roster:
+    """Files are read here, once. Nothing that a request says is ever taken for a path."""
+
+    def __init__(self, paths: Mapping[str, str]) -> None:
+        self._checkpoints = {name: Checkpoint.read(path) for name, path in paths.items()}
+        self._agent = lru_cache(_KEPT_AGENTS)(self._load)
+        for name, checkpoint in self._checkpoints.items():
+            self._agent(name, checkpoint.rules)
+
+    @property
+    def names(self) -> list[str]:
+        return [*BUILT_IN, *self._checkpoints]
+
+    def plays(self, name: str, rules: Rules) -> bool:
+        return name not in self._checkpoints or self._checkpoints[name].rules.game == rules.game
+
+    def answer(self, question: Question) -> list[str]:
+        """Searches share nothing and may run in any thread. All other agents belong to one."""
+        view = question.view
+        if question.agent == SEARCHER:
+            return list(Master(view.rules, question.seed, question.time_ms).turn(view))
+        agent = self._agent(question.agent, view.rules)
+        if not isinstance(agent, PlannedAgent):
+            return _move_by_move(agent, view)
+        # Building a net costs far more than its move, and a seed changes only the key.
+        seeded = copy.copy(agent)
+        seeded.key = key_for("agent", question.seed)
+        return list(seeded.turn(view))
+
+    def _load(self, name: str, rules: Rules) -> Agent:
+        if not self.plays(name, rules):
+            raise RefusalError(Reason.WRONG_GAME, f"{name} does not play the game {rules.game}")
+        if name in self._checkpoints:
+            return load_checkpoint(self._checkpoints[name], rules)
+        if not is_built_in(name):
+            hint = did_you_mean(name, self.names) or f"; the agents are {', '.join(self.names)}"
+            raise RefusalError(Reason.UNKNOWN_AGENT, f"unknown agent {quote(name)}{hint}")
+        try:
+            return load(name, rules)
+        except AgentError as error:
+            raise RefusalError(Reason.UNKNOWN_AGENT, error) from None
+
+
+def _move_by_move(agent: Agent, view: View) -> list[str]:
+    """The turn of a net with atomic actions. It ends at a draw, whose tile would be made up."""
+    game = Game.from_view(view, seed=0)
+    moves: list[str] = []
+    while not game.over and game.seat == view.seat and "draw" not in moves:
+        moves.append(agent.act(game.view(view.seat)))
+        game.play(moves[-1])
+    return moves
