@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -60,19 +60,21 @@ def changed(config: Config, **changes: Any) -> Config:
 
 
 def config_text(config: Config) -> str:
-    def line(key: str, value: object) -> str:
-        if isinstance(value, dict):
-            pairs = ", ".join(line(json.dumps(name), each) for name, each in value.items())
-            return f"{key} = {{{pairs}}}"
-        # JSON's numbers, flags, strings and lists are TOML's too.
-        return f"{key} = {json.dumps(value, ensure_ascii=False)}"
-
     options = config.to_dict()
     sections = {name: keys for name, keys in options.items() if isinstance(keys, dict)}
-    lines = [line(key, value) for key, value in options.items() if key not in sections]
+    lines = [f"{key} = {_toml(value)}" for key, value in options.items() if key not in sections]
     for name, section in sections.items():
-        lines += ["", f"[{name}]", *(line(key, value) for key, value in section.items())]
+        lines += ["", f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in section.items())]
     return "\n".join(lines) + "\n"
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    # JSON's numbers, flags and strings are TOML's too.
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _find(name: str) -> Path:
@@ -107,13 +109,18 @@ def _sections(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
 
 
 def _folded(options: dict[str, Any], model: type[BaseModel], place: Place = ()) -> dict[str, Any]:
-    """With keys in any letter case, and with hyphens for underscores."""
+    """With keys and fixed words in any letter case, and with hyphens for underscores."""
     folded: dict[str, Any] = {}
     for key, value in options.items():
         name = plain_word(key)
         if name in folded:
             raise ConfigError(f"{quote(name)} is given twice", (*place, name))
         section = _sections(model).get(name) if isinstance(value, dict) else None
+        if (
+            name in model.model_fields
+            and get_origin(model.model_fields[name].annotation) is Literal
+        ):
+            value = plain_word(value) if isinstance(value, str) else value
         folded[name] = _folded(value, section, (*place, name)) if section else value
     return folded
 

@@ -50,7 +50,7 @@ def train(
         shared = peers.share(saved or b"")
         state = State(shared, folder.state) if shared or saved is not None else None
         standing = state.standing if state else Standing()
-        opened.enter_context(_own_torch(config, peers))
+        opened.enter_context(own_torch(config, peers))
         learner = opened.enter_context(built_learner(config, peers, state))
         keeper = None
         if peers.leads:
@@ -175,7 +175,7 @@ def _admit(learner: Learner, weights: Tensors) -> None:
 
 
 @contextmanager
-def _own_torch(config: Config, peers: Peers) -> Iterator[None]:
+def own_torch(config: Config, peers: Peers) -> Iterator[None]:
     """Torch's threads and generator are set for the run, and put back after it."""
     threads = torch.get_num_threads()
     torch.set_num_threads(config.threads)

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from okey_app.bench import baselines, environments, peers, scaling, startup
+from okey_app.bench import baselines, environments, peers, scaling, startup, training
 from okey_app.bench.figures import Figure
 from okey_env.errors import OkeyError
 from okey_env.words import did_you_mean, fold, quote
@@ -21,10 +21,11 @@ PARTS: dict[str, Callable[[float], Iterable[Figure]]] = {
     "peers": peers.measure,
     "scaling": scaling.measure,
     "baselines": baselines.measure,
+    "training": training.measure,
     "memory": scaling.measure_memory,
     "startup": startup.measure,
 }
-USUAL_PARTS = ("environments", "peers", "scaling", "baselines")
+USUAL_PARTS = ("environments", "peers", "scaling", "baselines", "training")
 
 
 def chosen_parts(names: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from okey_app.commands._shared import JsonOption, output_aside, print_json, prog
 EXAMPLE = "okey bench --only environments,peers"
 
 _ONLY_HELP = (
-    "Parts to run: environments, peers, scaling and baselines, which are the default; "
+    "Parts to run: environments, peers, scaling, baselines and training, which are the default; "
     "memory and startup, which take longer; or all."
 )
 

@@ -1,0 +1,98 @@
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from okey_agents import load
+from okey_agents.nets import tensor_files
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
+from okey_env import Game
+from okey_eval import evaluate
+from okey_train.config_files import changed, read_config
+from okey_train.loop import train
+from tiny_runs import ROOT, child_environment
+
+FORMATS = ROOT / "tests" / "formats"
+STORED = FORMATS / "checkpoint-1.safetensors"
+
+
+def test_a_checkpoint_of_format_1_still_plays_well():
+    assert evaluate(STORED, "random", "classic", hands=200).edge_ci95[0] > 1
+
+
+def test_a_run_of_format_1_still_resumes_from_its_config(tmp_path):
+    run = shutil.copytree(FORMATS / "run-1", tmp_path / "run")
+    config = changed(read_config(FORMATS / "config-1.toml"), steps=21)
+    standing = train(config, run, resume=True)
+    assert [point.step for point in standing.curve] == [0, 20, 21]
+
+
+def test_reading_a_checkpoint_needs_no_torch():
+    code = (
+        "import sys; from okey_agents.nets.loading import Checkpoint;"
+        "assert Checkpoint.read(sys.argv[1]).weights and 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, STORED], env=child_environment(), check=True)
+
+
+def test_a_policy_chooses_the_same_when_the_hidden_tiles_are_dealt_anew():
+    agent, game = load(STORED), Game.deal("classic", seed=3)
+    while not game.over:
+        view = game.view(game.seat)
+        assert agent.act(view) == agent.act(Game.from_view(view, seed=1).view(game.seat))
+        game.play(agent.act(view))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda whole: b"", "is damaged"),
+        (lambda whole: whole[:-1], "is damaged"),
+        (lambda whole: whole[:-1] + bytes([whole[-1] ^ 1]), "do not match their checksum"),
+        (lambda whole: whole.replace(b"planned", b"plannet"), "do not match their checksum"),
+        (lambda whole: b"\x80\x04cos\nsystem\n.", "is not a checkpoint"),
+        (lambda whole: safetensors.numpy.save({"w": np.ones(1)}), "not an Okey checkpoint"),
+        (lambda whole: tensor_files.pack({"format": 2}, {}), "has format 2"),
+        (lambda whole: tensor_files.pack({}, {}), "is not a net's checkpoint"),
+    ],
+)
+def test_a_damaged_or_foreign_file_says_so(damage, message, tmp_path):
+    path = tmp_path / "bad.safetensors"
+    path.write_bytes(damage(STORED.read_bytes()))
+    with pytest.raises(CheckpointError, match=f"bad.safetensors.*{message}"):
+        load(path)
+
+
+@pytest.mark.parametrize(
+    ("fields", "shape", "message"),
+    [
+        ({"encoding": 2}, {}, "trained on encoding 2"),
+        ({"kind": "forest"}, {}, "which this release cannot play"),
+        ({"weights": {"w": np.array([np.nan])}}, {}, "not numbers"),
+        ({}, {"hints": False}, "does not fit this net and its encoding"),
+        ({}, {"options": {"width": 10**6}}, "does not fit this net"),
+        ({}, {"options": {"layers": 10**9}}, "more than 64 layers"),
+        ({}, {"options": None}, "cannot build the net"),
+    ],
+)
+def test_weights_that_do_not_fit_are_refused(fields, shape, message, tmp_path):
+    stored = Checkpoint.read(STORED)
+    replace(stored, net=stored.net | shape, **fields).save(tmp_path / "best.safetensors")
+    with pytest.raises(CheckpointError, match=message):
+        load(tmp_path)
+
+
+def test_a_checkpoint_is_for_one_game():
+    with pytest.raises(CheckpointError, match="game classic, and these rules are for 101"):
+        load(STORED, "101")
+
+
+def test_a_missing_checkpoint_is_named(tmp_path):
+    with pytest.raises(CheckpointError, match="a folder without a checkpoint"):
+        load(str(tmp_path))
+    with pytest.raises(CheckpointError, match="no such checkpoint"):
+        load("runs/none")

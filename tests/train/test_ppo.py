@@ -1,0 +1,118 @@
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import okey_agents
+from command_line import okey
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
+from okey_env.errors import OkeyError
+from okey_eval import evaluate
+from okey_train.learners.advantages import Moment, advantages_of
+from okey_train.loop import built_learner, own_torch, train
+from okey_train.peers import Peers
+from tiny_runs import tiny, tiny_file
+
+OWN_NET = """
+import torch
+from okey_agents.nets.policy import load_policy
+
+class Net(torch.nn.Module):
+    def __init__(self, encoding, scale=1.0):
+        super().__init__()
+        self.layer, self.scale = torch.nn.Linear(encoding.size, encoding.action_count), scale
+
+    def forward(self, observation, mask):
+        return self.scale * self.layer(observation)
+
+def make(rules, seed):
+    return load_policy("run", rules, seed, Net)
+"""
+
+
+def moment(seat, value, rewards=(0, 0), done=False):
+    """At one table of two. A seat of None stands for a forced move."""
+    seats = np.array([] if seat is None else [seat], int)
+    values = np.full(len(seats), value, np.float32)
+    return Moment(seats * 0, seats, values, np.array([rewards], np.float32), np.array([done]))
+
+
+def test_a_transition_runs_to_the_seats_own_next_choice_and_gathers_its_rewards():
+    hand = [
+        moment(0, 1.0, rewards=(0.5, 0)),
+        moment(1, 2.0),
+        moment(None, 0, rewards=(0.25, 0)),
+        moment(0, 3.0, rewards=(10, -10), done=True),
+    ]
+    next_hand = [moment(1, 4.0), moment(1, 6.0)]
+    advantages = advantages_of(hand + next_hand, discount=1, gae_lambda=0.5)
+    last_of_seat_0 = 10 - 3
+    first_of_seat_0 = 0.5 + 0.25 + 3 - 1 + 0.5 * last_of_seat_0
+    np.testing.assert_array_equal(advantages, [first_of_seat_0, -10 - 2, last_of_seat_0, 2, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("rules", "options", "steps", "hands"),
+    [
+        ("classic", {}, 6, 400),
+        ("101", {}, 8, 400),
+        ("classic", {"hints": False, "shaping": 4.0}, 12, 400),
+        ("101", {"actions": "atomic"}, 8, 120),
+    ],
+    ids=["classic", "101", "no hints", "atomic"],
+)
+def test_ppo_learns(rules, options, steps, hands):
+    sizes = {"tables": 64, "horizon": 48, "minibatches": 12, "width": 16, "critic_width": 16}
+    config = tiny(rules=rules, ppo=sizes | {"learning_rate": 0.01} | options)
+    peers = Peers(torch.device("cpu"))
+    with own_torch(config, peers), built_learner(config, peers) as learner:
+        untrained = learner.agent(learner.checkpoint())
+        for _ in range(steps):
+            learner.update(0)
+        trained = learner.agent(learner.checkpoint())
+    before, after = (evaluate(agent, "random", rules, hands) for agent in (untrained, trained))
+    assert after.edge_ci95[0] > max(before.edge_ci95[1], 0)
+
+
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [
+        ({"game": "classic", "players": 2}, {"net": "flat", "epochs": 2}),
+        ({"game": "101", "players": 3, "visible_discards": "top"}, {"hints": False}),
+        ("team101", {"actions": "atomic", "hints": False, "reward": "win"}),
+    ],
+)
+def test_any_table_trains_with_a_league_and_gives_an_agent(rules, options, tmp_path):
+    train(tiny(rules=rules, steps=2, ppo=options, select={"hands": 2, "final_hands": 2}), tmp_path)
+    assert evaluate(tmp_path, "easy", rules, hands=2).hands >= 2
+
+
+def test_a_net_of_ones_own_trains_but_its_checkpoint_never_imports_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "own_net.py").write_text(OWN_NET)
+    config = tiny_file(tmp_path, ppo={"net": "own_net:Net", "net_options": {"scale": 0.5}})
+    assert okey("train", config, "--out", "run").status == 0
+    assert Checkpoint.read("run").net["options"] == {"scale": 0.5}
+    del sys.modules["own_net"]
+    with pytest.raises(CheckpointError, match="never causes an import"):
+        okey_agents.load("run")
+    assert "own_net" not in sys.modules
+    assert okey("eval", "py:own_net:make", "easy", "--hands", 4, "--json").json["hands"] == 4
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"net": "candidate"}, 'did you mean "candidates"'),
+        ({"net": "no_such_module:Net"}, "cannot import the net no_such_module:Net"),
+        ({"net_options": {"depth": 3}}, "unexpected keyword argument 'depth'"),
+        ({"critic_planes": ["raks"]}, 'did you mean "racks"'),
+        ({"minibatches": 1000}, "too few for 1000 minibatches"),
+        ({"learning_rate": 1e30}, "diverged"),
+    ],
+)
+def test_settings_that_cannot_work_say_why(options, message, tmp_path):
+    with pytest.raises(OkeyError, match=message):
+        train(tiny(ppo=options), tmp_path)

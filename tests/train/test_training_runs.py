@@ -1,0 +1,167 @@
+import errno
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
+
+from command_line import okey
+from okey_agents.nets.checkpoint import Checkpoint
+from okey_env.errors import OkeyError
+from okey_train import selection
+from okey_train.config_files import changed
+from okey_train.loop import built_learner, train
+from okey_train.peers import Peers
+from okey_train.run_folder import RunFolder
+from okey_train.state import pack_state
+from tiny_runs import OKEY, child_environment, last_weights, state_of, tiny, tiny_file
+
+
+def curve_steps(run, tag):
+    events = EventAccumulator(str(run / "curves"))
+    return [point.step for point in events.Reload().Tensors(tag)]
+
+
+def test_one_seed_and_number_of_steps_give_the_same_weights(tmp_path):
+    generator = torch.get_rng_state()
+    for name, seed in (("a", 1), ("b", 1), ("other", 2)):
+        train(tiny(seed=seed), tmp_path / name)
+    assert last_weights(tmp_path / "a") == last_weights(tmp_path / "b")
+    assert last_weights(tmp_path / "a") != last_weights(tmp_path / "other")
+    assert torch.equal(generator, torch.get_rng_state())
+
+
+def test_a_run_is_an_agent_and_has_its_curves(tmp_path):
+    run = tmp_path / "run"
+    report = okey("train", tiny_file(tmp_path), "--out", run, "--json").json
+    assert report["complete"] and report["step"] == 3
+    assert Checkpoint.read(run).training["step"] == report["best_step"]
+    assert okey("eval", run, "easy", "--hands", 8, "--json").json["hands"] == 8
+    assert curve_steps(run, "edge/medium") == [0, report["decisions"]]
+    for tag in ("loss/policy", "loss/value", "policy/entropy", "speed/decisions_a_second"):
+        assert len(curve_steps(run, tag)) == 3
+
+
+def test_a_timed_run_stops_by_itself(tmp_path):
+    standing = train(tiny(steps=None, minutes=0.002), tmp_path)
+    assert standing.is_settled and standing.seconds >= 0.12
+
+
+def test_nothing_is_written_over(tmp_path):
+    config, run = tiny_file(tmp_path), tmp_path / "run"
+    assert okey("train", config, "--out", run).status == 0
+    before = (run / "state.safetensors").read_bytes()
+    assert "add --resume" in okey("train", config, "--out", run).err
+    assert (
+        "seed was 0, and is now 5"
+        in okey("train", config, "--out", run, "--resume", "--seed", 5).err
+    )
+    assert "is not empty" in okey("train", config, "--out", tmp_path, "--resume").err
+    assert "is a file" in okey("train", config, "--out", config).err
+    assert okey("train", config, "--out", run, "--resume").status == 0
+    assert (run / "state.safetensors").read_bytes() == before
+
+
+def test_two_trainers_cannot_share_a_folder(tmp_path):
+    with RunFolder(tmp_path).claimed(tiny(), resume=False):
+        with pytest.raises(OkeyError, match="another process is training"):
+            train(tiny(), tmp_path, resume=True)
+
+
+def test_a_resume_restores_the_net_the_optimiser_and_the_league(tmp_path):
+    train(tiny(), tmp_path)
+    state = state_of(tmp_path)
+    with built_learner(tiny(), Peers(torch.device("cpu")), state) as learner:
+        assert len(learner.setup.league.past) == 3
+        assert {float(each["step"]) for each in learner.optimizer.state.values()} == {6}
+        assert pack_state(state.standing, learner) == (tmp_path / "state.safetensors").read_bytes()
+
+
+def test_a_resume_keeps_what_the_command_line_set_and_may_lengthen_the_run(tmp_path):
+    begin = ("train", tiny_file(tmp_path), "--out", tmp_path / "run", "--json")
+    assert okey(*begin, "--seed", 7, "--steps", 1).json["step"] == 1
+    assert okey(*begin, "--resume").json["step"] == 1
+    assert okey(*begin, "--resume", "--steps", 2).json["step"] == 2
+
+
+def test_ctrl_c_saves_and_stops(tmp_path):
+    def interrupt(standing):
+        if standing.step == 2 and len(standing.curve) == 1:
+            signal.raise_signal(signal.SIGINT)
+
+    stopped = train(tiny(steps=5), tmp_path, watch=interrupt)
+    assert not stopped.is_settled and state_of(tmp_path).standing.step == 3
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert train(tiny(steps=5), tmp_path, resume=True).step == 5
+
+
+@pytest.mark.parametrize("writes", range(9))
+def test_a_run_goes_on_whichever_write_found_the_disk_full(writes, tmp_path, monkeypatch):
+    room = iter(range(writes))
+
+    def sync(_):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    config = tiny(steps=2, select={"times": 2, "hands": 4})
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(os, "fsync", sync)
+        train(config, tmp_path)
+    standing = train(config, tmp_path, resume=True)
+    assert [point.step for point in standing.curve] == [0, 1, 2]
+    assert Checkpoint.read(tmp_path).training["step"] == standing.best.step
+    assert len(curve_steps(tmp_path, "loss/value")) == 2
+
+
+def test_a_killed_run_goes_on_from_its_last_save(tmp_path):
+    config, run = tiny_file(tmp_path, steps=100_000, save_seconds=0.001), tmp_path / "run"
+    command = [*OKEY, "train", config, "--out", run]
+    with subprocess.Popen(command, env=child_environment(), stderr=subprocess.DEVNULL) as child:
+        try:
+            while not (run / "state.safetensors").exists() or state_of(run).standing.step < 3:
+                assert child.poll() is None
+                time.sleep(0.05)
+        finally:
+            child.kill()
+    saved = state_of(run).standing.step
+    outcome = okey("train", config, "--out", run, "--resume", "--steps", saved + 2, "--json")
+    assert f"Resuming from step {saved}" in outcome.err and outcome.json["step"] == saved + 2
+    steps = curve_steps(run, "loss/value")
+    assert steps == sorted(set(steps)) and len(steps) == saved + 2
+
+
+@pytest.mark.parametrize("length", [0, 500])
+def test_a_damaged_state_is_refused_and_kept(length, tmp_path):
+    train(tiny(steps=1), tmp_path)
+    state = tmp_path / "state.safetensors"
+    state.write_bytes(state.read_bytes()[:length])
+    with pytest.raises(OkeyError, match=r"state\.safetensors is damaged"):
+        train(tiny(), tmp_path, resume=True)
+    assert state.stat().st_size == length
+
+
+def test_a_run_may_start_from_another_under_new_rules(tmp_path):
+    train(tiny(), tmp_path / "first")
+    config = tiny(rules="team", start_from=str(tmp_path / "first"), seed=1)
+    train(config, tmp_path / "second")
+    begun = Checkpoint.read(RunFolder(tmp_path / "second").checkpoint(0))
+    for name, tensor in Checkpoint.read(tmp_path / "first").weights.items():
+        assert (begun.weights[name] == tensor).all()
+    with pytest.raises(OkeyError, match="trained for the game classic"):
+        train(changed(config, rules="101"), tmp_path / "third")
+
+
+@pytest.mark.parametrize(("again", "chosen"), [({1: 0.3, 2: 0.4}, 2), ({1: 0.4, 2: 0.3}, 1)])
+def test_an_earlier_best_must_beat_the_last_weights_on_new_deals(
+    again, chosen, tmp_path, monkeypatch
+):
+    def play(_, checkpoint, hands, stage):
+        edge = (again if stage else {0: 0.0, 1: 0.9, 2: 0.5})[checkpoint.training["step"]]
+        return type("Result", (), {"edge": edge, "edge_ci95": (edge, edge)})
+
+    monkeypatch.setattr(selection.Selection, "_play", play)
+    train(tiny(steps=2, select={"times": 2}), tmp_path)
+    assert Checkpoint.read(tmp_path).training["step"] == chosen
