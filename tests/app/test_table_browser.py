@@ -88,6 +88,7 @@ def test_a_whole_hand_is_played_and_won(open_table, game):
     expect(page.locator(".results .score")).to_have_text(scores)
     held = sum(len(room.sitting.game.view(seat).rack) for seat in range(4))
     expect(page.locator(".results .groups .tile")).to_have_count(held)
+    expect(page.locator("#review .moment, #review .praise").first).to_be_visible()
     with page.expect_download() as download:
         page.click("#save")
     saved = json.loads(download.value.path().read_text())
@@ -153,10 +154,21 @@ def test_passing_up_a_finish_is_asked_about(open_table):
     expect(player.page.locator("#status")).to_have_text("You finished!")
 
 
+def test_a_hint_can_be_followed(open_table):
+    game = position("101", rack="R10 R11 R12 R13 R9 Y9 B9 K9 B6 B7 B8 K4")
+    _, player = open_table(game)
+    player.page.click("#hint")
+    expect(player.page.locator("#note")).to_contain_text("Finish with")
+    player.page.click("#follow")
+    expect(player.page.locator("#status")).to_have_text("You finished!")
+
+
 def test_the_keyboard_plays_a_turn_and_a_reload_loses_nothing(open_table):
     game = position("classic", rack="R1 R2 R3 R7 B1 B5 B9 B13 K2 K6 K10 Y3 Y7 Y11", left="K13")
-    _, player = open_table(game)
+    _, player = open_table(game, reduced_motion="no-preference")
     page = player.page
+    for control in ("#show-settings", "#pace-fast", "#close"):
+        page.click(control)
     with player.moving():
         page.keyboard.press("t")
     first = player.rack()[0]
@@ -172,9 +184,10 @@ def test_the_keyboard_plays_a_turn_and_a_reload_loses_nothing(open_table):
     with player.moving():
         page.keyboard.press("Enter")
     assert game.moves[:2] == ["take", f"discard {arranged[max(arranged)]}"]
+    expect(page.locator("#status")).to_contain_text("Left discards")
 
 
-def test_a_phone_plays_by_taps_in_turkish(open_table):
+def test_a_phone_plays_by_touch_in_turkish(open_table):
     tiles = "R1 R2 R4 R6 R8 R10 R12 Y1 Y3 Y7 Y9 Y11 B2 B4 B6 B8 B10 K1 K3 K5 K7"
     game = position("101", rack=tiles, left="K13")
     _, player = open_table(game, device=PHONE, locale="tr-TR")
@@ -182,7 +195,7 @@ def test_a_phone_plays_by_taps_in_turkish(open_table):
     page.tap("#offered-pile")
     expect(page.locator("#note")).to_contain_text("açışında (101 sayı ya da 5 çift)")
     with player.moving():
-        page.tap("#stock")
+        player.swipe("#stock", "#rack")
     for control in page.locator("#rack .tile, #actions button, #nav button, .top").all():
         expect(control).to_be_in_viewport(ratio=0.99)
     player.tile("K7").tap()

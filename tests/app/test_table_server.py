@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from datetime import date
-from itertools import islice
+from itertools import count, islice
 
 import pytest
 from fastapi.testclient import TestClient
@@ -14,6 +14,7 @@ import okey_agents
 from browser_table import play_out
 from command_line import okey
 from conformance import stored_hands
+from okey_app import coach
 from okey_app.table import server, shelf
 from okey_app.table.guard import PAGE_HEADER
 from okey_app.table.menu import Menu
@@ -107,7 +108,7 @@ def test_no_answer_depends_on_a_hidden_tile(visit, rules):
     sitting, compared = visitor.room.sitting, 0
 
     def answers(groups):
-        return visitor.get("room"), visitor.post("weigh", groups=groups)
+        return visitor.get("room"), visitor.post("weigh", groups=groups), visitor.get("hint")
 
     for scene in islice(visitor.scenes(), 0, None, 3):
         if sitting.game.over:
@@ -194,6 +195,34 @@ def test_an_agent_named_by_the_command_takes_a_seat(visit):
     assert last["view"]["end"] == "turn_limit"
 
 
+def test_a_bot_that_fails_is_named_without_its_tiles(visit, capsys, tmp_path):
+    script = tmp_path / "bot.py"
+    script.write_text("while input(): print('finish K13', flush=True)")
+    spec = f"cmd:{sys.executable} {script}"
+    visitor = visit(Menu([spec]))
+    visitor.post("match", table="classic", opponents=[spec])
+    for failure in islice((scene for scene in visitor.scenes() if "error" in scene), 2):
+        assert "gave no legal move" in failure["error"]["message"]
+        assert "K13" not in failure["error"]["message"]
+        assert "K13" in capsys.readouterr().err
+
+
+def test_the_hint_is_a_legal_turn_and_the_review_finds_a_thrown_okey(visit):
+    visitor = visit()
+    visitor.sit("101")
+    next(scene for scene in visitor.scenes() if scene["view"]["legal"])
+    assert "error" not in visitor.post("play", moves=visitor.get("hint")["choices"][0]["moves"])
+    assert "error" in visitor.get("review/match/0")
+
+    deals = (Game.deal("101", seed) for seed in count())
+    game = next(game for game in deals if "discard O" in game.legal_moves())
+    seat = game.seat
+    game.play("discard O")
+    visitor.upload(lines_of([game.record()]))
+    (moment,) = visitor.get(f"review/file/0?seat={seat}")["moments"]
+    assert (moment["index"], moment["played"]) == (0, ["discard O"])
+
+
 def test_the_daily_hand_depends_on_the_day_alone():
     def played(day):
         sitting = Sitting.daily("101", Rules.preset("101"), date(2027, 1, day))
@@ -274,3 +303,4 @@ def test_turkish_has_every_string_and_every_rule():
         assert {*re.findall(r"{\w+}", english[key])} == {*re.findall(r"{\w+}", turkish[key])}, key
     assert {f"rule.{fault.name.lower()}" for fault in Fault if fault} <= set(turkish)
     assert {f"table.{preset}" for preset in PRESETS} <= set(english)
+    assert {f"moment.{kind}" for kind in coach.KINDS} <= set(english)

@@ -87,12 +87,19 @@ class Player:
 
     def drag(self, source, target, across=0.5, down=0.5):
         """With the mouse, from the middle of one element to a point in another."""
-        start, end = self._box(source), self._box(target)
+        start, end = self._point(source), self._point(target, across, down)
         mouse = self.page.mouse
-        mouse.move(start["x"] + start["width"] / 2, start["y"] + start["height"] / 2)
+        mouse.move(**start)
         mouse.down()
-        mouse.move(end["x"] + end["width"] * across, end["y"] + end["height"] * down, steps=2)
+        mouse.move(**end, steps=2)
         mouse.up()
+
+    def swipe(self, source, target):
+        """The same with a finger, for which Playwright has no call of its own."""
+        screen = self.page.context.new_cdp_session(self.page)
+        for kind, element in (("Start", source), ("Move", target), ("End", None)):
+            points = [self._point(element)] if element else []
+            screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
 
     @contextmanager
     def moving(self):
@@ -101,5 +108,7 @@ class Player:
         yield
         self.page.wait_for_function("old => !old.isConnected", arg=stock)
 
-    def _box(self, element):
-        return (self.page.locator(element) if isinstance(element, str) else element).bounding_box()
+    def _point(self, element, across=0.5, down=0.5):
+        selected = self.page.locator(element) if isinstance(element, str) else element
+        box = selected.bounding_box()
+        return {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] * down}

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import AsyncIterator, Callable
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
+from okey_app import coach
 from okey_app.table import aids
 from okey_app.table.racks import Groups
 from okey_app.table.room import Room
@@ -120,6 +122,18 @@ def place(room: InRoom, wish: Placing) -> Scene:
 def weigh(room: InRoom, arrangement: Arrangement) -> dict[str, Any]:
     view = room.seated().view
     return aids.weigh(view, arrangement.tiles(view))
+
+
+@api.get("/hint")
+def hint(room: InRoom) -> dict[str, Any]:
+    return asdict(coach.advise(room.seated().own_turn()))
+
+
+@api.get("/review/{source}/{index}")
+def review(room: InRoom, source: Source, index: Index, seat: Count = 0) -> dict[str, Any]:
+    _, game = room.hand(source, index)
+    # The game's own record has atomic moves, so a moment's index is a step of the replay.
+    return asdict(coach.review(game.record(), seat))
 
 
 @api.get("/records", response_class=PlainTextResponse)

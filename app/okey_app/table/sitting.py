@@ -1,11 +1,12 @@
 """A match between one person and bots, from the first deal to the last score."""
 
 import secrets
+import sys
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-import okey_agents
+from okey_agents import Agent, load
 from okey_app.table.aids import after
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.match import Match
@@ -17,6 +18,12 @@ PERSON = 0
 PERSON_NAME = "human"
 # Its play is frozen, so a day's hand is the same in every release.
 DAILY_OPPONENT = "hard"
+
+
+def _dismiss(bot: Agent) -> None:
+    """An outside bot has a process to end."""
+    if hasattr(bot, "close"):
+        bot.close()
 
 
 class Sitting:
@@ -36,7 +43,7 @@ class Sitting:
         self.match = Match(rules, seed)
         self.records: list[dict[str, Any]] = []
         self._repeatable = seed is not None
-        self._bots: dict[tuple[int, Rules], Any] = {}
+        self._bots: dict[tuple[int, Rules], Agent] = {}
         self._deal()
 
     @classmethod
@@ -88,12 +95,17 @@ class Sitting:
         seat = self.game.seat
         if self.game.over or seat == PERSON:
             return
-        move = self._bot(self.seating[seat]).act(self.game.view(seat))
+        player = self.seating[seat]
+        bot = self._bot(player)
         try:
-            self._play(move)
-        except IllegalMoveError as error:
-            # The engine's own words would name tiles of the bot's rack.
-            raise OkeyError(f"{self.agents[seat]} made an illegal move ({error.code})") from None
+            self._play(bot.act(self.game.view(seat)))
+        except OkeyError as error:
+            # The cause may name tiles of the bot's rack, so the page is not told it.
+            print(f"okey: {self.players[player]}: {error}", file=sys.stderr)
+            _dismiss(self._bots.pop((player, self.game.rules)))
+            raise OkeyError(
+                f"{self.players[player]} gave no legal move; the terminal of okey play says why"
+            ) from None
 
     def next_hand(self) -> None:
         if self.game.over and not self.over:
@@ -101,8 +113,7 @@ class Sitting:
 
     def close(self) -> None:
         for bot in self._bots.values():
-            if hasattr(bot, "close"):
-                bot.close()
+            _dismiss(bot)
 
     def _deal(self) -> None:
         self.game = self.match.next_hand()
@@ -114,11 +125,11 @@ class Sitting:
             self.close()
             raise
 
-    def _bot(self, player: int) -> Any:
+    def _bot(self, player: int) -> Agent:
         key = player, self.game.rules
         if key not in self._bots:
             seed = player if self._repeatable else secrets.randbits(31)
-            self._bots[key] = okey_agents.load(self.players[player], self.game.rules, seed)
+            self._bots[key] = load(self.players[player], self.game.rules, seed)
         return self._bots[key]
 
     def _play(self, move: str) -> None:

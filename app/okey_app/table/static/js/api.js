@@ -3,7 +3,7 @@
 import { $ } from "./dom.js";
 import { t } from "./language.js";
 
-const PATIENCE_MS = 1500;
+const PATIENCE_MS = 3000;
 
 export class Refusal extends Error {
   constructor({ code, message }) {

@@ -1,5 +1,6 @@
 // The dock during play: the prompt, the opening's meters, the buttons, and what is lit up.
 
+import { hint } from "./coaching.js";
 import { button } from "./dialogs.js";
 import { $, el, fill } from "./dom.js";
 import { t } from "./language.js";
@@ -55,6 +56,7 @@ const sorting = () =>
     {},
     action("sort-runs", () => moves.sort("runs"), true),
     action("sort-pairs", () => moves.sort("pairs"), true),
+    action("hint", hint, myTurn()),
   );
 
 function actions({ view, aids }) {

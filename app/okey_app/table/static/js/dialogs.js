@@ -1,4 +1,4 @@
-// The page's one dialog, and the note above the rack.
+// The page's one dialog, and its note.
 
 import { $, el, fill } from "./dom.js";
 import { t } from "./language.js";

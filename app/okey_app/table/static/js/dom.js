@@ -25,6 +25,23 @@ export function fill(node, ...children) {
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
+// A touch's click comes a moment after the finger lifts.
+const CLICK_DELAY_MS = 60;
+let pressing = null;
+
+addEventListener("pointerdown", ({ target }) => {
+  if (!target.closest("button")) return;
+  pressing = new Promise((resolve) => {
+    const release = () => setTimeout(resolve, CLICK_DELAY_MS);
+    for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
+      addEventListener(type, release, { once: true });
+    }
+  });
+});
+
+/** Await this before a redraw that nobody asked for: a button replaced mid-press loses its click. */
+export const pressEnded = () => pressing;
+
 const shown = (items) => items.flat(Infinity).filter((item) => item || item === 0);
 
 export const words = (text) => (text ? text.split(" ") : []);

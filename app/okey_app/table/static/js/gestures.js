@@ -1,5 +1,6 @@
 // Taps, drags and keys during play.
 
+import { hint } from "./coaching.js";
 import { lightUp } from "./controls.js";
 import { dialogIsOpen } from "./dialogs.js";
 import { $ } from "./dom.js";
@@ -23,7 +24,7 @@ const KEYS = {
   o: press("#lay-runs, #lay-pairs"),
   a: press("#open-best, #lay-all"),
   l: () => showDiscards(live.scene),
-  h: press("#hint"),
+  h: hint,
 };
 
 export function listen() {

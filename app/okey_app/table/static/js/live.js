@@ -2,7 +2,7 @@
 
 import { post } from "./api.js";
 import { note } from "./dialogs.js";
-import { words } from "./dom.js";
+import { pressEnded, words } from "./dom.js";
 import { drawFelt } from "./felt.js";
 import { animate, flyIn, pause, sourceOf } from "./motion.js";
 import { complain, news, parse } from "./narration.js";
@@ -75,6 +75,7 @@ export async function rearranged() {
   changed();
   const weighing = ++weighings;
   const scale = await post("weigh", { groups }).catch(() => null);
+  await pressEnded();
   if (!scale || weighing !== weighings) return;
   live.scale = scale;
   live.readings = new Map(groups.map((text, index) => [text, scale.groups[index]]));
@@ -108,6 +109,7 @@ export async function runBots() {
       const { id, events } = live.scene;
       await pause(LINGER_MS[parse(events.at(-1)?.[1]).verb] ?? USUAL_LINGER_MS);
       const scene = botToMove() && (await post("step"));
+      await pressEnded();
       // A new match may have begun while this one's bot was thinking.
       if (scene && live.scene.id === id) show(scene);
     }

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { drawControls } from "./controls.js";
-import { button, closeDialog, dialogIsOpen } from "./dialogs.js";
+import { button, closeDialog, dialogIsOpen, note } from "./dialogs.js";
 import { $, fill } from "./dom.js";
 import { listen } from "./gestures.js";
 import { speak, t } from "./language.js";
@@ -13,7 +13,7 @@ import { complain } from "./narration.js";
 import { narrow } from "./rack.js";
 import { showReplay } from "./replay.js";
 import { showResult, showSheet } from "./result.js";
-import { route } from "./route.js";
+import { goTo, route } from "./route.js";
 import { showSettings } from "./settings.js";
 
 const LAST_LOOK_MS = 1200;
@@ -34,9 +34,16 @@ function drawHeader() {
   fill($("#title"), t(`table.${match.table}`), " · ", match.day ? t("title.daily", match) : hand);
 }
 
+/** An address may outlive its record, as when the server has been started again. */
+function replayFailed(error) {
+  if (document.body.dataset.state !== "replay") goTo(null);
+  complain(error);
+}
+
 function draw() {
   leave();
-  if (route()) showReplay().catch(complain);
+  note(null);
+  if (route()) showReplay().catch(replayFailed);
   else if (live.scene) sitAt(live.scene);
   else {
     document.body.dataset.state = "empty";

@@ -13,10 +13,14 @@ export function parse(move) {
   return { verb, tiles: rest.filter((word) => /^[RYBKOF]/.test(word)) };
 }
 
-/** As advice: "Discard R7". */
-export function moveInWords(move) {
-  const { verb, tiles } = parse(move);
-  return say(`move.${verb}`, { tiles: tileRow(tiles.join(" ")) });
+/** A turn as advice, with its table moves gathered by kind: "Take, lay ..., discard R7". */
+export function turnInWords(moves) {
+  const steps = new Map();
+  for (const { verb, tiles } of moves.map(parse)) {
+    const kind = ["run", "set", "pair"].includes(verb) ? "lay" : verb;
+    steps.set(kind, [...(steps.get(kind) ?? []), tileRow(tiles.join(" ")), " "]);
+  }
+  return [...steps].map(([kind, tiles], at) => [at > 0 && " · ", say(`move.${kind}`, { tiles })]);
 }
 
 /** The last move of the scene, as news: "Left discards R7". */

@@ -105,6 +105,9 @@ export function underline(markOf) {
   fill(marks, lines);
 }
 
+/** Of two like tiles the later, since melds are sorted to the front. */
+export const find = (name) => pieces().findLast((item) => nameOf(item) === name);
+
 export const choice = () => chosen;
 
 export function choose(item) {

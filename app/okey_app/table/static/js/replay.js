@@ -90,6 +90,6 @@ function choosing(scene, source, index) {
       el("label", {}, t("replay.hand"), el("input", { ...hand, onchange: pickHand })),
     el("select", { id: "viewpoint", onchange: pickSeat, "aria-label": t("replay.seat") }, seats),
     scene.reckoning && button("result", t("action.result"), () => showResult(scene, source, index)),
-    button("leave", t("replay.leave"), () => goTo(null), "primary"),
+    button("leave", t("replay.leave"), () => goTo(null)),
   );
 }

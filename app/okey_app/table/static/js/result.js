@@ -1,6 +1,7 @@
 // After a hand: every rack, how each score came about, and the match's score sheet.
 
 import { download, post } from "./api.js";
+import { reviewPanel } from "./coaching.js";
 import { button, closeDialog, openDialog } from "./dialogs.js";
 import { el, plain, signed } from "./dom.js";
 import { avatar } from "./felt.js";
@@ -16,7 +17,12 @@ import { tile, tileGroups } from "./tiles.js";
 export function showResult(scene, source = "match", index = scene.match.played.length - 1) {
   const { match } = scene;
   const rows = seatsOf(scene).map((seat) => seatResult(scene, seat));
-  const aside = el("aside", {}, match && [el("h3", {}, t("sheet")), sheet(scene)]);
+  const aside = el(
+    "aside",
+    {},
+    match && [el("h3", {}, t("sheet")), sheet(scene)],
+    reviewPanel(scene, source, index),
+  );
   openDialog(
     outcome(scene),
     [match?.over && verdict(match), el("div.columns", {}, el("ul.results", {}, rows), aside)],
