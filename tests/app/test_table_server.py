@@ -102,6 +102,7 @@ def test_the_person_plays_on_at_a_smaller_table_until_eliminated():
     ],
     ids=repr,
 )
+@pytest.mark.filterwarnings("ignore:champion plays with")
 def test_no_answer_depends_on_a_hidden_tile(visit, rules):
     visitor = visit(Menu(own_rules=rules))
     visitor.sit("house")

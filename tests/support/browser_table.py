@@ -10,7 +10,8 @@ from playwright.sync_api import sync_playwright
 import okey_agents
 from okey_app.table import server
 
-DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+# Most of the tests' time goes into painting without a GPU, so they paint few pixels.
+DESKTOP = {"viewport": {"width": 1024, "height": 700}, "device_scale_factor": 0.25}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 # The first hand of a game may have to wait for the compiler.
 PATIENCE_MS = 120_000
