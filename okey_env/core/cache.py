@@ -25,13 +25,21 @@ def cache_root() -> Path:
 
 
 @cache
-def _fingerprint(module: str) -> str:
-    source = Path(str(sys.modules[module].__file__)).read_bytes()
-    digest = hashlib.sha256(source)
-    for imported in _PROJECT_IMPORT.findall(source):
-        if imported.decode() in sys.modules:
-            digest.update(_fingerprint(imported.decode()).encode())
-    return digest.hexdigest()
+def _source(module: str) -> tuple[bytes, list[str]]:
+    """The digest of a module's text, and the modules of this project that it imports."""
+    text = Path(str(sys.modules[module].__file__)).read_bytes()
+    return hashlib.sha256(text).digest(), [name.decode() for name in _PROJECT_IMPORT.findall(text)]
+
+
+@cache
+def fingerprint(module: str) -> str:
+    """Take it as the module is imported: its files may be edited before a kernel is compiled."""
+    reached = [module]
+    for name in reached:
+        reached += [
+            each for each in _source(name)[1] if each in sys.modules and each not in reached
+        ]
+    return hashlib.sha256(b"".join(_source(name)[0] for name in reached)).hexdigest()
 
 
 class _Locator(caching._CacheLocator):  # type: ignore[misc]
@@ -49,7 +57,7 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
         return str(cache_root() / f"numba-{numba.__version__}" / folder)
 
     def get_source_stamp(self) -> str:
-        return _fingerprint(self._module)
+        return fingerprint(self._module)
 
     def get_disambiguator(self) -> str:
         return "0"

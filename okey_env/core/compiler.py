@@ -17,7 +17,7 @@ from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from okey_env.core.cache import KernelCache, cache_root
+from okey_env.core.cache import KernelCache, cache_root, fingerprint
 from okey_env.core.records import Record, Rows, dtype_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -44,6 +44,10 @@ def numba_type(annotation: Any) -> Any:
 
 
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | options)
+        fingerprint(function.__module__)
+
     @cached_property
     def _declared(self) -> Any:
         hints = get_type_hints(self.py_func, include_extras=True)
@@ -83,12 +87,12 @@ event.register("numba:compile", _Announcement())
 
 def kernel(function: F) -> F:
     """Compile a function for other kernels. It has no wrapper, so Python cannot call it."""
-    return cast(F, _Inner(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True}))
+    return cast(F, _Inner(function, no_cpython_wrapper=True))
 
 
 def entry(function: F) -> F:
     """Compile a function that Python calls too. It runs without the interpreter's lock."""
-    return cast(F, _Kernel(function, targetoptions={**_OPTIONS, "nogil": True}))
+    return cast(F, _Kernel(function, nogil=True))
 
 
 class _Inner(_Kernel):

@@ -32,7 +32,7 @@ from okey_env.core.tiles import (
 )
 
 LONGEST_RUN = 5  # a longer one is two runs
-_MEMO_BITS = 10
+_MEMO_BITS = 11
 _VALUE_SHIFT = 53
 _ODD_A, _ODD_B = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51
 _UNKNOWN = -1
@@ -87,7 +87,10 @@ def _better(first: int, second: int) -> int:
 
 @kernel
 def _slot(rack: Tiles) -> int:
-    return ((rack.once * _ODD_A + rack.twice * _ODD_B) >> 40) & ((1 << _MEMO_BITS) - 1)
+    """The top bits of a product, since only they depend on every tile."""
+    return ((rack.once * _ODD_A + rack.twice * _ODD_B) >> (64 - _MEMO_BITS)) & (
+        (1 << _MEMO_BITS) - 1
+    )
 
 
 @kernel
