@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from okey_agents.baselines import classic, okey101
+from okey_agents.baselines import classic, hard_classic, hard_okey101, okey101
 from okey_agents.noise import fill_uniform
 from okey_agents.planned import PlannedAgent
 from okey_env.core.records import Ints, Rows
@@ -32,4 +32,17 @@ class Medium(Easy):
     weighs_discards = True
 
 
-BASELINES: dict[str, type[PlannedAgent]] = {"random": Random, "easy": Easy, "medium": Medium}
+class Hard(PlannedAgent):
+    def decide(self, knowledge: Rows[Knowledge]) -> Ints:
+        actions = np.empty(len(knowledge), np.int64)
+        game = hard_classic if self.rules.game == "classic" else hard_okey101
+        game.choose_rows(knowledge, actions)
+        return actions
+
+
+BASELINES: dict[str, type[PlannedAgent]] = {
+    "random": Random,
+    "easy": Easy,
+    "medium": Medium,
+    "hard": Hard,
+}

@@ -1,0 +1,115 @@
+"""Classic's `hard`: it keeps the rack with the most ways to finish."""
+
+from okey_agents.baselines.classic import best_finish
+from okey_agents.lookahead.clues import beside, discarded_by, run_ways, set_mates, set_ways
+from okey_agents.lookahead.ways import Ways, count_ways, new_ways, pair_ways, weigh_draws
+from okey_env.classic.distance import Reach, finishing_tiles, new_reach
+from okey_env.classic.play import measure_rack, show_fault
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.faults import Fault
+from okey_env.core.knowledge import unseen
+from okey_env.core.machine import lowest
+from okey_env.core.moves import SHOW, TAKE
+from okey_env.core.records import Ints, Rows
+from okey_env.core.state import Knowledge, Public, next_seat, offered_tile, own_rack
+from okey_env.core.tiles import ALL_FACES, OKEY, Tiles, has, minus, partners, plus, size
+from okey_env.core.turns import blind_start
+
+# What one more missing tile costs a way to finish, and the weights of the other kinds of way.
+_ONE_MORE_TILE = 0.04
+_FURTHER, _OKEY_LAST, _PAIRS = 0.5, 0.5, 1.3
+# A take gives up a draw, so it must multiply the rack's promise by this, plus more when far off.
+_WORTH_A_DRAW, _PER_DISTANCE = 1.6, 0.6
+_FEEDING = 0.1
+# The chance that another seat finishes within a round grows by about this with each discard.
+_HAZARD, _MOST_HAZARD = 0.009, 0.4
+
+
+@kernel
+def _promise(rack: Tiles, tile: int, reach: Reach, ways: Ways) -> float:
+    """Roughly the chance of finishing in time after this discard, times what it would score."""
+    further = _FURTHER * ways.ways[tile, 1] + _OKEY_LAST * ways.with_okey_last[tile, 0]
+    # A rack whose only nearest finish is 4+5+5 has no ways counted, but is no further off.
+    melds = max(ways.ways[tile, 0] + _ONE_MORE_TILE * further, has(reach.spare, tile) * 1.0)
+    missing, pairs = pair_ways(minus(rack, 1 << tile), ways)
+    return float(melds * _ONE_MORE_TILE**reach.distance + _PAIRS * pairs * _ONE_MORE_TILE**missing)
+
+
+@kernel
+def _appeal(public: Public, hidden: Tiles, tile: int) -> float:
+    """How likely the next seat is to want the tile: about 1 when there are no clues."""
+    following = next_seat(public, public.seat)
+    thrown = discarded_by(public, following)
+    passed = discarded_by(public, public.seat) & ~public.taken[following]
+    chance = (run_ways(hidden, tile) + set_ways(hidden, tile) + 10) / 26
+    chance *= 0.3 if has(thrown | passed, tile) else 1.0
+    chance *= 0.75 if has(beside(thrown), tile) else 1.0
+    chance *= 0.75 if has(set_mates(thrown), tile) else 1.0
+    return chance * (2.5 if has(partners(public.known_once[following]), tile) else 1.0)
+
+
+@kernel
+def _best_discard(knowledge: Knowledge, rack: Tiles, tiles: int, reach: Reach, ways: Ways) -> int:
+    hidden, best, most = unseen(knowledge), lowest(tiles), -1.0
+    while tiles:
+        tile = lowest(tiles)
+        feeding = 1 + _FEEDING * _appeal(knowledge.public, hidden, tile)
+        worth = _promise(rack, tile, reach, ways) / feeding
+        if worth > most:
+            best, most = tile, worth
+        tiles &= tiles - 1
+    return best
+
+
+@kernel
+def _plays_on(knowledge: Knowledge, tile: int, ways: Ways) -> bool:
+    """Whether a round's chance of the okey finish is worth the risk to the finish in hand."""
+    public = knowledge.public
+    players = public.rules.players
+    if public.stock < 2 * players or public.number + 2 * players > public.rules.max_turns:
+        return False
+    wait = ways.with_okey_last[tile, 0] / max(ways.ways[tile, 0], 1) / size(unseen(knowledge))
+    hazard = min(_HAZARD * public.number, _MOST_HAZARD)
+    # Staking an edge of 2 to win 2 more; being overtaken turns it into -2/3, with teams too.
+    return bool((1 - hazard) * 2 * wait > hazard * (2 + 2 / 3))
+
+
+@kernel
+def _takes(knowledge: Knowledge, rack: Tiles, reach: Reach, ways: Ways) -> bool:
+    public, offered = knowledge.public, offered_tile(knowledge.public)
+    tile = _best_discard(knowledge, rack, rack.once & ALL_FACES, reach, ways)
+    enough = _WORTH_A_DRAW + _PER_DISTANCE * reach.distance if public.stock > 0 else 1.0
+    return _promise(rack, tile, reach, ways) > enough * _promise(rack, offered, reach, ways)
+
+
+@kernel
+def choose(knowledge: Knowledge) -> int:
+    public, rack = knowledge.public, own_rack(knowledge)
+    if show_fault(public, rack) == Fault.NONE:
+        return SHOW
+    offered = 0 if public.drawn else 1 << offered_tile(public)
+    rack, reach, ways = plus(rack, offered), new_reach(), new_ways()
+    measure_rack(public, public.seat, rack, reach)
+    finishing = finishing_tiles(rack, reach)
+    # A rack that is complete without the offered tile is playing on, and wants its draw.
+    if offered and (has(offered | finishing, OKEY) or (finishing and not finishing & offered)):
+        return TAKE
+    if finishing and (has(finishing, OKEY) or not has(rack.once, OKEY)):
+        return TAKE if offered else FIRST_FINISH + best_finish(public, rack, finishing)
+    weigh_draws(knowledge, unseen(knowledge), ways)
+    count_ways(rack, public.rules.ace_high, reach.kept, ways)
+    if offered:
+        takes = public.stock == 0 if finishing else _takes(knowledge, rack, reach, ways)
+        return TAKE if takes else blind_start(public)
+    tiles = finishing if finishing else rack.once & ALL_FACES
+    tile = _best_discard(knowledge, rack, tiles, reach, ways)
+    if finishing and not _plays_on(knowledge, tile, ways):
+        return FIRST_FINISH + best_finish(public, rack, finishing)
+    return FIRST_DISCARD + tile
+
+
+@entry
+def choose_rows(knowledge: Rows[Knowledge], actions: Ints) -> None:
+    for row in range(len(knowledge)):
+        actions[row] = choose(knowledge[row])

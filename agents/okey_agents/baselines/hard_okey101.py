@@ -1,0 +1,191 @@
+"""`hard` for Okey 101: it looks one draw ahead, and is in no hurry to open.
+
+Its weights are in rough points of edge.
+"""
+
+from okey_agents.baselines.okey101 import NO_ACTION, keeping_score, lay_at_once, safe_discards
+from okey_agents.lookahead.clues import draws_left, run_ways, set_ways
+from okey_agents.lookahead.draws import (
+    NO_DISCARD,
+    Growth,
+    begin_next_turn,
+    look_opened,
+    look_unopened,
+    new_outlook,
+    swap_faces_on,
+)
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, OPEN_PAIRS
+from okey_env.core.compiler import entry, kernel
+from okey_env.core.knowledge import unseen
+from okey_env.core.machine import copy_record, lowest
+from okey_env.core.moves import TAKE, new_plan
+from okey_env.core.records import Ints, Rows
+from okey_env.core.state import (
+    UNOPENED,
+    WITH_PAIRS,
+    Knowledge,
+    Public,
+    next_seat,
+    offered_tile,
+    own_rack,
+    same_side,
+)
+from okey_env.core.tiles import (
+    ALL_FACES,
+    NO_TILE,
+    NUMBER,
+    OKEY,
+    Tiles,
+    has,
+    how_many,
+    minus,
+    plus,
+    size,
+)
+from okey_env.core.turns import blind_start
+from okey_env.okey101.opening import lone_pair_tile, opening_need
+from okey_env.okey101.planned import try_plan
+from okey_env.okey101.play import can_use_offered, new_public
+from okey_env.okey101.value import Memo, clear_memo, most_pairs, new_memo, value_and_spare, value_of
+
+# An opponent with fewer tiles than this may finish at any moment.
+_SAFE_RACK = 4
+# It turns down a take that would open, if it is this likely to open later by itself.
+_SURE_OF_RUNS, _SURE_OF_PAIRS = 0.93, 0.7
+_CHANCES_A_TURN = 1.5  # the draw, and sometimes the tile on the left
+# The worth of being 0, 1, 2 and 3 pairs short of an opening.
+_PAIRS_WORTH = (24.0, 24.0, 5.0, 1.5, 0.0)
+_LATE_STOCK = 8
+
+
+@kernel
+def _can_wait(public: Public, draws_first: bool) -> bool:
+    """Whether the seat will probably have another turn. A partner's finish does it no harm."""
+    players = public.rules.players
+    for seat in range(players):
+        if not same_side(public, seat, public.seat) and public.rack_sizes[seat] < _SAFE_RACK:
+            return False
+    return (
+        public.stock - draws_first >= players and public.number + players < public.rules.max_turns
+    )
+
+
+@kernel
+def _danger(public: Public, hidden: Tiles, tile: int) -> float:
+    """What the next seat may gain by this discard: most of all a late opening."""
+    if tile == OKEY or public.stock == 0:
+        return 0.0
+    fit = (run_ways(hidden, tile) + set_ways(hidden, tile)) / 16
+    if public.opened[next_seat(public, public.seat)] != UNOPENED:
+        return fit / 4
+    return float((12 if public.stock <= _LATE_STOCK else 1) * fit * (NUMBER[tile] + 3) / 10)
+
+
+@kernel
+def _opening_prospects(public: Public, growth: Growth, pairs_short: int) -> float:
+    further_draws = min(draws_left(public, public.seat, public.seat + 1) - 1, 2)
+    worth = 100 * growth.opens + further_draws * (0.7 * growth.gain + 10 * growth.nears)
+    return worth + growth.value / 2 + _PAIRS_WORTH[min(max(pairs_short, 0), 4)]
+
+
+@kernel
+def _discard_to_open(knowledge: Knowledge, tiles: int, spare: int, memo: Memo) -> int:
+    public, rack, hidden = knowledge.public, own_rack(knowledge), unseen(knowledge)
+    outlook = new_outlook()
+    look_unopened(public, rack, hidden, tiles, memo, outlook)
+    swaps, need = swap_faces_on(public), opening_need(public, public.seat, WITH_PAIRS)
+    best, most = lowest(tiles), -1e9
+    while tiles:
+        tile = lowest(tiles)
+        short = need - most_pairs(minus(rack, 1 << tile), lone_pair_tile(public))
+        worth = _opening_prospects(public, outlook.growth[tile], short) - _danger(
+            public, hidden, tile
+        )
+        if has(rack.once & ~rack.twice & ALL_FACES, tile):
+            worth -= how_many(hidden, 1 << tile) * (short <= 2) / 4 + 8 * has(swaps, tile)
+            worth -= keeping_score(public, rack, spare, hidden, tile) / 50
+        if worth > most:
+            best, most = tile, worth
+        tiles &= tiles - 1
+    return best
+
+
+@kernel
+def _discard_to_finish(knowledge: Knowledge, after: Public, rest: Tiles, tiles: int) -> int:
+    """`after` and `rest` are the table and the rack once all is laid, now or later."""
+    public, hidden, outlook = knowledge.public, unseen(knowledge), new_outlook()
+    begin_next_turn(after)
+    look_opened(after, rest, hidden, tiles, outlook)
+    draws_again = draws_left(public, public.seat, public.seat + 1) > 0
+    best, most = lowest(tiles), -1e9
+    while tiles:
+        tile = lowest(tiles)
+        shedding = outlook.shedding[tile]
+        worth = NUMBER[tile] * (0.05 if draws_again else 1.0) - _danger(public, hidden, tile)
+        if draws_again:
+            worth += 100 * shedding.finishes - 20 * shedding.size - shedding.points / 2
+            worth -= 3 * has(swap_faces_on(after), tile)
+        if worth > most:
+            best, most = tile, worth
+        tiles &= tiles - 1
+    return best
+
+
+@kernel
+def _takes(knowledge: Knowledge, memo: Memo) -> bool:
+    """A take would make it open now, which it does only to finish or if it may not get to."""
+    public, rack = knowledge.public, own_rack(knowledge)
+    if public.opened[public.seat] != UNOPENED or not _can_wait(public, True):
+        return True
+    taken, plan, outlook = new_public(), new_plan(), new_outlook()
+    copy_record(taken, public)
+    taken.must_use = offered_tile(public)
+    full = plus(rack, 1 << taken.must_use)
+    action = lay_at_once(taken, full, value_of(full, memo), plan)
+    if taken.must_use == OKEY or size(try_plan(taken, full, plan, new_public())) == 1:
+        return True
+    look_unopened(public, rack, unseen(knowledge), 1 << NO_DISCARD, memo, outlook)
+    chances = _CHANCES_A_TURN * draws_left(public, public.seat, public.seat)
+    opens = 1 - max(1 - outlook.growth[NO_DISCARD].opens, 0) ** chances
+    return bool(opens < (_SURE_OF_PAIRS if action == FIRST_PLAN + OPEN_PAIRS else _SURE_OF_RUNS))
+
+
+@kernel
+def _after_drawing(knowledge: Knowledge, memo: Memo) -> int:
+    public, rack = knowledge.public, own_rack(knowledge)
+    plan, after, tiles = new_plan(), new_public(), safe_discards(public, rack)
+    unopened = public.opened[public.seat] == UNOPENED
+    value, spare = value_and_spare(rack, memo) if unopened else (0, rack.once)
+    plan.length = 0
+    action = lay_at_once(public, rack, value, plan)
+    rest = try_plan(public, rack, plan, after)
+    if action == NO_ACTION:
+        if size(rack) == 1:
+            return FIRST_FINISH + lowest(rack.once)
+        if not unopened:
+            return FIRST_DISCARD + _discard_to_finish(knowledge, after, rack, tiles)
+        tiles &= spare if tiles & spare else tiles
+        return FIRST_DISCARD + _discard_to_open(knowledge, tiles, spare, memo)
+    tiles &= rest.once & ALL_FACES
+    free = unopened and public.must_use == NO_TILE and size(rest) > 1
+    if not (free and tiles and _can_wait(public, False)):
+        return action
+    if action == FIRST_PLAN + OPEN_PAIRS and tiles & spare:
+        return FIRST_DISCARD + _discard_to_open(knowledge, tiles & spare, spare, memo)
+    return FIRST_DISCARD + _discard_to_finish(knowledge, after, rest, tiles)
+
+
+@kernel
+def choose(knowledge: Knowledge) -> int:
+    public, memo = knowledge.public, new_memo()
+    clear_memo(memo)
+    if public.drawn:
+        return _after_drawing(knowledge, memo)
+    takes = can_use_offered(public, own_rack(knowledge)) and _takes(knowledge, memo)
+    return TAKE if takes else blind_start(public)
+
+
+@entry
+def choose_rows(knowledge: Rows[Knowledge], actions: Ints) -> None:
+    for row in range(len(knowledge)):
+        actions[row] = choose(knowledge[row])

@@ -1,0 +1,62 @@
+import subprocess
+import sys
+
+import pytest
+
+from okey_agents import AgentError, load
+from okey_agents.champion import NearestChampionWarning
+from okey_env import Game, Rules
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("meduim", 'did you mean "medium"'),
+        ("champion@2", "from 0 to 1"),
+        ("champion@nan", "from 0 to 1"),
+        ("hard@0.5", "only champion takes a skill"),
+        ("py:nothing", "py:module:factory"),
+        ("py:no_such_module:make", "no_such_module"),
+        ("py:builtins:slice", "no act"),
+    ],
+)
+def test_a_bad_spec_names_its_fault(spec, message):
+    with pytest.raises(AgentError, match=message):
+        load(spec, "classic")
+
+
+def test_a_name_is_read_in_any_case_and_a_skill_with_a_comma():
+    view = Game.deal("classic", seed=2, starter=0).view(0)
+    assert load(" Champion@0,5 ", "classic").act(view) == load("champion@0.5", "classic").act(view)
+
+
+def test_a_python_agent_comes_from_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "first_mover.py").write_text(
+        "class Bot:\n"
+        "    def __init__(self, rules, seed): self.made_with = rules.game, seed\n"
+        "    def act(self, view): return view.legal[0]\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    assert load("py:first_mover:Bot", "101", seed=4).made_with == ("101", 4)
+
+
+def test_the_champion_says_when_it_is_only_the_nearest():
+    with pytest.warns(NearestChampionWarning, match="net for team101.*threshold"):
+        load("champion", Rules.preset("team101", threshold=77))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("preset", ["classic", "team", "101", "team101"])
+def test_each_preset_has_a_champion_of_its_own(preset):
+    assert load("champion", preset).checkpoint.rules == Rules.preset(preset)
+
+
+def test_no_built_in_agent_imports_torch():
+    script = (
+        "import sys, okey_agents, okey_env\n"
+        "view = okey_env.Game.deal('classic', seed=0, starter=0).view(0)\n"
+        "for spec in ('medium', 'hard', 'master'): okey_agents.load(spec, 'classic').act(view)\n"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
