@@ -1,7 +1,7 @@
 """The shipped nets, at full strength or at a lower skill."""
 
 import warnings
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 
 import numpy as np
@@ -30,7 +30,7 @@ def _shipped(preset: str) -> Checkpoint:
         return Checkpoint.read(file)
 
 
-@cache
+@lru_cache(64)
 def champion_for(rules: Rules) -> Checkpoint:
     """The net for these rules. If it is only the nearest one, say so once."""
     solo, team = ("classic", "team") if rules.game == "classic" else ("101", "team101")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from okey_agents.features import classic, okey101
-from okey_env.core.records import Array, FloatGrid, Ints, Rows, as_array, as_rows, dtype_of
+from okey_env.core.records import Array, FloatGrid, Floats, Ints, Rows, as_array, as_rows, dtype_of
 from okey_env.core.state import Knowledge
 
 _GAMES = {"classic": classic, "101": okey101}
@@ -22,6 +22,7 @@ class Candidates:
     features: FloatGrid
     actions: Ints  # of each row: the action that leads towards it
     finishes: Array  # of each row: whether it is a finish
+    certain: Floats  # of each row: the points of edge that need no estimate
     sizes: Ints  # of each seat: its rows
     forced: Ints  # of each seat without rows: its action
 
@@ -61,5 +62,10 @@ def list_candidates(game: str, knowledge: Rows[Knowledge]) -> Candidates:
     module.list_rows(knowledge, rows, actions, ends, forced)
     sizes = np.diff(ends, prepend=0)
     used = sizes.sum()
-    finishes = as_array(rows)["finish"][:used] > 0
-    return Candidates(features[:used], actions[:used], finishes, sizes, forced)
+    written = as_array(rows)[:used]
+    certain = np.zeros(used, np.float32)
+    if game == "101":
+        certain[:], written["certain"] = written["certain"], 0
+    return Candidates(
+        features[:used], actions[:used], written["finish"] > 0, certain, sizes, forced
+    )

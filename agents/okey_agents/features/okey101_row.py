@@ -54,7 +54,6 @@ class Rival(Record):
     draws: F32
     no_draw: F32
     okey: F32
-    penalties: F32
 
 
 class Stance(Record):
@@ -128,7 +127,7 @@ class Row(Record):
     size: F32
     points: F32
     okeys: F32
-    penalties: F32
+    certain: F32  # the edge in penalties, which is added to the net's value and hidden from it
     gives_okey: F32  # the discard would win the next seat an okey
     gives_one_off: F32
     gives_opening: F32  # how well it would fit the next seat's opening, if that is still to come
@@ -143,7 +142,7 @@ def _describe_rival(public: Public, seat: int, first: int, rival: Rival) -> None
         rival.tiles, rival.few_tiles, rival.last_tile = tiles / 8, 2 / max(tiles, 1), tiles == 1
     draws = draws_left(public, seat, first)
     rival.draws, rival.no_draw = min(draws, _DRAWS) / 4, draws == 0
-    rival.okey, rival.penalties = has(public.known_once[seat], OKEY), public.penalties[seat] / 101
+    rival.okey = has(public.known_once[seat], OKEY)
 
 
 @kernel
@@ -176,13 +175,22 @@ def describe_stance(public: Public, hidden: Tiles, before_draw: bool, stance: St
 
 
 @kernel
+def _penalty_edge(public: Public) -> float:
+    share = 1.0 if public.rules.teams else 1 / (public.rules.players - 1)
+    edge = 0.0
+    for seat in range(public.rules.players):
+        edge += public.penalties[seat] * (-1 if same_side(public, public.seat, seat) else share)
+    return edge
+
+
+@kernel
 def describe_discard(public: Public, rack: Tiles, hidden: Tiles, tile: int, row: Row) -> None:
     kept = minus(rack, 1 << tile)
     row.size, row.points, row.okeys = size(kept) / 16, points(kept) / 100, okeys(kept)
-    row.penalties = public.penalties[public.seat] / 101
+    row.certain = _penalty_edge(public)
     if tile == NO_DISCARD:
         return
-    row.penalties += discard_penalty(public, tile) / 101
+    row.certain -= discard_penalty(public, tile)
     if tile != OKEY and (public.stock > 0 or public.rules.last_discard):
         describe_gift(public, hidden, tile, row.gift)
         row.gives_okey = has(swap_faces_on(public), tile)

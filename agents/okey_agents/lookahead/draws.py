@@ -6,6 +6,7 @@ A draw is solved once for the whole rack. Only a discard that the solution uses 
 from typing import Annotated
 
 from okey_agents.lookahead.clues import beside
+from okey_agents.lookahead.gain import value_with
 from okey_env.core.compiler import kernel
 from okey_env.core.machine import count, lowest, on_stack
 from okey_env.core.moves import Plan, new_plan
@@ -97,6 +98,8 @@ def look_unopened(
     need, unplayable = opening_need(public, public.seat, WITH_RUNS), ~playable_faces(public)
     useful = (partners(rack.once) if rack.once & OKEY_BIT else completers(rack.once)) | OKEY_BIT
     useful = hidden.once & (ALL_TILES if rack.twice & OKEY_BIT else useful)
+    # Two okeys make the draws slow to try, and a rack that can open has little need of them.
+    useful = 0 if rack.twice & OKEY_BIT and value_of(rack, memo) >= need else useful
     each = 1 / max(size(hidden), 1)
     idle = 1 - each * size(only(hidden, useful))
     tiles = discards
@@ -110,13 +113,14 @@ def look_unopened(
         tiles &= tiles - 1
     while useful:
         drawn, chance = plus(rack, useful & -useful), each * copies(hidden, lowest(useful))
-        whole, spare = value_and_spare(drawn, memo)
+        whole, spare = value_with(rack, lowest(useful), memo)
         tiles = discards
         while tiles:
             tile, growth = lowest(tiles), outlook.growth[lowest(tiles)]
             value, loose = whole, count(spare & unplayable & ~(tiles & -tiles & ~drawn.twice))
             if tile != NO_DISCARD and not has(spare, tile):
-                value = value_of(minus(drawn, 1 << tile), memo) if whole > growth.value else whole
+                if whole > growth.value:
+                    value = value_with(minus(rack, 1 << tile), lowest(useful), memo)[0]
                 loose += 2 * (value < whole)
             _note_growth(growth, chance, value, need, loose)
             tiles &= tiles - 1

@@ -50,12 +50,14 @@ class ValueAgent(PlannedAgent):
     def __init__(self, checkpoint: Checkpoint, rules: RulesLike, seed: int = 0) -> None:
         super().__init__(rules, seed)
         self.checkpoint = checkpoint
+        self.width = feature_count(self.rules.game)
         self._net = ValueNet(checkpoint, as_rules(rules))
 
     def weigh(self, knowledge: Rows[Knowledge]) -> tuple[Candidates, Floats]:
         """The candidates, and for each the edge that the hand is then worth, in points."""
         candidates = list_candidates(self.rules.game, knowledge)
-        return candidates, self._net(candidates.features) * np.float32(points_scale(self.rules))
+        estimates = self._net(candidates.features) * np.float32(points_scale(self.rules))
+        return candidates, estimates + candidates.certain
 
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
         candidates, values = self.weigh(knowledge)

@@ -2,29 +2,32 @@
 
 A step plays whole hands. Each row that a seat chose is fitted to the best value at the seat's
 next decision, mixed by λ with how that later choice turned out, and so on to the hand's edge.
+Some decisions are also forked: their best few actions are each played for one round on the same
+tiles, and the net is fitted to the differences, which hold far less luck than the values do.
 """
 
 import copy
 from collections import deque
 from itertools import pairwise
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 import torch
 from pydantic import Field
 
-from okey_agents.features.candidates import feature_count, list_candidates
+from okey_agents.features.candidates import feature_count
 from okey_agents.features.rows import VERSION
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.dense import MAX_WIDTH
-from okey_agents.nets.value import KIND, ValueNet, points_scale
-from okey_agents.scores import edges_of
+from okey_agents.nets.value import KIND, ValueAgent, ValueNet
 from okey_env.core.chance import key_for
-from okey_env.core.records import Array, FloatGrid, Floats, Ints
+from okey_env.core.records import Array
 from okey_env.rules import Rules
-from okey_env.tables import Tables
 from okey_train.learners.base import Learner, Setup, Update
-from okey_train.settings import Count, Positive, Settings, Share
+from okey_train.learners.td_play import Experience, Session
+from okey_train.settings import Count, Positive, Settings, Share, Weight
+
+_Batch = tuple[torch.Tensor, ...]
 
 
 class TDSettings(Settings):
@@ -32,13 +35,18 @@ class TDSettings(Settings):
         default=[128, 64], description="the widths of the net's hidden layers"
     )
     tables: Count = Field(default=256, description="hands played in a step")
-    trace: Share = Field(default=0.5, description="λ: 0 trusts the net, 1 the hand's result")
+    trace: Share = Field(default=0.4, description="λ: 0 trusts the net, 1 the hand's result")
     temperature: Positive = Field(
         default=0.02, description="of the choice among values, at first; it falls to a quarter"
     )
     random_share: Share = Field(default=0.03, description="the share of choices made at random")
+    forks: Annotated[int, Field(ge=0)] = Field(
+        default=1, description="decisions of each hand at which other actions are tried too"
+    )
+    branches: Annotated[int, Field(ge=2)] = Field(default=3, description="actions tried at a fork")
+    fork_weight: Weight = Field(default=8.0, description="of the forks' loss, beside the values'")
     memory: Count = Field(default=32, description="for how many steps a position is kept")
-    minibatch: Count = Field(default=1024, description="positions in one step of the optimiser")
+    minibatch: Count = Field(default=512, description="positions in one step of the optimiser")
     minibatches: Count = Field(default=24, description="steps of the optimiser in a step")
     learning_rate: Positive = Field(default=2e-3, description="at first; it falls to zero")
     weight_decay: Share = Field(default=0.01, description="AdamW's")
@@ -51,22 +59,12 @@ class TDSettings(Settings):
     variants_share: Share = Field(default=0.15, description="the share of such steps")
 
 
-class _Choices(NamedTuple):
-    """What the learner's seats chose at one moment."""
-
-    tables: Ints
-    seats: Ints
-    features: FloatGrid
-    chosen: Floats
-    best: Floats
-
-
 class _Dense(torch.nn.ModuleList):
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         for layer in list(self)[:-1]:
             rows = layer(rows).relu()
         values: torch.Tensor = self[-1](rows)
-        return values.squeeze(1)
+        return values.squeeze(-1)
 
 
 class TD(Learner):
@@ -91,7 +89,7 @@ class TD(Learner):
         self.optimizer = torch.optim.AdamW(
             self._learning.parameters(), weight_decay=settings.weight_decay, fused=True
         )
-        self._memory: deque[tuple[FloatGrid, Floats]] = deque(maxlen=settings.memory)
+        self._memory: deque[Experience] = deque(maxlen=settings.memory)
         self._play(setup.rules, settings.temperature, count=8)
 
     def checkpoint(self) -> Checkpoint:
@@ -104,71 +102,51 @@ class TD(Learner):
         settings, rules = self.settings, self.setup.rules
         if self._variants and self._random.random() < settings.variants_share:
             rules = self._variants[self._random.integers(len(self._variants))]
-        features, targets = self._play(
-            rules, settings.temperature * (1 - 0.75 * progress), settings.tables
-        )
-        self._memory.append((features, targets))
+        played = self._play(rules, settings.temperature * (1 - 0.75 * progress), settings.tables)
+        self._memory.append(played)
         rate = settings.learning_rate * (1 - progress)
-        losses = [self._fit(*batch, rate, progress) for batch in self._minibatches()]
-        return Update(len(targets), {"loss/value": float(np.mean(losses)), "learning_rate": rate})
+        positions = self._draw([step[:2] for step in self._memory], settings.minibatch)
+        forks = self._draw(
+            [step[2:] for step in self._memory], settings.minibatch // settings.branches
+        )
+        losses = [self._fit(*batch, rate, progress) for batch in zip(positions, forks, strict=True)]
+        value_loss, fork_loss = np.mean(losses, axis=0).tolist()
+        metrics = {"loss/value": value_loss, "loss/forks": fork_loss, "learning_rate": rate}
+        return Update(len(played.targets), metrics)
 
-    def _play(self, rules: Rules, temperature: float, count: int) -> tuple[FloatGrid, Floats]:
-        league = self.setup.league if rules is self.setup.rules else None
-        tables = Tables(rules, count, logged=bool(league and league.needs_history))
-        tables.deal(tables.everyone(), self._random.integers(-(2**63), 2**63, count))
-        net = ValueNet(self.checkpoint(), rules)
-        history: list[_Choices] = []
-        while True:
-            if league:
-                league.play(tables)
-            if not len(which := tables.playing()):
-                return self._targets(history, edges_of(tables) / points_scale(rules))
-            candidates = list_candidates(rules.game, tables.know(which))
-            values, choosing = net(candidates.features), which[candidates.seats]
-            # Gumbel noise makes the best noisy value a draw from the softmax.
-            spread = np.where(
-                self._random.random(len(which)) < self.settings.random_share, 1e3, temperature
-            )
-            noise = self._random.gumbel(size=len(values)) * np.repeat(spread, candidates.sizes)
-            rows, best = candidates.best_rows(values + noise), candidates.best_rows(values)
-            seats = tables.column("seat")[choosing]
-            history.append(
-                _Choices(choosing, seats, candidates.features[rows], values[rows], values[best])
-            )
-            tables.step(which, candidates.actions_of(rows))
+    def _play(self, rules: Rules, temperature: float, count: int) -> Experience:
+        settings, league = self.settings, self.setup.league if rules is self.setup.rules else None
+        session = Session(ValueAgent(self.checkpoint(), rules), league, count, self._random)
+        return session.play(
+            temperature, settings.random_share, settings.trace, settings.forks, settings.branches
+        )
 
-    def _targets(self, history: list[_Choices], returns: Array) -> tuple[FloatGrid, Floats]:
-        targets = []
-        for moment in reversed(history):
-            target = returns[moment.tables, moment.seats]
-            targets.append(target)
-            # Starting from the best value, not the chosen one, leaves exploring out of the return.
-            surprise = self.settings.trace * (target - moment.chosen)
-            returns[moment.tables, moment.seats] = moment.best + surprise
-        features = np.concatenate([moment.features for moment in reversed(history)])
-        return features, np.concatenate(targets).astype(np.float32)
-
-    def _minibatches(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
-        """Drawn evenly from the remembered steps, so that each batch has some of all."""
-        batches, device = self.settings.minibatches, self.setup.peers.device
-        each = -(-self.settings.minibatch // len(self._memory))
-        picks = [
-            self._random.integers(len(targets), size=(batches, each)) for _, targets in self._memory
-        ]
-        columns = [
-            np.concatenate(
-                [step[column][rows] for step, rows in zip(self._memory, picks, strict=True)], axis=1
+    def _draw(self, steps: list[tuple[Array, ...]], size: int) -> list[_Batch]:
+        """The step's minibatches, each with an equal share of every remembered step."""
+        shape = self.settings.minibatches, -(-size // len(steps))
+        drawn = []
+        for columns in steps:
+            count = len(columns[0])
+            rows = self._random.integers(max(count, 1), size=shape)[:, : shape[1] if count else 0]
+            drawn.append([column[rows] for column in columns])
+        joined = (np.concatenate(parts, axis=1) for parts in zip(*drawn, strict=True))
+        return list(
+            zip(
+                *(torch.from_numpy(each).to(self.setup.peers.device) for each in joined),
+                strict=True,
             )
-            for column in range(2)
-        ]
-        features, targets = (torch.from_numpy(column).to(device) for column in columns)
-        return list(zip(features, targets, strict=True))
+        )
 
     def _fit(
-        self, features: torch.Tensor, targets: torch.Tensor, rate: float, progress: float
-    ) -> float:
-        loss = torch.nn.functional.mse_loss(self._learning(features), targets)
-        self.descend(loss, rate)
+        self, positions: _Batch, forks: _Batch, rate: float, progress: float
+    ) -> tuple[float, float]:
+        value_loss = torch.nn.functional.mse_loss(self._learning(positions[0]), positions[1])
+        features, targets, weights = forks
+        errors = self._learning(features) - targets
+        # Only the differences within a fork count, since its branches share most of their luck.
+        errors = errors - (errors * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
+        fork_loss = (weights * errors.square()).sum() / max(weights.numel(), 1)
+        self.descend(value_loss + self.settings.fork_weight * fork_loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
         following = self.settings.averaging / (1 + 30 * progress)
         with torch.no_grad():
@@ -176,4 +154,4 @@ class TD(Learner):
                 self._playing.parameters(), self._learning.parameters(), strict=True
             ):
                 playing.lerp_(learning, following)
-        return loss.item()
+        return value_loss.item(), fork_loss.item()
