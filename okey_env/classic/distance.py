@@ -153,12 +153,13 @@ def _note_pairs(reach: Reach, faces: Tiles, pairs_needed: int, free_places: int)
         left_out ^= bit
 
 
-@entry
-def measure(rack: Tiles, ace_high: bool, twin: int, reach: Reach) -> None:
-    """Fill `reach` for 14 or 15 tiles. `twin` is a tile that pairs by itself, or NO_TILE."""
+@kernel
+def measure_within(rack: Tiles, ace_high: bool, twin: int, furthest: int, reach: Reach) -> None:
+    """`measure` for a rack known to be at most this far. If it is just so, `groups` is not set."""
     faces = only(rack, ALL_FACES)
     reach.ace_high = ace_high
-    reach.kept = 0
+    reach.kept = max(CLASSIC_RACK - okeys(rack) - furthest, 0)
+    reach.spare = reach.wanted = 0
     # Giving each tile to the lowest run that covers it loses no finish, and then a run leaves
     # out a held tile only where another run took the first copy of its lowest tile.
     listed = list_parts(faces, ace_high, faces.twice, reach.found)
@@ -171,6 +172,12 @@ def measure(rack: Tiles, ace_high: bool, twin: int, reach: Reach) -> None:
     if twin != NO_TILE and has(faces.once, twin):
         _note_pairs(reach, minus(faces, 1 << twin), PAIRS_NEEDED - 1, 1)
     reach.distance = max(CLASSIC_RACK - okeys(rack) - reach.kept, 0)
+
+
+@entry
+def measure(rack: Tiles, ace_high: bool, twin: int, reach: Reach) -> None:
+    """Fill `reach` for 14 or 15 tiles. `twin` is a tile that pairs by itself, or NO_TILE."""
+    measure_within(rack, ace_high, twin, CLASSIC_RACK, reach)
 
 
 @kernel

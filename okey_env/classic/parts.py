@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.compiler import kernel
-from okey_env.core.machine import count, lowest
+from okey_env.core.machine import count, lowest, on_stack
 from okey_env.core.records import Array, Record
 from okey_env.core.tiles import (
     ALL_FACES,
@@ -107,6 +107,16 @@ class Parts(Record):
     parts: Annotated[Array, np.int64, 4 * MAX_PARTS]
 
 
+class _Fitting(Record):
+    """The patterns that a rack holds somewhere, and the faces at which each begins."""
+
+    patterns: Annotated[Array, np.int64, len(_PATTERNS)]
+    anchors: Annotated[Array, np.int64, len(_PATTERNS)]
+
+
+_new_fitting = on_stack(_Fitting)
+
+
 @kernel
 def part_size(part: int) -> int:
     return count(part & ALL_FACES)
@@ -150,7 +160,7 @@ def list_parts(rack: Tiles, ace_high: bool, skipping: int, found: Parts) -> int:
     up2 = below(up1)
     up3 = below(up2)
     up4 = below(up3)
-    listed = 0
+    fitting, listed, patterns = _new_fitting(), 0, 0
     for index in range(len(_PATTERNS)):
         pattern, gaps = _PATTERNS[index], _GAPS[index]
         if pattern & 1:
@@ -163,8 +173,14 @@ def list_parts(rack: Tiles, ace_high: bool, skipping: int, found: Parts) -> int:
             anchors = ONE_COLOUR
             for colour in range(COLOURS):
                 anchors &= _if_in(pattern, _SET_BIT + colour, faces >> (NUMBERS * colour))
-        while anchors:
-            found.parts[listed] = _PART_AT[index, lowest(anchors)]
-            listed += 1
-            anchors &= anchors - 1
+        fitting.patterns[patterns], fitting.anchors[patterns] = index, anchors
+        patterns += anchors != 0
+        listed += count(anchors)
+    # One loop over all the parts has one branch to guess wrongly, not one for each pattern.
+    at = 0
+    for place in range(listed):
+        anchors = fitting.anchors[at]
+        found.parts[place] = _PART_AT[fitting.patterns[at], lowest(anchors)]
+        fitting.anchors[at] = anchors = anchors & (anchors - 1)
+        at += anchors == 0
     return listed

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from okey_env.classic.distance import finishing_tiles, new_reach
+from okey_env.classic.distance import finishing_tiles, measure_within, new_reach
 from okey_env.classic.planned import fill_mask
-from okey_env.classic.play import measure_rack
 from okey_env.classic.scoring import lone_twin
 from okey_env.core.compiler import entry, kernel
 from okey_env.core.knowledge import unseen
@@ -23,6 +22,7 @@ from okey_env.core.tiles import (
     completers,
     copies,
     has,
+    how_many,
     okeys,
     size,
 )
@@ -33,7 +33,6 @@ from okey_env.encoding.hints import (
     PARTNERS,
     Memory,
     Solved,
-    among,
     is_to_move,
     next_seat_holds,
     next_seat_passed,
@@ -52,9 +51,9 @@ _new_memory = on_stack(Memory)
 
 
 @kernel
-def _measure(public: Public, seat: int, rack: Tiles, solved: Solved) -> None:
+def _measure(public: Public, seat: int, rack: Tiles, furthest: int, solved: Solved) -> None:
     reach = new_reach()
-    measure_rack(public, seat, rack, reach)
+    measure_within(rack, public.rules.ace_high, lone_twin(public, seat), furthest, reach)
     solved.figure, solved.spare, solved.finishing = reach.distance, 0, 0
     solved.outs[0] = reach.wanted if reach.distance else 0
     if size(rack) > CLASSIC_RACK:
@@ -63,6 +62,16 @@ def _measure(public: Public, seat: int, rack: Tiles, solved: Solved) -> None:
         for rank in range(count(tiles)):
             solved.outs[rank] = reach.outs[lowest(tiles)] if reach.distance else 0
             tiles &= tiles - 1
+
+
+@kernel
+def _furthest(solved: Solved, rack: Tiles) -> int:
+    """After a draw or a discard the distance is known, which spares the search its weaker tries."""
+    before = Tiles(solved.once, solved.twice)
+    drawn = only_loss(rack, before)
+    if drawn != NO_TILE:
+        return max(solved.figure - has(solved.outs[0] | OKEY_BIT, drawn), 0)
+    return CLASSIC_RACK if only_loss(before, rack) == NO_TILE else solved.figure + 1
 
 
 @kernel
@@ -77,7 +86,8 @@ def _solve(public: Public, seat: int, rack: Tiles, memory: Memory) -> Solved:
         solved.outs[0] = solved.outs[rank_in(solved.spare, gone)]
         solved.spare = solved.finishing = 0
     else:
-        _measure(public, seat, rack, solved)
+        furthest = _furthest(solved, rack) if solved.variant == variant else CLASSIC_RACK
+        _measure(public, seat, rack, furthest, solved)
     solved.once, solved.twice = rack
     solved.variant = variant
     return solved
@@ -95,7 +105,7 @@ def _write_take(tile: int, rack: Tiles, wanted: int, loose: Tiles, row: ClassicT
     row.held = has(rack.once, tile)
     row.melds = has(completers(rack.once), tile)
     row.partners = count(rack.once & PARTNERS[tile]) / MOST_PARTNERS
-    row.outs = among(loose, outs_of(tile, rack.once)) / (2 * MOST_PARTNERS)
+    row.outs = how_many(loose, outs_of(tile, rack.once)) / (2 * MOST_PARTNERS)
 
 
 @kernel
@@ -103,14 +113,14 @@ def _write_discards(knowledge: Knowledge, solved: Solved, loose: Tiles, hints: C
     """Return the outs of the best discard."""
     most = 0
     for rank in range(count(solved.spare)):
-        most = max(most, among(loose, solved.outs[rank]))
+        most = max(most, how_many(loose, solved.outs[rank]))
     collected, passed = next_seat_holds(knowledge), next_seat_passed(knowledge)
     tiles = knowledge.rack_once
     while tiles:
         tile = lowest(tiles)
         tiles &= tiles - 1
         row, near, spare = hints.discard_hints[tile], PARTNERS[tile], has(solved.spare, tile)
-        outs = spare * among(loose, solved.outs[spare * rank_in(solved.spare, tile)])
+        outs = spare * how_many(loose, solved.outs[spare * rank_in(solved.spare, tile)])
         row.spare = spare
         row.outs = squash(outs, 16)
         row.outs_lost = max(squash(most - outs, 2), 1 - spare)
@@ -131,7 +141,7 @@ def _write_hints(knowledge: Knowledge, solved: Solved, hints: ClassicHints) -> N
     if size(rack) > CLASSIC_RACK:
         outs = _write_discards(knowledge, solved, loose, hints)
     else:
-        outs = among(loose, solved.outs[0])
+        outs = how_many(loose, solved.outs[0])
         if is_to_move(knowledge):
             wanted = solved.outs[0] | (OKEY_BIT if solved.figure else 0)
             _write_take(offered_tile(public), rack, wanted, loose, hints.take_hints)

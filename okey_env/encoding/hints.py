@@ -14,11 +14,10 @@ from okey_env.core.tiles import (
     FACES,
     NO_TILE,
     NUMBERS,
+    OKEY,
     TILES,
     Tiles,
-    above,
-    below,
-    recoloured,
+    outs_with,
 )
 
 MOST_PARTNERS = 7
@@ -68,21 +67,8 @@ def is_to_move(knowledge: Knowledge) -> bool:
 
 
 @kernel
-def among(tiles: Tiles, faces: int) -> int:
-    return count(tiles.once & faces) + count(tiles.twice & faces)
-
-
-@kernel
 def outs_of(tile: int, held: int) -> int:
-    """The faces that make a meld of three with this tile and one of `held`."""
-    bit, near = 1 << tile, PARTNERS[tile]
-    up, down = above(bit), below(bit)
-    both = held & near
-    in_runs = ((up | down) & (above(both) | below(both))) | above(up & held) | below(down & held)
-    in_runs |= (up if held & down else 0) | (down if held & up else 0)
-    mates = near & (recoloured(bit, 1) | recoloured(bit, 2) | recoloured(bit, 3))
-    held_mates = count(mates & held)
-    return int(in_runs | (mates if held_mates > 1 else mates & ~held if held_mates else 0))
+    return 0 if tile == OKEY else outs_with(tile, held)
 
 
 @kernel

@@ -31,6 +31,7 @@ from okey_env.core.tiles import (
     Tiles,
     copies,
     has,
+    how_many,
     okeys,
     plus,
     points,
@@ -43,7 +44,6 @@ from okey_env.encoding.hints import (
     PARTNERS,
     Memory,
     Solved,
-    among,
     is_to_move,
     next_seat_holds,
     next_seat_passed,
@@ -55,7 +55,9 @@ from okey_env.encoding.prefetch import prefetch_next_row
 from okey_env.okey101.melds import meld_tiles, playable_faces, swap_price
 from okey_env.okey101.opening import lone_pair_tile, opening_need
 from okey_env.okey101.planned import Offers, fill_mask, new_offers
-from okey_env.okey101.value import best_value, most_pairs
+from okey_env.okey101.planner import new_search
+from okey_env.okey101.search import Search
+from okey_env.okey101.value import Memo, clear_memo, most_pairs, value_and_spare, value_of
 
 _WITH_SPARE, _VALUE_ONLY = range(2)  # Solved.variant
 _TABLE_FLOATS = floats_in(Board, Laid)
@@ -113,7 +115,7 @@ def write_table(knowledge: Knowledge, observation: Floats) -> None:
 
 
 @kernel
-def _solve(seat: int, rack: Tiles, with_spare: bool, memory: Memory) -> Solved:
+def _solve(seat: int, rack: Tiles, with_spare: bool, memory: Memory, memo: Memo) -> Solved:
     """A spare discard keeps the value. What is spare then is not known, nor needed."""
     solved = memory.racks[seat]
     before = Tiles(solved.once, solved.twice)
@@ -121,18 +123,18 @@ def _solve(seat: int, rack: Tiles, with_spare: bool, memory: Memory) -> Solved:
     if gone != NO_TILE and has(solved.spare, gone):
         solved.spare, solved.variant = 0, _VALUE_ONLY
     elif before != rack or (with_spare and solved.variant == _VALUE_ONLY):
-        solved.figure, solved.spare = best_value(rack)
+        solved.figure, solved.spare = value_and_spare(rack, memo)
         solved.variant = _WITH_SPARE
     solved.once, solved.twice = rack
     return solved
 
 
 @kernel
-def potential(public: Public, seat: int, rack: Tiles, memory: Memory) -> float:
+def potential(public: Public, seat: int, rack: Tiles, memory: Memory, memo: Memo) -> float:
     """From -1 to -0.5 on the way to an opening, and on to 0 as the rack empties."""
     if public.opened[seat] != UNOPENED:
         return -0.5 * size(rack) / LARGEST_RACK
-    by_runs = _solve(seat, rack, False, memory).figure / opening_need(public, seat, WITH_RUNS)
+    by_runs = _solve(seat, rack, False, memory, memo).figure / opening_need(public, seat, WITH_RUNS)
     by_pairs = most_pairs(rack, lone_pair_tile(public)) / opening_need(public, seat, WITH_PAIRS)
     return 0.5 * min(max(by_runs, by_pairs), 1.0) - 1
 
@@ -165,9 +167,9 @@ def _write_rack(knowledge: Knowledge, value: int, row: Rack101Row) -> None:
 
 
 @kernel
-def _write_take(public: Public, rack: Tiles, value: int, row: Take101Row) -> None:
+def _write_take(public: Public, rack: Tiles, value: int, memo: Memo, row: Take101Row) -> None:
     tile = offered_tile(public)
-    row.gain = squash(best_value(plus(rack, 1 << tile))[0] - value, 16)
+    row.gain = squash(value_of(plus(rack, 1 << tile), memo) - value, 16)
     row.okey = tile == OKEY
     row.held = has(rack.once, tile)
     row.number = NUMBER[tile] / NUMBERS
@@ -186,13 +188,13 @@ def _write_discards(knowledge: Knowledge, spare: int, loose: Tiles, hints: Hints
         row, near = hints.discard_hints[tile], PARTNERS[tile]
         row.spare = has(spare, tile)
         row.number = NUMBER[tile] * (1 / NUMBERS)
-        row.outs = among(loose, outs_of(tile, knowledge.rack_once)) * (0.5 / MOST_PARTNERS)
-        row.spare_outs = among(loose, outs_of(tile, spare)) * (0.5 / MOST_PARTNERS)
+        row.outs = how_many(loose, outs_of(tile, knowledge.rack_once)) * (0.5 / MOST_PARTNERS)
+        row.spare_outs = how_many(loose, outs_of(tile, spare)) * (0.5 / MOST_PARTNERS)
         row.okey = tile == OKEY
         row.twice = has(knowledge.rack_twice, tile)
         row.playable = has(playable, tile)
         row.frees_okey = has(prices, tile)
-        row.unseen_partners = among(loose, near) * (0.5 / MOST_PARTNERS)
+        row.unseen_partners = how_many(loose, near) * (0.5 / MOST_PARTNERS)
         row.near_taken = count(collected & near) * (1 / MOST_PARTNERS)
         row.near_passed = count(passed & (near | 1 << tile)) / (MOST_PARTNERS + 1)
 
@@ -208,20 +210,16 @@ def _write_plan(before: Public, after: Public, left: Tiles, row: PlanRow) -> Non
     row.tiles_left = size(left) / LARGEST_RACK
     row.points_left = squash(points(left), 50)
     row.okeys_left = okeys(left) / 2
-    row.playable_left = squash(among(left, playable), 2)
+    row.playable_left = squash(how_many(left, playable), 2)
     row.no_free_discard = size(left) > 1 and left.once & ~(playable | OKEY_BIT) == 0
 
 
 @kernel
-def _write_hints(
-    knowledge: Knowledge, solved: Solved, offers: Offers, may_take: bool, hints: Hints101
-) -> None:
+def _write_hints(knowledge: Knowledge, solved: Solved, offers: Offers, hints: Hints101) -> None:
     public, loose = knowledge.public, unseen(knowledge)
     for tile in range(TILES):
         hints.unseen[tile] = np.float32(copies(loose, tile)) * np.float32(0.5)
     _write_rack(knowledge, solved.figure, hints.rack_hints)
-    if may_take:
-        _write_take(public, own_rack(knowledge), solved.figure, hints.take_hints)
     if is_to_move(knowledge) and public.drawn:
         _write_discards(knowledge, solved.spare, loose, hints)
         for name in range(PLANS):
@@ -231,7 +229,9 @@ def _write_hints(
 
 
 @kernel
-def observe(knowledge: Knowledge, memory: Memory, observation: Floats, mask: Flags) -> None:
+def observe(
+    knowledge: Knowledge, memory: Memory, search: Search, observation: Floats, mask: Flags
+) -> None:
     """The observation has hints if it has room for them. The mask is of planned actions."""
     public, offers = knowledge.public, new_offers()
     rack = own_rack(knowledge)
@@ -239,7 +239,7 @@ def observe(knowledge: Knowledge, memory: Memory, observation: Floats, mask: Fla
     write_table(knowledge, observation)
     prefetch_next_row(observation, 1)
     if is_to_move(knowledge):
-        fill_mask(public, rack, offers, mask)
+        fill_mask(public, rack, search, offers, mask)
         for name in range(PLANS):
             if mask[FIRST_PLAN + name]:
                 copy_record(memory.plans[name], offers.plans[name])
@@ -248,14 +248,18 @@ def observe(knowledge: Knowledge, memory: Memory, observation: Floats, mask: Fla
             mask[action] = 0
     prefetch_next_row(observation, 2)
     if len(observation) > _TABLE_FLOATS:
-        solved = _solve(knowledge.seat, rack, public.drawn, memory)
-        _write_hints(knowledge, solved, offers, mask[TAKE] == 1, _blank_hints(observation))
+        solved = _solve(knowledge.seat, rack, public.drawn, memory, search.memo)
+        hints = _blank_hints(observation)
+        _write_hints(knowledge, solved, offers, hints)
+        if mask[TAKE]:
+            _write_take(public, rack, solved.figure, search.memo, hints.take_hints)
     prefetch_next_row(observation, 3)
 
 
 @entry
 def encode(knowledge: Rows[Knowledge], observations: FloatGrid, masks: FlagGrid) -> None:
-    memory = _new_memory()
+    memory, search = _new_memory(), new_search()
+    clear_memo(search.memo)
     clear_record(memory)
     for index in range(len(knowledge)):
-        observe(knowledge[index], memory, observations[index], masks[index])
+        observe(knowledge[index], memory, search, observations[index], masks[index])

@@ -40,14 +40,13 @@ from okey_env.okey101.search import (
     choose_pieces,
 )
 from okey_env.okey101.swaps import Swaps, list_swaps, new_swaps
-from okey_env.okey101.value import best_value, clear_memo, most_pairs
+from okey_env.okey101.value import Memo, clear_memo, most_pairs, new_memo, value_of
 from okey_env.okey101.writing import write_plan
 
 # Above any rack's points, and below the cost of laying an okey that could be kept.
 _SWAP_BONUS = 300
 
-
-_new_search = on_stack(Search)
+new_search = on_stack(Search)
 
 
 @kernel
@@ -83,12 +82,11 @@ def _try_swaps(public: Public, rack: Tiles, search: Search, swaps: Swaps, made: 
 
 
 @kernel
-def plan_turn(public: Public, rack: Tiles, kind: int, goal: int, plan: Plan) -> bool:
-    """The best table moves for the goal, for a seat that opens or has opened with `kind`.
-
-    False if no turn meets the duties. A seat that has not opened is made to open.
-    """
-    search, swaps = _new_search(), new_swaps()
+def search_turn(
+    public: Public, rack: Tiles, kind: int, goal: int, search: Search, plan: Plan
+) -> bool:
+    """`plan_turn` in a search whose memo was cleared once. Later searches gain from its values."""
+    swaps = new_swaps()
     search.goal, search.best_cost = goal, IMPOSSIBLE
     search.found.opens_with = kind
     search.found.owes_opening = owes_opening(public, size(rack))
@@ -96,8 +94,6 @@ def plan_turn(public: Public, rack: Tiles, kind: int, goal: int, plan: Plan) -> 
     search.found.opening_only = search.found.owes_opening and lays_little
     search.twin = lone_pair_tile(public)
     search.has_melds = public.opened[public.seat] != UNOPENED
-    if search.found.owes_opening:
-        clear_memo(search.memo)
     list_swaps(public, Tiles(0, 0) if search.found.opening_only else rack, swaps)
     plan.length = 0
     may_swap_back = public.must_use == OKEY and public.rules.okey_swap and not lays_little
@@ -113,6 +109,17 @@ def plan_turn(public: Public, rack: Tiles, kind: int, goal: int, plan: Plan) -> 
 
 
 @kernel
+def plan_turn(public: Public, rack: Tiles, kind: int, goal: int, plan: Plan) -> bool:
+    """The best table moves for the goal, for a seat that opens or has opened with `kind`.
+
+    False if no turn meets the duties. A seat that has not opened is made to open.
+    """
+    search = new_search()
+    clear_memo(search.memo)
+    return search_turn(public, rack, kind, goal, search, plan)
+
+
+@kernel
 def value_may_open(public: Public, rack: Tiles, value: int) -> bool:
     """False if an unopened rack of this best value cannot open with runs and sets."""
     need = opening_need(public, public.seat, WITH_RUNS)
@@ -120,7 +127,7 @@ def value_may_open(public: Public, rack: Tiles, value: int) -> bool:
 
 
 @kernel
-def may_open(public: Public, rack: Tiles, kind: int) -> bool:
+def may_open_by(public: Public, rack: Tiles, kind: int, memo: Memo) -> bool:
     """A quick test that most unopened racks fail. Passing it proves nothing."""
     if kind == WITH_PAIRS:
         need = opening_need(public, public.seat, WITH_PAIRS)
@@ -129,18 +136,36 @@ def may_open(public: Public, rack: Tiles, kind: int) -> bool:
     if public.must_use != NO_TILE and not has(live | 1 << OKEY, public.must_use):
         return False
     bound = points(only(rack, live)) + NUMBERS * okeys(rack)
-    return value_may_open(public, rack, bound) and value_may_open(public, rack, best_value(rack)[0])
+    return value_may_open(public, rack, bound) and value_may_open(
+        public, rack, value_of(rack, memo)
+    )
 
 
-@entry
-def can_complete(public: Public, rack: Tiles) -> bool:
-    """Whether the seat to move, having drawn or taken, has some legal way to end its turn."""
+@kernel
+def may_open(public: Public, rack: Tiles, kind: int) -> bool:
+    memo = new_memo()
+    clear_memo(memo)
+    return may_open_by(public, rack, kind, memo)
+
+
+@kernel
+def can_complete_by(public: Public, rack: Tiles, search: Search) -> bool:
     opened = public.opened[public.seat]
     if public.must_use == NO_TILE and (opened == UNOPENED or not owes_opening(public, size(rack))):
         return True
     plan = new_plan()
     for kind in (WITH_PAIRS, WITH_RUNS):
-        possible = may_open(public, rack, kind) if opened == UNOPENED else opened == kind
-        if possible and plan_turn(public, rack, kind, ANY_WAY, plan):
+        possible = (
+            may_open_by(public, rack, kind, search.memo) if opened == UNOPENED else opened == kind
+        )
+        if possible and search_turn(public, rack, kind, ANY_WAY, search, plan):
             return True
     return False
+
+
+@entry
+def can_complete(public: Public, rack: Tiles) -> bool:
+    """Whether the seat to move, having drawn or taken, has some legal way to end its turn."""
+    search = new_search()
+    clear_memo(search.memo)
+    return can_complete_by(public, rack, search)

@@ -57,19 +57,28 @@ from okey_env.core.turns import start_fault
 from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid, tiles_won
 from okey_env.okey101.melds import fits, openings_of, pays_for_swap
 from okey_env.okey101.opening import adds_left, is_sufficient, lone_pair_tile, seats_opened
-from okey_env.okey101.planner import can_complete
+from okey_env.okey101.planner import can_complete, can_complete_by, new_search
+from okey_env.okey101.search import Search
 from okey_env.okey101.swaps import list_swaps, new_swaps
+from okey_env.okey101.value import clear_memo
 
 new_public = on_stack(Public)
 
 
 @kernel
-def can_use_offered(public: Public, rack: Tiles) -> bool:
-    """Whether the tile on the left could reach the table in this turn."""
+def can_use_offered_by(public: Public, rack: Tiles, search: Search) -> bool:
     after = new_public()
     copy_record(after, public)
     after.must_use = offered_tile(public)
-    return can_complete(after, plus(rack, 1 << after.must_use))
+    return can_complete_by(after, plus(rack, 1 << after.must_use), search)
+
+
+@kernel
+def can_use_offered(public: Public, rack: Tiles) -> bool:
+    """Whether the tile on the left could reach the table in this turn."""
+    search = new_search()
+    clear_memo(search.memo)
+    return can_use_offered_by(public, rack, search)
 
 
 @kernel

@@ -46,8 +46,9 @@ _REAL, _ROOM, _PLACES, _STEP, _SIZE, _CLIMB = range(6)
 def _shapes(wild: int) -> list[tuple[int, ...]]:
     shapes: list[tuple[int, ...]] = []
     for size in range(3, LONGEST_RUN + 1):
-        room = ONES * ((1 << (NUMBERS + 1 - size)) - 1)
         for real in combinations(range(size), size - wild):
+            # An okey is worth more on top of a run than below it, unless the top is 13.
+            room = ONES * ((1 << (NUMBERS + 1 - size)) - (1 << (NUMBERS - size) if real[0] else 1))
             shapes.append((sum(1 << at for at in real), room, size, 1, size, sum(range(size))))
         for real in combinations(range(COLOURS), size - wild) if size <= COLOURS else ():
             faces = sum(1 << (NUMBERS * colour) for colour in real)
@@ -57,6 +58,8 @@ def _shapes(wild: int) -> list[tuple[int, ...]]:
 
 _SHAPES = np.array(_shapes(1) + _shapes(2))
 _FIRST_SHAPE = np.array([0, len(_shapes(1)), len(_SHAPES)])
+_MOST_WILD_MELDS = sum(int(room).bit_count() for room in _SHAPES[:, _ROOM])
+_BEST_MELD = sum(range(NUMBERS, NUMBERS - LONGEST_RUN, -1))
 
 
 class Memo(Record):
@@ -68,7 +71,17 @@ class Memo(Record):
     filled: Annotated[Array, np.int8, 1 << _MEMO_BITS]
 
 
+class _WildMelds(Record):
+    """Melds with okeys, each its worth over its real faces; and the best value with each."""
+
+    melds: Annotated[Array, np.int64, _MOST_WILD_MELDS]
+    values: Annotated[Array, np.int64, _MOST_WILD_MELDS]
+    shapes: Annotated[Array, np.int64, len(_SHAPES)]
+    anchors: Annotated[Array, np.int64, len(_SHAPES)]
+
+
 new_memo = on_stack(Memo)
+_new_wild_melds = on_stack(_WildMelds)
 
 
 @kernel
@@ -155,6 +168,76 @@ def _anchors(shape: int, held: int, standable: int) -> int:
 
 
 @kernel
+def _list_melds(wild: int, held: int, standable: int, found: _WildMelds) -> int:
+    """List the melds with this many okeys, and return how many they are."""
+    listed = fitting = 0
+    for shape in range(_FIRST_SHAPE[wild - 1], _FIRST_SHAPE[wild]):
+        anchors = _anchors(shape, held, standable)
+        found.shapes[fitting], found.anchors[fitting] = shape, anchors
+        fitting += anchors != 0
+        listed += count(anchors)
+    # One loop over all the melds has one branch to guess wrongly, not one for each shape.
+    at = 0
+    for index in range(listed):
+        shape, anchor = found.shapes[at], highest(found.anchors[at])
+        worth = NUMBER[anchor] * _SHAPES[shape, _SIZE] + _SHAPES[shape, _CLIMB]
+        found.melds[index] = worth << _VALUE_SHIFT | _SHAPES[shape, _REAL] << anchor
+        found.anchors[at] ^= 1 << anchor
+        at += found.anchors[at] == 0
+    return listed
+
+
+@kernel
+def _with_meld(best: int, faces: Tiles, meld: int, ceiling: int, memo: Memo) -> int:
+    """The better of an answer and this meld with the rest, which is worth at most `ceiling`."""
+    worth = meld >> _VALUE_SHIFT
+    needed = (best >> _VALUE_SHIFT) - worth
+    if ceiling < needed:
+        return best
+    rest = minus(faces, meld & ALL_FACES)
+    if points(only(rest, completers(rest.once))) < needed:
+        return best
+    return _better(best, _solve_faces(rest, memo) + (worth << _VALUE_SHIFT))
+
+
+@kernel
+def _with_two_melds(
+    best: int, faces: Tiles, found: _WildMelds, first: int, end: int, memo: Memo
+) -> int:
+    """Try one listed meld with each of those before `end`."""
+    worth, real = found.melds[first] >> _VALUE_SHIFT, found.melds[first] & ALL_FACES
+    rest, ceiling = minus(faces, real), found.values[first] - worth
+    for second in range(end):
+        meld = found.melds[second]
+        most = min(ceiling + (meld >> _VALUE_SHIFT), found.values[second]) + worth
+        if (most >= best >> _VALUE_SHIFT) & (meld & ALL_FACES & ~rest.once == 0):
+            best = _with_meld(best, rest, meld + (worth << _VALUE_SHIFT), ceiling, memo)
+    return best
+
+
+@kernel
+def _solve_two_okeys(faces: Tiles, plain: int, memo: Memo) -> int:
+    """The best value with each meld of one okey bounds that of each pair of such melds."""
+    found, best, leader = _new_wild_melds(), plain | OKEY_BIT, 0
+    listed = _list_melds(1, faces.once, ALL_FACES, found)
+    for index in range(listed):
+        meld = found.melds[index]
+        answer = _solve_faces(minus(faces, meld & ALL_FACES), memo) + (meld & ~ALL_FACES)
+        found.values[index] = answer >> _VALUE_SHIFT
+        leader = index if answer > best else leader
+        best = max(best, answer | OKEY_BIT)
+    if listed:
+        best = _with_two_melds(best, faces, found, leader, listed, memo)
+    for index in range(listed):
+        best = _with_two_melds(best, faces, found, index, index + 1, memo)
+    ceiling = plain >> _VALUE_SHIFT
+    if ceiling + _BEST_MELD >= best >> _VALUE_SHIFT:
+        for index in range(_list_melds(2, faces.once, ALL_FACES, found)):
+            best = _with_meld(best, faces, found.melds[index], ceiling, memo)
+    return best
+
+
+@kernel
 def _solve(rack: Tiles, memo: Memo) -> int:
     """Try each meld that an okey could be in, unless it cannot reach the best value so far."""
     if not rack.once & OKEY_BIT:
@@ -162,22 +245,16 @@ def _solve(rack: Tiles, memo: Memo) -> int:
     best = _recall(memo, rack)
     if best != _UNKNOWN:
         return best
-    held, fewer = rack.once & ALL_FACES, minus(rack, OKEY_BIT)
-    best = _solve(fewer, memo) | OKEY_BIT
-    # An okey need not stand for a held tile that no other meld could use.
-    standable = ~held | meldable(fewer.once)
-    for wild in range(1, okeys(rack) + 1):
-        rest = fewer if wild == 1 else only(rack, ALL_FACES)
-        ceiling = _solve(rest, memo) >> _VALUE_SHIFT
-        for shape in range(_FIRST_SHAPE[wild - 1], _FIRST_SHAPE[wild]):
-            anchors = _anchors(shape, held, standable)
-            while anchors:
-                anchor = highest(anchors)
-                anchors ^= 1 << anchor
-                worth = NUMBER[anchor] * _SHAPES[shape, _SIZE] + _SHAPES[shape, _CLIMB]
-                if worth + ceiling >= best >> _VALUE_SHIFT:
-                    after = _solve(minus(rest, _SHAPES[shape, _REAL] << anchor), memo)
-                    best = _better(best, after + (worth << _VALUE_SHIFT))
+    faces = only(rack, ALL_FACES)
+    plain = _solve_faces(faces, memo)
+    if rack.twice & OKEY_BIT:
+        best = _solve_two_okeys(faces, plain, memo)
+    else:
+        found, best = _new_wild_melds(), plain | OKEY_BIT
+        # An okey need not stand for a held tile that no other meld could use.
+        standable = ~faces.once | meldable(faces.once)
+        for index in range(_list_melds(1, faces.once, standable, found)):
+            best = _with_meld(best, faces, found.melds[index], plain >> _VALUE_SHIFT, memo)
     _remember(memo, rack, best)
     return best
 
