@@ -88,7 +88,7 @@ def _write_tiles_of(public: Public, seat: int, row: int, board: Board) -> None:
     for depth in range(height):
         tile = public.piles[seat, height - 1 - depth]
         if tile == NO_TILE:
-            break
+            continue
         if has(met, tile):
             board.pile_twins[tile] = NEARNESS_TO_TOP[depth]
         else:

@@ -7,6 +7,7 @@ import numpy as np
 from okey_env.core.chance import mix, pick
 from okey_env.core.compiler import entry, kernel
 from okey_env.core.deal import deal
+from okey_env.core.knowledge import know
 from okey_env.core.machine import copy_record, lowest, on_stack
 from okey_env.core.match import MatchState, begin_match, deal_hand, settle_hand
 from okey_env.core.records import Array, FlagGrid, Flags, Ints, Record, Rows, dtype_of
@@ -106,6 +107,12 @@ def go_on_with_matches(episodes: Rows[Episode], tables: Rows[Table]) -> None:
     for index in range(len(tables)):
         deal_hand(episodes[index].match, tables[index])
         episodes[index].is_fresh = True
+
+
+@entry
+def know_seat(tables: Rows[Table], seat: int, knowledge: Rows[Knowledge]) -> None:
+    for index in range(len(tables)):
+        know(tables[index], seat, knowledge[index])
 
 
 @entry

@@ -7,8 +7,8 @@ import numpy as np
 
 from okey_env.core.match import STILL_IN
 from okey_env.core.records import Array, new_rows
-from okey_env.core.state import Table
-from okey_env.envs.episodes import NO_ACTION, go_on_with_matches
+from okey_env.core.state import Knowledge, Table
+from okey_env.envs.episodes import NO_ACTION, go_on_with_matches, know_seat
 from okey_env.envs.hall import Hall
 from okey_env.envs.options import Options
 from okey_env.errors import OkeyError, RecordError
@@ -103,7 +103,12 @@ class Sitting:
         hall = self.hall
         if player == self.player:
             return {"observation": hall.observations[0].copy(), "action_mask": hall.masks[0].copy()}
-        return hall.encoding.observe(self.view(player))
+        if not self.is_in(player):
+            return hall.encoding.observe(self.view(player))
+        knowledge = new_rows(Knowledge, 1)
+        know_seat(hall.tables.rows, self._seat_of(player), knowledge)
+        observations, masks = hall.encoding.encode(knowledge)
+        return {"observation": observations[0], "action_mask": masks[0]}
 
     def state(self) -> Array:
         self._require_unchanged()
