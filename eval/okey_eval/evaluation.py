@@ -18,7 +18,6 @@ from okey_eval.play.workers import Workers
 from okey_eval.result import Evaluation, Tally
 from okey_eval.statistics import Numbers
 
-DEFAULT_HANDS = 10_000
 _A_AGAINST_B = (0, 1)
 
 
@@ -26,7 +25,7 @@ def evaluate(
     a: Entrant,
     b: Entrant,
     rules: RulesLike = "classic",
-    hands: int | None = None,
+    hands: int = 10_000,
     seed: int = 0,
     *,
     matches: int | None = None,
@@ -40,12 +39,10 @@ def evaluate(
 ) -> Evaluation:
     """Play A in one seat, or one team, against B in the others, through every seat.
 
-    A and B are agent specs, or objects with `act(view)`. `hands` (10,000 by default) or
-    `matches` is rounded up to a whole number of deals. The options are those of `okey eval`.
+    A and B are agent specs, or objects with `act(view)`. `hands`, or `matches` in its place,
+    is rounded up to a whole number of deals. The options are those of `okey eval`.
     """
-    if hands is not None and matches is not None:
-        raise OkeyError("give a number of hands or a number of matches, not both")
-    wanted = next(count for count in (matches, hands, DEFAULT_HANDS) if count is not None)
+    wanted = hands if matches is None else matches
     schedule = Schedule(as_rules(rules), wanted, seed, matches is not None, independent, _purpose)
     tally = Tally((name_of(a), name_of(b)), schedule, adjust)
     with Workers((a, b), schedule, workers, move_timeout) as crew, _keeping(records) as keep:

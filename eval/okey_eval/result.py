@@ -145,6 +145,9 @@ def _names_of(played: Played) -> tuple[str, ...]:
 
 def _as_share(estimate: Estimate) -> Interval:
     low, high = estimate.ci95
+    # With no win, or no loss, there is no spread to go by: the "rule of three" bounds the share.
+    if estimate.mean in (0, 1):
+        low, high = estimate.mean - 3 / estimate.deals, estimate.mean + 3 / estimate.deals
     return max(low, 0.0), min(high, 1.0)
 
 

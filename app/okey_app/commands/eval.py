@@ -31,10 +31,8 @@ def command(
     b: Annotated[str, typer.Argument(metavar="B", help="The agent in the other seats.")],
     rules: RulesOption = "classic",
     settings: SetOption = None,
-    hands: Annotated[
-        int | None, typer.Option(help="Hands to play, rounded up to whole deals. [default: 10000]")
-    ] = None,
-    matches: Annotated[int | None, typer.Option(help="Play whole matches instead.")] = None,
+    hands: Annotated[int, typer.Option(help="Hands to play, rounded up to whole deals.")] = 10_000,
+    matches: Annotated[int | None, typer.Option(help="Whole matches, in place of --hands.")] = None,
     seed: SeedOption = 0,
     adjust: Annotated[
         bool, typer.Option("--adjust", help="Add an edge that is corrected for luck.")

@@ -13,6 +13,7 @@ from okey_env.core.match import MatchState
 from okey_env.core.records import Array, Ints, as_array, new_rows
 from okey_env.game.records import record_of
 from okey_env.tables import Tables
+from okey_eval.luck.meter import LuckMeter
 from okey_eval.play.counts import SIXTHS, Counts, Outcome, count_hands
 from okey_eval.play.matches import begin_matches, deal_next_hands
 from okey_eval.play.players import Player
@@ -67,8 +68,11 @@ class Chunk:
         as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
         self._outcomes, self._counts = new_rows(Outcome, count), new_rows(Counts, SIDES)
         self._records: list[list[dict[str, Any]]] = [[] for _ in range(count)]
+        self._meter = LuckMeter(self._tables, self._notes) if adjust else None
         self._played = Played(
-            as_array(self._outcomes).reshape(grid), np.zeros(grid), as_array(self._counts)
+            as_array(self._outcomes).reshape(grid),
+            as_array(self._notes).reshape(grid)["luck"],
+            as_array(self._counts),
         )
 
     def play(self, stop: threading.Event) -> Played:
@@ -93,10 +97,15 @@ class Chunk:
             begin_matches(self._matches, schedule.rules.compiled, keys, starters, tables.rows)
         else:
             tables.deal(tables.everyone(), keys, starters)
+            # Duplicate deals have no such luck: it sums to zero over a deal's tables.
+            if self._meter and schedule.independent:
+                self._meter.count_deals()
 
     def _play_hands(self, stop: threading.Event) -> None:
         waiting, lengths = np.empty((SIDES, len(self._tables)), np.int64), np.empty(SIDES, np.int64)
         while not stop.is_set():
+            if self._meter:
+                self._meter.count_draws()
             sort_by_mover(self._tables.rows, self._notes, waiting, lengths)
             sides = [(side, length) for side, length in enumerate(lengths.tolist()) if length]
             if not sides:

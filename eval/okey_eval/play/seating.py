@@ -16,6 +16,7 @@ class Notes(Record):
     """What a finished table does not show by itself."""
 
     players_of_a: int  # a mask of bits
+    luck: float  # A's, in points, if it is being measured
     # The turn of each seat, from 1, in which it opened.
     opened_in: Annotated[Array, np.int64, MAX_SEATS]
 

@@ -6,8 +6,8 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from types import TracebackType
 from typing import Self
 
@@ -19,6 +19,7 @@ from okey_eval.play.players import Entrant, Player, name_of, player_for
 from okey_eval.play.schedule import Schedule, require_count
 
 MOST_WORKERS = 1024
+_HANDS_IN_A_MATCH = 8  # roughly
 
 Pair = tuple[int, int]
 
@@ -49,7 +50,7 @@ class Workers:
         self._idle: queue.LifoQueue[list[Player]] = queue.LifoQueue()
         self._lineups: list[list[Player]] = []
         self._stop = threading.Event()
-        self._failure: BaseException | None = None
+        self._first_failure: Future[Played] = Future()
         self._agents = ExitStack()
         self._threads = ThreadPoolExecutor(self._count, "okey-eval")
 
@@ -69,7 +70,8 @@ class Workers:
         self._threads.shutdown(cancel_futures=True)
 
     def chunk_size(self, pair: Pair) -> int:
-        return min(self._lineups[0][entrant].chunk for entrant in pair)
+        deals = min(self._lineups[0][entrant].chunk for entrant in pair)
+        return max(deals // _HANDS_IN_A_MATCH, 1) if self._schedule.matches else deals
 
     def play(self, pair: Pair, firsts: range, **options: bool) -> Iterator[Played]:
         """The chunks that begin at these deals, with the first of the pair as A."""
@@ -96,17 +98,18 @@ class Workers:
             yield self._result(running.popleft())
 
     def _result(self, chunk: Future[Played]) -> Played:
-        # A chunk that was stopped stands for the one that failed.
-        if chunk.exception() is not None and self._failure is not None:
-            raise self._failure
-        return chunk.result()
+        """Raises the failure of any chunk as soon as it happens, unless this one is done."""
+        wait([chunk, self._first_failure], return_when=FIRST_COMPLETED)
+        is_played = chunk.done() and chunk.exception() is None
+        return (chunk if is_played else self._first_failure).result()
 
     def _work(self, pair: Pair, deals: range, options: dict[str, bool]) -> Played:
         lineup = self._idle.get()
         try:
             return self._play_chunk(lineup, pair, deals, options)
         except BaseException as error:
-            self._failure = self._failure or error
+            with suppress(InvalidStateError):
+                self._first_failure.set_exception(error)
             self._stop.set()
             raise
         finally:

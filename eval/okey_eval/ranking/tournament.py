@@ -9,7 +9,7 @@ import numpy as np
 
 from okey_agents.outside import MOVE_TIMEOUT
 from okey_env.errors import OkeyError
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Schedule, require_count
 from okey_eval.play.workers import Pair, Workers
 from okey_eval.ranking.folder import Folder, differences, settings_of
 from okey_eval.ranking.machines import ALONE, Machines
@@ -17,6 +17,7 @@ from okey_eval.statistics import ENOUGH_DEALS, Numbers
 
 Progress = Callable[[int, int], None]
 
+MOST_HANDS = 10_000_000  # the bootstrap needs every deal's edge in memory
 _SECONDS_BETWEEN_SAVES = 2.0
 
 
@@ -28,6 +29,7 @@ class Tournament:
             raise OkeyError("a tournament needs at least two agents")
         if twice := [spec for spec in specs if specs.count(spec) > 1]:
             raise OkeyError(f'the agent "{twice[0]}" is named twice')
+        require_count("hands", schedule.wanted, MOST_HANDS)
         if schedule.deals < ENOUGH_DEALS:
             least = ENOUGH_DEALS * schedule.rotations
             raise OkeyError(f"ratings and their intervals need at least {least} hands")

@@ -1,0 +1,62 @@
+"""What all commands share."""
+
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+
+from command_line import okey
+from okey_app import commands
+from processes import ENVIRONMENT, OKEY
+
+COMMANDS = [found.name for found in pkgutil.iter_modules(commands.__path__) if found.name[0] != "_"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_is_listed_and_has_an_example(command):
+    assert f"  {command} " in okey("--help").out
+    assert f"okey {command}" in okey(command, "--help").out.partition("Example: ")[2]
+
+
+def test_help_loads_no_engine():
+    script = "import sys, okey_app.cli as cli; cli.build_app(); assert 'numba' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], env=ENVIRONMENT, check=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("eval meduim easy", 'did you mean "medium"'),
+        ("eval easy easy --rules 102", "102"),
+        ("eval easy easy --set treshold=51", 'did you mean "threshold"'),
+        ("eval easy easy --hands many", "--hands"),
+        ("eval easy easy --hands 0", "hands must be"),
+        ("rank easy", "at least two"),
+        ("rank easy medium easy", "named twice"),
+        ("rank easy medium --hands 8", "at least 40 hands"),
+        (f"rank easy medium --out {__file__}", "test_command_line.py"),
+        ("replay nowhere.jsonl", "nowhere.jsonl"),
+        ("bot nobody", "nobody"),
+    ],
+)
+def test_bad_input_gives_status_2_and_its_cause(arguments, cause):
+    outcome = okey(*arguments.split())
+    assert (outcome.status, outcome.out) == (2, "")
+    assert cause in outcome.err
+
+
+def test_a_users_own_scripts_break_nothing_and_their_prints_stay_out_of_the_json(tmp_path):
+    for name in ("train", "eval", "app"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('imported by mistake')")
+    (tmp_path / "agents.py").write_text(
+        "class First:\n"
+        "    def __init__(self, rules, seed): print('hello')\n"
+        "    def act(self, view): return view.legal[0]\n"
+    )
+    command = [*OKEY, "eval", "py:agents:First", "easy", "--hands", "4", "--json"]
+    done = subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True)
+    assert done.stdout.startswith('{"format": 1, "agents": ["py:agents:First", "easy"]'), (
+        done.stderr
+    )
+    assert "hello" in done.stderr

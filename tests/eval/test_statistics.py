@@ -1,0 +1,51 @@
+"""Intervals over deals, and what is said of them."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from okey_eval.statistics import Estimate, RatioSums, mean_of
+from okey_eval.wording import verdict, with_interval
+
+
+def test_the_interval_of_a_mean_is_students():
+    deals = np.random.default_rng(0).normal(3, 10, 25)
+    assert mean_of(deals).ci95 == pytest.approx(stats.ttest_1samp(deals, 0).confidence_interval())
+
+
+def test_the_interval_of_points_over_hands_is_honest_when_matches_differ_in_length():
+    generator, covered = np.random.default_rng(0), 0
+    for _ in range(2000):
+        hands, sums = generator.integers(1, 30, 200).astype(float), RatioSums()
+        for part in np.split(hands, 4):
+            sums.add(generator.normal(5 * part, np.sqrt(part)), part)
+        low, high = sums.estimate().ci95
+        covered += low <= 5 <= high
+    assert 0.935 < covered / 2000 < 0.965
+
+
+def test_one_deal_gives_no_interval():
+    assert mean_of(np.array([2.0])).ci95 == (-math.inf, math.inf)
+
+
+def test_a_few_deals_that_agree_prove_nothing():
+    edge = mean_of(np.array([2.0, 2.0, 2.0]))
+    assert not edge.is_significant
+    assert "too few hands" in verdict("a", "b", edge, None)
+
+
+def test_an_edge_of_one_standard_error_needs_eight_times_the_deals():
+    edge = Estimate(mean=1.0, standard_error=1.0, deals=1000)
+    assert edge.deals_to_settle == 7849
+    assert "not significant. About 31,000 hands" in verdict("a", "b", edge, 4 * 7849)
+
+
+def test_a_significant_edge_says_who_is_stronger():
+    assert verdict("a", "b", Estimate(-3.0, 1.0, 1000), 1).startswith("a is weaker than b")
+
+
+def test_figures_have_as_many_digits_as_their_margin_deserves():
+    assert with_interval(24.912, (23.7, 26.124)) == "+24.9 (95%: +23.7 to +26.1)"
+    assert with_interval(0.3551, (0.339, 0.3712)) == "+0.355 (95%: +0.339 to +0.371)"
