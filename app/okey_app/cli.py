@@ -3,7 +3,9 @@
 import importlib
 import pkgutil
 import sys
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import typer
 
@@ -35,6 +37,7 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and raise SystemExit with its status."""
+    warnings.formatwarning = _plain_warning
     try:
         build_app()(args=arguments, prog_name="okey")
     except (OSError, ValueError) as error:
@@ -45,6 +48,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
             raise
         print(f"okey: {_cause(error)}", file=sys.stderr)
         raise SystemExit(BAD_INPUT) from None
+
+
+def _plain_warning(message: Warning | str, *args: Any, **kwargs: Any) -> str:
+    """A notice is for the user, who has no use for its source line."""
+    return f"okey: {message}\n"
 
 
 def _cause(error: Exception) -> str:
