@@ -1,0 +1,98 @@
+"""`okey serve` as an operator runs it, and the page that tells a studio how to call it."""
+
+import json
+import re
+import socket
+from pathlib import Path
+
+import httpx
+import pytest
+from command_line import okey
+from move_requests import Server, refusal
+
+from okey_agents import load
+from okey_app.server import limits
+from okey_app.server.benchmark import own_server
+from okey_app.server.refusals import Reason
+from okey_app.server.roster import _move_by_move
+from okey_app.server.schema import EXAMPLE
+from okey_env import Game
+
+PAGE = Path(__file__).parents[2] / "docs" / "serving.md"
+
+
+@pytest.fixture
+def checkpoint(tmp_path):
+    path = tmp_path / "house.safetensors"
+    load("champion", "classic").checkpoint.save(path)
+    return path
+
+
+def test_workers_serve_a_checkpoint_under_its_name(checkpoint):
+    with (
+        own_server("--workers", "2", "--agent", f"House={checkpoint}") as (port, _),
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client,
+    ):
+        assert client.get("/health").json()["agents"][-1] == "house"
+        champion = client.post("/v1/move", json=EXAMPLE).json()
+        assert client.post("/v1/move", json=EXAMPLE | {"agent": "house"}).json() == champion
+        assert champion["moves"][0] == "take"
+        assert refusal(client.post("/v1/move", content=b" " * 2_000_000))[1] == "too_large"
+    with pytest.raises(ConnectionError):
+        socket.create_connection(("127.0.0.1", port))
+
+
+def test_a_checkpoint_is_read_once_and_plays_only_its_game(checkpoint):
+    server = Server(house=checkpoint)
+    checkpoint.unlink()
+    team, other = Game.deal("team", seed=1), Game.deal("101", seed=1)
+    team.play(server.moves(team.view(team.seat).to_dict(), "house")[0])
+    assert refusal(server.ask(other.view(other.seat).to_dict(), "house"))[1] == "wrong_game"
+
+
+def test_an_agent_that_only_acts_is_asked_until_its_turn_ends():
+    game, agent = Game.deal("101", seed=2), load("medium", "101")
+    while not game.over:
+        moves = _move_by_move(agent, game.view(game.seat))
+        assert moves == agent.turn(game.view(game.seat))
+        for move in moves:
+            game.play(move)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--agent", "house"], "NAME=PATH"),
+        (["--agent", "Champion=net"], 'already an agent named "champion"'),
+        (["--agent", "a=net", "--agent", "A=net"], 'already an agent named "a"'),
+        (["--agent", "my bot=net"], "cannot name an agent"),
+        (["--agent", "house=py:bot:make"], "no such checkpoint"),
+    ],
+)
+def test_a_bad_option_stops_it_before_it_starts(options, words):
+    outcome = okey("serve", "--port", 0, *options)
+    assert outcome.status == 2
+    assert words in outcome.err
+
+
+def test_a_port_that_is_taken_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        outcome = okey("serve", "--port", port)
+    assert outcome.status == 2
+    assert f"cannot listen on 127.0.0.1, port {port}" in outcome.err
+
+
+def test_each_request_of_the_page_gets_the_answer_that_it_shows():
+    server, pattern = Server(), r"-d '(.*?)'\n```\n\n```json\n(.*?)```"
+    exchanges = re.findall(pattern, PAGE.read_text("utf-8"), re.DOTALL)
+    assert len(exchanges) == 5
+    for request, answer in exchanges:
+        assert server.post(request).json() == json.loads(answer)
+
+
+def test_the_page_states_every_error_and_limit():
+    page = PAGE.read_text("utf-8")
+    assert [each for each in Reason if f"| {each.status} | `{each.code}` |" not in page] == []
+    stated = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}
+    assert [name for name, value in stated.items() if f"{value:,} " not in page] == []

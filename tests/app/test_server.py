@@ -1,0 +1,203 @@
+"""The move server plays every agent's own turn, and refuses all that is bad in one way."""
+
+import asyncio
+import json
+import threading
+import time
+
+import pytest
+from move_requests import Server, client_of, refusal
+from mutations import mutated
+from random_hands import random_views
+
+from okey_agents import load
+from okey_agents.master import Master
+from okey_agents.specs import BUILT_IN
+from okey_app.server import limits
+from okey_app.server.schema import EXAMPLE, View
+from okey_env import Game
+from okey_env.game.view_input.stated import MAX_HISTORY
+
+pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
+
+VIEW = EXAMPLE["view"]
+
+
+@pytest.fixture(scope="module")
+def server():
+    return Server()
+
+
+def play_turn(game, moves):
+    """Play an answer, which must stop at its draw or at the end of the turn, and no sooner."""
+    seat = game.seat
+    for move in moves:
+        assert game.seat == seat
+        game.play(move)
+    assert "draw" not in moves[:-1]
+    assert moves[-1] == "draw" or game.over or game.seat != seat
+
+
+@pytest.mark.parametrize("rules", ["classic", "team101"])
+@pytest.mark.parametrize("agent", [*BUILT_IN, "champion@0.3"])
+def test_a_hand_is_played_as_the_agent_itself_would_play_it(server, rules, agent):
+    game = Game.deal(rules, seed=3)
+    for seed in range(40):
+        if not game.over:
+            view = game.view(game.seat)
+            moves = server.moves(view.to_dict(), agent, seed=seed)
+            assert moves == load(agent, rules, seed).turn(view)
+            play_turn(game, moves)
+
+
+def test_an_answer_owes_nothing_to_earlier_requests(server):
+    first = [server.moves(VIEW, "random", seed=seed) for seed in range(12)]
+    again = [server.moves(VIEW, " Random ", seed=seed) for seed in reversed(range(12))]
+    assert first == again[::-1]
+    assert len({tuple(moves) for moves in first}) > 1
+
+
+def test_a_body_may_be_saved_by_windows_and_sent_without_its_type(server):
+    text = json.dumps(EXAMPLE | {"seed": 3.0, "time_ms": None}, indent=2).replace("\n", "\r\n")
+    assert server.post(text.encode("utf-8-sig")).json() == {"moves": server.moves(VIEW, seed=3)}
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "words"),
+    [
+        ({"view": None}, "bad_request", '"view" is missing'),
+        ({"view": "R1 R2"}, "bad_request", "an object is needed"),
+        ({"agent": 7}, "bad_request", '"agent"'),
+        ({"timeMs": 50}, "bad_request", 'did you mean "time_ms"'),
+        ({"seed": "1"}, "bad_request", '"seed"'),
+        ({"seed": True}, "bad_request", '"seed"'),
+        ({"time_ms": 0}, "bad_request", "from 1 to 10,000"),
+        ({"time_ms": 10_001}, "bad_request", "from 1 to 10,000"),
+        ({"time_ms": float("nan")}, "bad_request", "from 1 to 10,000"),
+        ({"agent": "champoin"}, "unknown_agent", 'did you mean "champion"'),
+        ({"agent": "champion@2"}, "unknown_agent", "skill"),
+        ({"agent": "champion@nan"}, "unknown_agent", "skill"),
+        ({"agent": "master@0.5"}, "unknown_agent", "skill"),
+        ({"agent": "\ud800"}, "unknown_agent", "unknown agent"),
+        ({"view": VIEW | {"stock": 40}}, "bad_view", "add up to 98"),
+        ({"view": VIEW | {"rack": VIEW["rack"].replace("O", "Y6")}}, "bad_view", "write O"),
+        ({"view": VIEW | {"history": [[0, "draw"]] * (MAX_HISTORY + 1)}}, "bad_view", "10,000"),
+        ({"view": VIEW | {"seat": 2, "turn": {"seat": 1}}}, "not_to_move", "seat 1 is to move"),
+    ],
+)
+def test_a_bad_request_is_told_its_cause(server, change, code, words):
+    status, found, message = refusal(server.post(json.dumps(EXAMPLE | change)))
+    assert (status, found) == (422, code)
+    assert words in message
+
+
+def test_a_hand_that_is_over_has_no_move(server):
+    over = next(view for view in random_views([1], 0) if view.over)
+    assert refusal(server.ask(over.to_dict())) == (422, "not_to_move", "the hand is over")
+
+
+@pytest.mark.parametrize("body", [b"", b"{", b"\xff\xfe", b"[" * 100_000, b"9" * 10_000])
+def test_what_is_not_json_is_refused(server, body):
+    assert refusal(server.post(body))[:2] == (400, "bad_json")
+
+
+def test_a_request_reaches_no_file_and_no_program(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    load("champion", "classic").checkpoint.save(tmp_path / "net.safetensors")
+    (tmp_path / "served_bot.py").write_text("open('ran', 'w').close()")
+    (tmp_path / "house.toml").write_text('game = "classic"')
+    for spec in ("net.safetensors", "./net.safetensors", "py:served_bot:make", "cmd:touch ran"):
+        assert refusal(server.ask(VIEW, spec))[1] == "unknown_agent"
+    assert refusal(server.ask(VIEW | {"rules": "house.toml"}))[1] == "bad_view"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_wrong_paths_and_methods_get_the_same_form_of_error(server):
+    for path in ("/", "/v2/move", "/v1/move/", "/docs"):
+        assert refusal(server.send("POST", path))[:2] == (404, "not_found")
+    answer = server.send("GET", "/v1/move")
+    assert refusal(answer)[:2] == (405, "method_not_allowed")
+    assert answer.headers["allow"] == "POST"
+
+
+def test_a_long_body_is_refused_as_soon_as_that_is_known(server):
+    pieces = []
+
+    async def endless():
+        while True:
+            pieces.append(b" " * 65_536)
+            yield pieces[-1]
+
+    declared = {"content-length": str(limits.MAX_BODY_BYTES + 1)}
+    answer = server.send("POST", "/v1/move", content=endless(), headers=declared)
+    assert (*refusal(answer)[:2], len(pieces)) == (413, "too_large", 0)
+    assert (*refusal(server.post(endless()))[:2], len(pieces)) == (413, "too_large", 5)
+    assert server.post(json.dumps(EXAMPLE).ljust(limits.MAX_BODY_BYTES)).status_code == 200
+
+
+def test_a_body_that_stalls_is_given_up(server, monkeypatch):
+    async def stalling():
+        yield b"{"
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(limits, "MAX_BODY_SECONDS", 0.01)
+    assert refusal(server.post(stalling()))[:2] == (408, "too_slow")
+
+
+def test_searches_hold_up_nothing_and_too_many_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SEARCHING", 2)
+    monkeypatch.setattr(limits, "MAX_WAITING", 1)
+    searching, may_end = [], threading.Event()
+
+    def stuck(master, view):
+        searching.append(master.time_ms)
+        assert may_end.wait(60)
+        return ["draw"]
+
+    async def exchange(client):
+        slow = EXAMPLE | {"agent": "master", "time_ms": 700}
+        searches = [asyncio.create_task(client.post("/v1/move", json=slow)) for _ in range(4)]
+        (refused,), _ = await asyncio.wait(searches, return_when=asyncio.FIRST_COMPLETED)
+        assert refusal(refused.result())[:2] == (429, "busy")
+        deadline = time.monotonic() + 60
+        while len(searching) < 2 and time.monotonic() < deadline:
+            await asyncio.sleep(0.001)
+        assert (await client.post("/v1/move", json=EXAMPLE)).status_code == 200
+        assert (await client.get("/health")).json()["status"] == "ok"
+        assert searching == [700, 700]
+        may_end.set()
+        return sorted(answer.status_code for answer in await asyncio.gather(*searches))
+
+    monkeypatch.setattr(Master, "turn", stuck)
+    assert asyncio.run(exchange(client_of(Server().app))) == [200, 200, 200, 429]
+
+
+def test_a_damaged_view_gets_a_refusal_or_a_legal_turn(server, cases):
+    views = [view.to_dict() for view in random_views(range(24), 0.1) if view.to_move]
+    needed = ("rules", "seat", "indicator", "rack", "stock", "piles", "melds")
+    statuses = []
+    for rng in cases(1200):
+        whole = rng.choice(views)
+        forms = [whole, whole | {"history": None}, {key: whole[key] for key in needed}]
+        view = mutated(rng.choice(forms), rng)
+        answer = server.ask(view, rng.choice(BUILT_IN), time_ms=1)
+        statuses.append(answer.status_code)
+        if answer.status_code == 200:
+            play_turn(Game.from_view(view, seed=0), answer.json()["moves"])
+        else:
+            assert refusal(answer)[:2] in ((422, "bad_view"), (422, "not_to_move"))
+    assert min(statuses.count(200), statuses.count(422)) > len(statuses) / 10
+
+
+def test_the_schema_describes_real_views_and_every_error(server):
+    for view in random_views(range(6), 0.1):
+        if view.to_move:
+            assert set(view.to_dict()) - set(View.model_fields) == {"legal"}
+            View.model_validate(view.to_dict())
+    openapi = server.send("GET", "/openapi.json").json()
+    route = openapi["paths"]["/v1/move"]["post"]
+    example = route["requestBody"]["content"]["application/json"]["example"]
+    assert server.post(json.dumps(example)).status_code == 200
+    assert {"200", "400", "413", "422", "429"} <= set(route["responses"])
+    needed = ["rules", "seat", "indicator", "rack", "stock", "piles"]
+    assert openapi["components"]["schemas"]["View"]["required"] == needed
