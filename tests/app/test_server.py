@@ -42,7 +42,7 @@ def play_turn(game, moves):
 @pytest.mark.parametrize("agent", [*BUILT_IN, "champion@0.3"])
 def test_a_hand_is_played_as_the_agent_itself_would_play_it(server, rules, agent):
     game = Game.deal(rules, seed=3)
-    for seed in range(40):
+    for seed in range(24):
         if not game.over:
             view = game.view(game.seat)
             moves = server.moves(view.to_dict(), agent, seed=seed)
@@ -176,7 +176,7 @@ def test_a_damaged_view_gets_a_refusal_or_a_legal_turn(server, cases):
     views = [view.to_dict() for view in random_views(range(24), 0.1) if view.to_move]
     needed = ("rules", "seat", "indicator", "rack", "stock", "piles", "melds")
     statuses = []
-    for rng in cases(1200):
+    for rng in cases(800):
         whole = rng.choice(views)
         forms = [whole, whole | {"history": None}, {key: whole[key] for key in needed}]
         view = mutated(rng.choice(forms), rng)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from okey_agents.master import Master
 from okey_app.coach import rack
-from okey_app.coach.weighing import gap_between, view_after
+from okey_app.coach.weighing import gap_between, plain_turn, view_after
 from okey_env.core.knowledge import unseen
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import OkeyError
@@ -82,8 +82,12 @@ def _offer_is_unknown(view: View) -> bool:
 
 
 def _choices(view: View, seed: int) -> list[Choice]:
-    appraisals = Master(view.rules, seed).appraise(view)[:MOST_CHOICES]
+    plain = plain_turn(view)
+    appraisals = Master(view.rules, seed).appraise(view, [plain])
+    # A player wants to know what the obvious move is worth, however little that is.
+    others = [each for each in appraisals if each.moves != plain]
+    shown = [each for each in appraisals if each not in others[MOST_CHOICES - 1 :]]
     return [
         Choice([move.text for move in each.moves], each.value, *gap_between(appraisals[0], each))
-        for each in appraisals
+        for each in shown
     ]

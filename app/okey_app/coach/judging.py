@@ -5,7 +5,7 @@ from statistics import fmean
 
 from okey_agents.master import Appraisal, Master
 from okey_agents.nets.value import points_scale
-from okey_app.coach.weighing import Gap, gap_between
+from okey_app.coach.weighing import Gap, gap_between, plain_turn
 from okey_env.core.chance import key_for, mix
 from okey_env.core.moves import FINISH
 from okey_env.game.view import View
@@ -25,7 +25,7 @@ def better_turn(view: View, played: Turn, seed: int) -> tuple[Turn, Gap] | None:
     What each is worth comes from deals that had no part in choosing it.
     """
     least = _LEAST_LOSS * points_scale(view.rules)
-    first = _appraise(view, [played], seed, look=0)
+    first = _appraise(view, [played, plain_turn(view)], seed, look=0)
     best = next(iter(first))
     # A finish that was missed is the plainer lesson, even where playing on is better still.
     finishes = [turn for turn in first if turn[-1].kind == FINISH]

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from okey_agents.baselines.agents import Medium
 from okey_agents.master import Appraisal
 from okey_env.game.game import Game
 from okey_env.game.view import View
+from okey_env.notation.moves import Move
 
 _Z_95 = 1.96
 
@@ -21,6 +23,11 @@ def gap_between(ahead: Appraisal, behind: Appraisal) -> Gap:
     # Each error is that of a difference from one common turn, so their sum bounds this one's.
     error = 0.0 if ahead is behind else ahead.error + behind.error
     return Gap(ahead.value - behind.value, _Z_95 * error)
+
+
+def plain_turn(view: View) -> tuple[Move, ...]:
+    """`medium`'s turn. It opens and finishes at once, which the net's shortlist may leave out."""
+    return tuple(Medium(view.rules).turn(view))
 
 
 def view_after(view: View, moves: Iterable[str]) -> View:

@@ -32,7 +32,8 @@ def build_app(roster: Roster) -> FastAPI:
         redirect_slashes=False,
         exception_handlers={RefusalError: _refused, HTTPException: _no_route},
     )
-    searches = CapacityLimiter(limits.MAX_SEARCHING)
+    searching = CapacityLimiter(limits.MAX_SEARCHING)
+    admitted = asyncio.Semaphore(limits.MAX_SEARCHING + limits.MAX_WAITING)
 
     @app.post(
         MOVE_PATH, operation_id="move", response_model=MoveAnswer, responses=refusal_responses()
@@ -46,9 +47,10 @@ def build_app(roster: Roster) -> FastAPI:
         )
         if question.agent != SEARCHER:
             return JSONResponse({"moves": roster.answer(question)})
-        if searches.statistics().tasks_waiting >= limits.MAX_WAITING:
+        if admitted.locked():
             raise RefusalError(Reason.BUSY)
-        moves = await to_thread.run_sync(roster.answer, question, limiter=searches)
+        async with admitted:
+            moves = await to_thread.run_sync(roster.answer, question, limiter=searching)
         return JSONResponse({"moves": moves})
 
     @app.get("/health", operation_id="health")
