@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import asdict
 
 import pytest
+
 from command_line import okey
 from mutations import check_playable
-from random_hands import random_views
-
 from okey_app.coach import advise
 from okey_app.coach.typed_position import typed_view
 from okey_env import Game, OkeyError
+from random_hands import random_views
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 

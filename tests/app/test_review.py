@@ -2,16 +2,20 @@
 
 import json
 import random
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
-from command_line import okey
 
+from command_line import okey
 from okey_agents import load
 from okey_agents.master import Appraisal, Master
-from okey_app.coach import review
+from okey_app.coach import KINDS, review
 from okey_env import Game
 from okey_env.notation.tiles import read_indicator, tile_names
+
+pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 
 WAITING = "R1 R2 R3 R4 Y9 Y10 Y11 B4 B5 B6 B7 K8 K9 K1"
 TWO_AWAY = "R1 R2 R3 R4 Y9 Y10 Y11 B4 B5 B6 B13 K8 K9 K1"
@@ -172,3 +176,10 @@ def test_the_command_names_what_is_wrong(file):
     outcome = okey("review", file, "--seat", 0)
     assert outcome.status == 2
     assert "hands.jsonl, line 1: move 1" in outcome.err
+
+
+def test_the_page_lists_every_kind_and_its_python_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "advice.md").read_text("utf-8")
+    assert re.findall(r"^\| `(\w+_\w+|setback)` \|", page, re.MULTILINE) == list(KINDS)
+    exec(page.split("```python\n")[1].split("```")[0], {})
+    assert "decisions" in capsys.readouterr().out

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import httpx
 import pytest
+
 from command_line import okey
 from move_requests import Server, refusal
-
 from okey_agents import load
 from okey_app.server import limits
 from okey_app.server.benchmark import own_server
 from okey_app.server.refusals import Reason
-from okey_app.server.roster import _move_by_move
 from okey_app.server.schema import EXAMPLE
 from okey_env import Game
+from tiny_runs import tiny_file
 
 PAGE = Path(__file__).parents[2] / "docs" / "serving.md"
 
@@ -50,13 +50,18 @@ def test_a_checkpoint_is_read_once_and_plays_only_its_game(checkpoint):
     assert refusal(server.ask(other.view(other.seat).to_dict(), "house"))[1] == "wrong_game"
 
 
-def test_an_agent_that_only_acts_is_asked_until_its_turn_ends():
-    game, agent = Game.deal("101", seed=2), load("medium", "101")
+@pytest.mark.parametrize("actions", ["planned", "atomic"])
+def test_a_trained_policy_plays_whole_turns_as_it_would_move_by_move(tmp_path, actions):
+    config = tiny_file(tmp_path, rules={"game": "101", "threshold": 34}, ppo={"actions": actions})
+    assert okey("train", config, "--out", tmp_path / "run").status == 0
+    game, server = Game.deal({"game": "101", "threshold": 34}, 2), Server(own=tmp_path / "run")
+    agent = load(tmp_path / "run", game.rules)
     while not game.over:
-        moves = _move_by_move(agent, game.view(game.seat))
-        assert moves == agent.turn(game.view(game.seat))
-        for move in moves:
+        seat = game.seat
+        for move in server.moves(game.view(seat).to_dict(), "own"):
+            assert move == agent.act(game.view(seat))
             game.play(move)
+        assert move == "draw" or game.over or game.seat != seat
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,9 @@ import threading
 import time
 
 import pytest
+
 from move_requests import Server, client_of, refusal
 from mutations import mutated
-from random_hands import random_views
-
 from okey_agents import load
 from okey_agents.master import Master
 from okey_agents.specs import BUILT_IN
@@ -17,6 +16,7 @@ from okey_app.server import limits
 from okey_app.server.schema import EXAMPLE, View
 from okey_env import Game
 from okey_env.game.view_input.stated import MAX_HISTORY
+from random_hands import random_views
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 

@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import sys
+import warnings
 from collections.abc import Mapping
 
 import uvicorn
@@ -40,6 +41,7 @@ def serve(host: str, port: int, workers: int, checkpoints: Mapping[str, str]) ->
 
 def warm_app() -> FastAPI:
     """A worker accepts no connection before this returns."""
+    warnings.showwarning = lambda message, *_, **__: print(f"okey: {message}", file=sys.stderr)
     roster = Roster(json.loads(os.environ[_CHECKPOINTS]))
     warm(roster)
     app = build_app(roster)
