@@ -20,7 +20,7 @@ const piece = (name) => tile(name, { role: "option", id: `piece-${made++}` });
 /** Upright on a phone, the 22 tiles of 101 need a third row to stay large enough to touch. */
 function emptySlots(game) {
   if (narrow.matches) return new Slots(game === "101" ? 3 : 2, 11);
-  return new Slots(2, game === "101" ? 16 : 14);
+  return new Slots(2, game === "101" ? 17 : 14);
 }
 
 function draw() {
