@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import okey_agents
-from browser_table import PATIENCE_MS, PHONE, chromium, play_out, served, visit
+from browser_table import PATIENCE_MS, PHONE, chromium, new_page, play_out, served, visit
 from conformance import stored_hands
 from okey_app.table.menu import Menu
 from okey_app.table.room import Room
@@ -26,12 +26,18 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="module")
+def desktop(browser):
+    """Shared, since opening a window costs more than most of these tests."""
+    return new_page(browser)
+
+
 @pytest.fixture
-def open_table(browser):
+def open_table(desktop):
     """Gives a room and a player at its page, with `game` on the table if there is one."""
     with ExitStack() as stack:
 
-        def opened(game=None, seed=0, **options):
+        def opened(game=None, seed=0, page=desktop):
             room = Room(Menu(), seed)
             if game:
                 room.sit_down(game.rules.game, ["medium"] * 3)
@@ -39,7 +45,7 @@ def open_table(browser):
                 # A position has no deal, and so no record to keep.
                 game.record = lambda: game.view(0).to_dict() | {"seating": [0, 1, 2, 3]}
             address = stack.enter_context(served(room))
-            player = stack.enter_context(visit(browser, address, **options))
+            player = stack.enter_context(visit(page, address))
             if game:
                 player.await_turn()
             return room, player
@@ -165,8 +171,9 @@ def test_a_hint_can_be_followed(open_table):
 
 def test_the_keyboard_plays_a_turn_and_a_reload_loses_nothing(open_table):
     game = position("classic", rack="R1 R2 R3 R7 B1 B5 B9 B13 K2 K6 K10 Y3 Y7 Y11", left="K13")
-    _, player = open_table(game, reduced_motion="no-preference")
+    _, player = open_table(game)
     page = player.page
+    page.emulate_media(reduced_motion="no-preference")
     for control in ("#show-settings", "#pace-fast", "#close"):
         page.click(control)
     with player.moving():
@@ -187,10 +194,10 @@ def test_the_keyboard_plays_a_turn_and_a_reload_loses_nothing(open_table):
     expect(page.locator("#status")).to_contain_text("Left discards")
 
 
-def test_a_phone_plays_by_touch_in_turkish(open_table):
+def test_a_phone_plays_by_touch_in_turkish(open_table, browser):
     tiles = "R1 R2 R4 R6 R8 R10 R12 Y1 Y3 Y7 Y9 Y11 B2 B4 B6 B8 B10 K1 K3 K5 K7"
     game = position("101", rack=tiles, left="K13")
-    _, player = open_table(game, device=PHONE, locale="tr-TR")
+    _, player = open_table(game, page=new_page(browser, PHONE, locale="tr-TR"))
     page = player.page
     page.tap("#offered-pile")
     expect(page.locator("#note")).to_contain_text("açışında (101 sayı ya da 5 çift)")

@@ -14,7 +14,7 @@ from okey_app.table import server
 DESKTOP = {"viewport": {"width": 1024, "height": 700}, "device_scale_factor": 0.25}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 # The first hand of a game may have to wait for the compiler.
-PATIENCE_MS = 120_000
+PATIENCE_MS = 300_000
 
 
 def play_out(sitting):
@@ -48,17 +48,30 @@ def chromium():
         browser.close()
 
 
+def new_page(browser, device=DESKTOP, **options):
+    """A page whose bots do not pause."""
+    page = browser.new_page(**device, **options)
+    page.add_init_script(f"localStorage['okey.pace'] ??= '{json.dumps('instant')}'")
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
 @contextmanager
-def visit(browser, address, device=DESKTOP, **options):
-    """Gives a player at a fresh page whose bots do not pause. A script's error fails the test."""
+def visit(page, address):
+    """Gives a player at that address, with nothing remembered. A script's error fails the test."""
     errors = []
-    with browser.new_context(**device, **{"reduced_motion": "reduce", **options}) as context:
-        context.add_init_script(f"localStorage['okey.pace'] ??= '{json.dumps('instant')}'")
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: errors.append(error.stack))
-        page.goto(address)
+
+    def note(error):
+        errors.append(error.stack)
+
+    page.on("pageerror", note)
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(address)
+    try:
         yield Player(page)
+    finally:
+        page.evaluate("localStorage.clear()")
+        page.remove_listener("pageerror", note)
     assert not errors, errors[0]
 
 
