@@ -7,11 +7,11 @@ import random
 import gymnasium
 import numpy as np
 import pytest
-from driving import lively_action, same
 from gymnasium.utils.env_checker import check_env
 
 import okey_agents
 import okey_env
+from driving import lively_action, same
 from okey_env import OkeyError
 
 

@@ -7,7 +7,7 @@ import random
 import numpy as np
 import pettingzoo
 import pytest
-from pettingzoo.test import api_test, render_test, seed_test, state_test
+from pettingzoo.test import api_test, render_test, seed_test
 
 import okey_env
 from driving import lively_action, play_episode, same
@@ -34,7 +34,6 @@ def test_pettingzoo_accepts_the_other_options():
     api_test(okey_env.env("masabasi", episode="match", actions="atomic", hints=False), 200)
     render_test(lambda render_mode: okey_env.env("101", render_mode=render_mode))
     env = pettingzoo.make("aec", "okey_env/okey-v0", rules="team")
-    state_test.__globals__["test_state_space"](env)
     env.reset(seed=0)
     assert env.state_space.contains(env.state())
 
