@@ -7,6 +7,9 @@ import torch
 import okey_agents
 from command_line import okey
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
+from okey_agents.nets.candidates import CandidateNet
+from okey_env import BatchEnv
+from okey_env.core.moves import TAKE
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_train.learners.advantages import Moment, advantages_of
@@ -86,6 +89,19 @@ def test_ppo_learns(rules, options, steps, hands):
 def test_any_table_trains_with_a_league_and_gives_an_agent(rules, options, tmp_path):
     train(tiny(rules=rules, steps=2, ppo=options, select={"hands": 2, "final_hands": 2}), tmp_path)
     assert evaluate(tmp_path, "easy", rules, hands=2).hands >= 2
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_take_is_described_by_the_tile_that_was_just_discarded(players):
+    batch = BatchEnv({"game": "classic", "players": players}, tables=8)
+    net, out = CandidateNet(batch.encoding), batch.reset()
+    discards = batch.encoding.action_layout["discard"]
+    for _ in range(6):
+        tiles = discards.of(out.action_mask).argmax(axis=1)
+        out = batch.step(discards.offset + tiles)
+        assert out.action_mask[:, TAKE].all()
+        assert net._on_offer(torch.from_numpy(out.observation)).tolist() == tiles.tolist()
+        out = batch.step(np.zeros(8, int))
 
 
 def test_a_net_of_ones_own_trains_but_its_checkpoint_never_imports_it(tmp_path, monkeypatch):

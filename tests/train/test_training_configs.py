@@ -3,8 +3,9 @@ import re
 import pytest
 
 from command_line import okey
+from okey_train.config import config_type
 from okey_train.config_files import ConfigError, config_text, read_config, shipped_configs
-from tiny_runs import tiny
+from tiny_runs import ROOT, tiny
 
 
 def read(tmp_path, content):
@@ -26,6 +27,13 @@ def test_a_config_as_windows_saves_it_and_people_type_it(tmp_path):
         '[PPO]\r\nLearning-Rate = 1e-3\r\nactions = "Atomic"'
     )
     assert read(tmp_path, typed).to_dict() == read(tmp_path, clean).to_dict()
+
+
+def test_the_manual_lists_every_key():
+    manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    for name, field in config_type().model_fields.items():
+        keys = getattr(type(field.default), "model_fields", [name])
+        assert [key for key in keys if f"| `{key}` |" not in manual] == []
 
 
 def test_odd_text_survives_being_stored(tmp_path):

@@ -11,7 +11,7 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 from command_line import okey
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.errors import OkeyError
-from okey_train import selection
+from okey_train import loop, selection
 from okey_train.config_files import changed
 from okey_train.loop import built_learner, train
 from okey_train.peers import Peers
@@ -96,6 +96,17 @@ def test_ctrl_c_saves_and_stops(tmp_path):
     assert not stopped.is_settled and state_of(tmp_path).standing.step == 3
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     assert train(tiny(steps=5), tmp_path, resume=True).step == 5
+
+
+def test_a_second_ctrl_c_stops_at_once_and_the_last_save_stands(tmp_path, monkeypatch):
+    def interrupt_twice(standing):
+        for _ in range(2 * (standing.step == 1)):
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(loop, "_ECHO_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny(), tmp_path, watch=interrupt_twice)
+    assert state_of(tmp_path).standing.step == 0
 
 
 @pytest.mark.parametrize("writes", range(9))

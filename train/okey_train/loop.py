@@ -28,6 +28,9 @@ from okey_train.state import Standing, State, pack_state
 
 Watch = Callable[[Standing], None]
 
+# Torchrun passes a signal on, so that one Ctrl-C may arrive twice within this time.
+_ECHO_SECONDS = 1.0
+
 
 def train(
     config: Config,
@@ -189,11 +192,20 @@ def own_torch(config: Config, peers: Peers) -> Iterator[None]:
 
 @contextmanager
 def _stop_on_signals() -> Iterator[threading.Event]:
-    """Ctrl-C, or a scheduler's SIGTERM, lets the step end. Under torchrun it arrives twice."""
-    stop = threading.Event()
+    """Ctrl-C, or a scheduler's SIGTERM, lets the step end. A second one stops at once."""
+    stop, first = threading.Event(), 0.0
+
+    def on_signal(*_: object) -> None:
+        nonlocal first
+        if not stop.is_set():
+            first = time.monotonic()
+            stop.set()
+        elif time.monotonic() - first >= _ECHO_SECONDS:
+            raise KeyboardInterrupt
+
     is_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    before = {number: signal.signal(number, on_signal) for number in numbers}
     try:
         yield stop
     finally:
