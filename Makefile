@@ -5,7 +5,7 @@ HANDS ?= 1000000
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run test lint soak examples
+.PHONY: install run test lint soak examples check-install
 
 install: $(INSTALLED)
 
@@ -34,6 +34,9 @@ lint: $(INSTALLED)
 
 soak: $(INSTALLED)
 	PYTHONPATH=tests/support $(BIN)/python tests/soak.py --hands $(HANDS) --seed $(SEED)
+
+check-install: $(INSTALLED)
+	tests/installed/check.sh
 
 examples: $(INSTALLED)
 	examples/run.sh

@@ -1,7 +1,7 @@
 """Classic's `hard`: it keeps the rack with the most ways to finish."""
 
 from okey_agents.baselines.classic import best_finish
-from okey_agents.lookahead.clues import beside, discarded_by, run_ways, set_mates, set_ways
+from okey_agents.lookahead.reading import WANTED
 from okey_agents.lookahead.ways import Ways, count_ways, new_ways, pair_ways, weigh_draws
 from okey_env.classic.distance import Reach, finishing_tiles, new_reach
 from okey_env.classic.play import measure_rack, show_fault
@@ -12,8 +12,8 @@ from okey_env.core.knowledge import unseen
 from okey_env.core.machine import lowest
 from okey_env.core.moves import SHOW, TAKE
 from okey_env.core.records import Ints, Rows
-from okey_env.core.state import Knowledge, Public, next_seat, offered_tile, own_rack
-from okey_env.core.tiles import ALL_FACES, OKEY, Tiles, has, minus, partners, plus, size
+from okey_env.core.state import Knowledge, offered_tile, own_rack
+from okey_env.core.tiles import ALL_FACES, OKEY, Tiles, has, minus, plus, size
 from okey_env.core.turns import blind_start
 
 # What one more missing tile costs a way to finish, and the weights of the other kinds of way.
@@ -21,7 +21,7 @@ _ONE_MORE_TILE = 0.04
 _FURTHER, _OKEY_LAST, _PAIRS = 0.5, 0.5, 1.3
 # A take gives up a draw, so it must multiply the rack's promise by this, plus more when far off.
 _WORTH_A_DRAW, _PER_DISTANCE = 1.6, 0.6
-_FEEDING = 0.1
+_FEEDING = 0.5
 # The chance that another seat finishes within a round grows by about this with each discard.
 _HAZARD, _MOST_HAZARD = 0.009, 0.4
 
@@ -37,24 +37,11 @@ def _promise(rack: Tiles, tile: int, reach: Reach, ways: Ways) -> float:
 
 
 @kernel
-def _appeal(public: Public, hidden: Tiles, tile: int) -> float:
-    """How likely the next seat is to want the tile: about 1 when there are no clues."""
-    following = next_seat(public, public.seat)
-    thrown = discarded_by(public, following)
-    passed = discarded_by(public, public.seat) & ~public.taken[following]
-    chance = (run_ways(hidden, tile) + set_ways(hidden, tile) + 10) / 26
-    chance *= 0.3 if has(thrown | passed, tile) else 1.0
-    chance *= 0.75 if has(beside(thrown), tile) else 1.0
-    chance *= 0.75 if has(set_mates(thrown), tile) else 1.0
-    return chance * (2.5 if has(partners(public.known_once[following]), tile) else 1.0)
-
-
-@kernel
-def _best_discard(knowledge: Knowledge, rack: Tiles, tiles: int, reach: Reach, ways: Ways) -> int:
-    hidden, best, most = unseen(knowledge), lowest(tiles), -1.0
+def _best_discard(rack: Tiles, tiles: int, reach: Reach, ways: Ways) -> int:
+    best, most = lowest(tiles), -1.0
     while tiles:
         tile = lowest(tiles)
-        feeding = 1 + _FEEDING * _appeal(knowledge.public, hidden, tile)
+        feeding = 1 + _FEEDING * ways.reading.rates[tile, WANTED]
         worth = _promise(rack, tile, reach, ways) / feeding
         if worth > most:
             best, most = tile, worth
@@ -78,7 +65,7 @@ def _plays_on(knowledge: Knowledge, tile: int, ways: Ways) -> bool:
 @kernel
 def _takes(knowledge: Knowledge, rack: Tiles, reach: Reach, ways: Ways) -> bool:
     public, offered = knowledge.public, offered_tile(knowledge.public)
-    tile = _best_discard(knowledge, rack, rack.once & ALL_FACES, reach, ways)
+    tile = _best_discard(rack, rack.once & ALL_FACES, reach, ways)
     enough = _WORTH_A_DRAW + _PER_DISTANCE * reach.distance if public.stock > 0 else 1.0
     return _promise(rack, tile, reach, ways) > enough * _promise(rack, offered, reach, ways)
 
@@ -103,7 +90,7 @@ def choose(knowledge: Knowledge) -> int:
         takes = public.stock == 0 if finishing else _takes(knowledge, rack, reach, ways)
         return TAKE if takes else blind_start(public)
     tiles = finishing if finishing else rack.once & ALL_FACES
-    tile = _best_discard(knowledge, rack, tiles, reach, ways)
+    tile = _best_discard(rack, tiles, reach, ways)
     if finishing and not _plays_on(knowledge, tile, ways):
         return FIRST_FINISH + best_finish(public, rack, finishing)
     return FIRST_DISCARD + tile

@@ -9,20 +9,14 @@ from okey_agents.baselines.classic import best_finish
 from okey_agents.features.rows import (
     F32,
     OTHERS,
-    Gift,
     best_few,
-    describe_gift,
     new_ranking,
-    other_seat,
 )
 from okey_agents.lookahead.clues import (
-    beside,
-    discarded_by,
     draws_left,
-    run_ways,
-    set_mates,
-    set_ways,
+    other_seat,
 )
+from okey_agents.lookahead.reading import DRAWN, OFFERED, WANTED
 from okey_agents.lookahead.ways import Ways, count_ways, pair_ways, weigh_draws
 from okey_env.classic.distance import Reach, finishing_tiles
 from okey_env.classic.play import measure_rack, show_fault
@@ -38,7 +32,6 @@ from okey_env.core.state import (
     NO_SEAT,
     Knowledge,
     Public,
-    left_seat,
     offered_tile,
     own_rack,
     same_side,
@@ -54,7 +47,6 @@ from okey_env.core.tiles import (
     how_many,
     minus,
     okeys,
-    partners,
     plus,
     size,
 )
@@ -67,7 +59,6 @@ _DISTANCES = 6
 _STEP = 12.0
 # A discard this many times less promising than the best is not worth the net's time.
 _HOPELESS = 4.0
-_CLUES = 8
 
 
 class Rival(Record):
@@ -97,7 +88,8 @@ class Context(Record):
 
 class Row(Record):
     context: Context
-    gift: Gift
+    wanted: F32  # the chance that the discard helps the next seat
+    late_wanted: F32
     before_draw: F32
     finish: F32  # its multiplier
     distance: Annotated[Array, np.float32, _DISTANCES]
@@ -110,10 +102,9 @@ class Row(Record):
     pairs_missing: F32
     pairs_nearer: F32
     outs: F32
-    out_faces: F32
-    out_weight: F32
-    out_partners: F32  # how well the outs would fit other racks, which then keep them
-    out_clues: Annotated[Array, np.float32, _CLUES]  # the outs among each of Survey.clues
+    drawn_outs: F32  # these two weigh each out by how likely it is to come that way
+    offered_outs: F32
+    log_outs: F32
     connected: F32
     leftover: F32
 
@@ -124,7 +115,6 @@ class Survey(Record):
     reach: Reach
     ways: Ways
     context: Context
-    clues: Annotated[Array, np.int64, _CLUES]
 
 
 _new_survey = on_stack(Survey)
@@ -162,19 +152,6 @@ def _describe_table(public: Public, rack: Tiles, hidden: Tiles, context: Context
 
 
 @kernel
-def _gather_clues(public: Public, survey: Survey) -> None:
-    left, thrown, held = left_seat(public, public.seat), 0, 0
-    for seat in range(public.rules.players):
-        if seat != public.seat and seat != left:
-            thrown, held = thrown | discarded_by(public, seat), held | public.known_once[seat]
-    for group, (faces, kept) in enumerate(
-        ((discarded_by(public, left), int(public.known_once[left])), (thrown, held))
-    ):
-        survey.clues[4 * group], survey.clues[4 * group + 1] = faces, beside(faces)
-        survey.clues[4 * group + 2], survey.clues[4 * group + 3] = set_mates(faces), partners(kept)
-
-
-@kernel
 def _promise(survey: Survey, rack: Tiles, tile: int) -> float:
     """A rough measure of the rack after this discard, to choose which get a row."""
     ways, distance = survey.ways, survey.reach.distance
@@ -185,17 +162,13 @@ def _promise(survey: Survey, rack: Tiles, tile: int) -> float:
 
 @kernel
 def _describe_outs(survey: Survey, hidden: Tiles, outs: int, row: Row) -> None:
-    row.outs, row.out_faces = how_many(hidden, outs) / 16, count(outs & hidden.once) / 8
-    for clue in range(_CLUES):
-        row.out_clues[clue] = how_many(hidden, outs & survey.clues[clue]) / 4
-    outs &= hidden.once
+    row.outs, outs = how_many(hidden, outs) / 16, outs & hidden.once & ALL_FACES
     while outs:
         face = lowest(outs)
-        row.out_weight += survey.ways.weights[face] / 16
-        row.out_partners += (
-            copies(hidden, face) * (run_ways(hidden, face) + set_ways(hidden, face)) / 160
-        )
+        row.drawn_outs += copies(hidden, face) * survey.ways.reading.rates[face, DRAWN] / 16
+        row.offered_outs += copies(hidden, face) * survey.ways.reading.rates[face, OFFERED] / 16
         outs &= outs - 1
+    row.log_outs = math.log(1 + okeys(hidden) / 2 + 8 * (row.drawn_outs + row.offered_outs)) - 2
 
 
 @kernel
@@ -267,7 +240,6 @@ def _list(knowledge: Knowledge, rows: Rows[Row], actions: Ints, at: int) -> tupl
             return at, 0
     weigh_draws(knowledge, hidden, survey.ways)
     count_ways(rack, public.rules.ace_high, survey.reach.kept, survey.ways)
-    _gather_clues(public, survey)
     tiles, least = finishing if finishing else rack.once & ALL_FACES, 0.0
     if not public.drawn:
         offered = offered_tile(public)
@@ -278,7 +250,8 @@ def _list(knowledge: Knowledge, rows: Rows[Row], actions: Ints, at: int) -> tupl
     tiles = _good_discards(survey, rack, tiles, least)
     while tiles:
         _describe_rack(public, survey, rack, hidden, lowest(tiles), rows[at])
-        describe_gift(public, hidden, lowest(tiles), rows[at].gift)
+        rows[at].wanted = 2 * survey.ways.reading.rates[lowest(tiles), WANTED]
+        rows[at].late_wanted = rows[at].wanted * survey.context.turns
         actions[at] = FIRST_DISCARD + lowest(tiles) if public.drawn else TAKE
         at += 1
         tiles &= tiles - 1

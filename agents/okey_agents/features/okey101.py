@@ -10,6 +10,7 @@ from okey_agents.features.okey101_row import (
     describe_stance,
 )
 from okey_agents.features.rows import best_few, new_ranking
+from okey_agents.lookahead.clues import discarded_by, draws_left, run_ways, set_ways
 from okey_agents.lookahead.draws import (
     NO_DISCARD,
     Outlook,
@@ -32,18 +33,29 @@ from okey_env.core.knowledge import unseen
 from okey_env.core.machine import clear_record, copy_record, count, lowest, on_stack
 from okey_env.core.moves import TAKE
 from okey_env.core.records import Ints, Record, Rows
-from okey_env.core.state import UNOPENED, Knowledge, Public, offered_tile, own_rack
-from okey_env.core.tiles import ALL_FACES, NO_TILE, OKEY, Tiles, has, minus, plus, size
+from okey_env.core.state import UNOPENED, Knowledge, Public, next_seat, offered_tile, own_rack
+from okey_env.core.tiles import (
+    ALL_FACES,
+    NO_TILE,
+    NUMBER,
+    OKEY,
+    Tiles,
+    copies,
+    has,
+    minus,
+    plus,
+    size,
+)
 from okey_env.core.turns import blind_start
 from okey_env.okey101.planned import Offers, offer_plans
 from okey_env.okey101.play import can_take, ending_fault, new_public
 from okey_env.okey101.value import Memo, clear_memo, value_and_spare
 
-_UNOPENED_DISCARDS = 7
+_UNOPENED_DISCARDS = 6
 _PAIR_DISCARDS = 2
 _OPENED_DISCARDS = 5
 _PAIRS_WORTH_A_MELD = 3
-MOST_ROWS = 1 + _UNOPENED_DISCARDS + _PAIR_DISCARDS + PLANS * _OPENED_DISCARDS
+MOST_ROWS = 2 + _UNOPENED_DISCARDS + _PAIR_DISCARDS + PLANS * _OPENED_DISCARDS
 _NO_PLAN = -1
 
 
@@ -82,6 +94,19 @@ def _cheapest(public: Public, rack: Tiles, spare: int, hidden: Tiles, tiles: int
         ranking.scores[lowest(rest)] = -keeping_score(public, rack, spare, hidden, lowest(rest))
         rest &= rest - 1
     return best_few(ranking, tiles, most)
+
+
+@kernel
+def _safest(public: Public, hidden: Tiles, tiles: int) -> int:
+    """The tile of these that is least likely to open the next seat's rack, as a mask."""
+    ranking, rest = new_ranking(), tiles
+    thrown = discarded_by(public, next_seat(public, public.seat))
+    while rest:
+        tile = lowest(rest)
+        ways = 1 + run_ways(hidden, tile) + set_ways(hidden, tile) + 2 * copies(hidden, tile)
+        ranking.scores[tile] = -ways * (NUMBER[tile] + 3) * (0.3 if has(thrown, tile) else 1.0)
+        rest &= rest - 1
+    return best_few(ranking, tiles, 1)
 
 
 @kernel
@@ -144,6 +169,9 @@ def _unopened_discards(survey: Survey, public: Public, rack: Tiles, loose: int) 
     if count(rack.twice) + has(rack.once, OKEY) >= _PAIRS_WORTH_A_MELD:
         melded = safe & loose & ~spare & ~rack.twice & ALL_FACES
         tiles |= _cheapest(public, rack, spare, _hidden(survey), melded, _PAIR_DISCARDS)
+    if public.opened[next_seat(public, public.seat)] == UNOPENED:
+        is_late = draws_left(public, public.seat, public.seat + 1) <= 1
+        tiles |= _safest(public, _hidden(survey), safe & loose & (ALL_FACES if is_late else spare))
     return tiles
 
 

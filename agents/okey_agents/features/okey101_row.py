@@ -5,11 +5,13 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.features.rows import F32, OTHERS, Gift, describe_gift, other_seat
-from okey_agents.lookahead.clues import beside, draws_left
+from okey_agents.features.gift import Gift, describe_gift
+from okey_agents.features.rows import F32, OTHERS
+from okey_agents.lookahead.clues import beside, draws_left, host_ways, other_seat
 from okey_agents.lookahead.draws import NO_DISCARD, Growth, Shedding, swap_faces_on
+from okey_agents.lookahead.odds import opening_odds
 from okey_env.core.compiler import kernel
-from okey_env.core.machine import clear_record, count
+from okey_env.core.machine import clear_record, count, lowest
 from okey_env.core.records import Array, Record, Rows
 from okey_env.core.state import (
     NO_SEAT,
@@ -22,6 +24,9 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import (
     ALL_FACES,
+    NO_TILE,
+    NUMBER,
+    NUMBERS,
     OKEY,
     Tiles,
     completers,
@@ -54,6 +59,9 @@ class Rival(Record):
     draws: F32
     no_draw: F32
     okey: F32
+    # The numbers of its last discards: high ones tell of few spare tiles, or of a near finish.
+    last_thrown: F32
+    earlier_thrown: F32
 
 
 class Stance(Record):
@@ -83,7 +91,10 @@ class Unopened(Record):
     short: F32
     enough: F32
     opens: F32
+    opens_in_two: F32
     opens_in_time: F32
+    offered: F32
+    offered_low: F32
     nears: F32
     gains: F32
     gain: F32
@@ -115,6 +126,10 @@ class Laid(Record):
     paired_up: F32
     meld_outs: F32
     swaps: F32
+    offered_finishes: F32
+    offered_lays: F32
+    hosts: F32  # how likely the held faces are to fit melds that are yet to be laid
+    fewest_hosts: F32
 
 
 class Row(Record):
@@ -134,6 +149,14 @@ class Row(Record):
 
 
 @kernel
+def _thrown(public: Public, seat: int, depth: int) -> float:
+    place = public.pile_sizes[seat] - depth
+    if place < 0 or public.piles[seat, place] == NO_TILE:
+        return 0.0
+    return float(NUMBER[public.piles[seat, place]] / NUMBERS)
+
+
+@kernel
 def _describe_rival(public: Public, seat: int, first: int, rival: Rival) -> None:
     rival.present, rival.is_partner = 1, same_side(public, public.seat, seat)
     rival.runs, rival.pairs = public.opened[seat] == WITH_RUNS, public.opened[seat] == WITH_PAIRS
@@ -143,6 +166,7 @@ def _describe_rival(public: Public, seat: int, first: int, rival: Rival) -> None
     draws = draws_left(public, seat, first)
     rival.draws, rival.no_draw = min(draws, _DRAWS) / 4, draws == 0
     rival.okey = has(public.known_once[seat], OKEY)
+    rival.last_thrown, rival.earlier_thrown = _thrown(public, seat, 1), _thrown(public, seat, 2)
 
 
 @kernel
@@ -204,10 +228,12 @@ def describe_growth(public: Public, rack: Tiles, hidden: Tiles, growth: Growth, 
     unopened, need = row.unopened, opening_need(public, public.seat, WITH_RUNS)
     first = public.seat if row.stance.before_draw else public.seat + 1
     # A seat also sees the discards on its left, so it has about two chances a turn.
-    chances = 2.0 * min(draws_left(public, public.seat, first), _DRAWS)
+    draws = min(draws_left(public, public.seat, first), _DRAWS)
+    chances = 2.0 * draws
     unopened.value, unopened.short = growth.value / 100, max(need - growth.value, 0) / 30
     unopened.enough, unopened.opens = growth.value >= need, 2 * growth.opens
-    unopened.opens_in_time = 1 - max(1 - growth.opens, 0) ** chances
+    unopened.opens_in_two, unopened.opens_in_time = opening_odds(growth, need, draws)
+    unopened.offered, unopened.offered_low = 3 * growth.offered, 6 * growth.offered_low
     unopened.nears, unopened.gains, unopened.gain = (
         2 * growth.nears,
         3 * growth.gains,
@@ -243,3 +269,11 @@ def describe_shedding(
     laid.paired_up = count(faces & partners(faces)) / 4
     laid.meld_outs = how_many(hidden, completers(faces)) / 6
     laid.swaps = count(rack.once & swap_faces_on(public))
+    laid.offered_finishes = 4 * shedding.offered_finishes
+    laid.offered_lays = 4 * shedding.offered_lays
+    laid.fewest_hosts = 2
+    each = 1 / max(count(faces), 1)
+    while faces:
+        hosts = host_ways(hidden, lowest(faces)) * (NUMBER[lowest(faces)] + 5) / 120
+        laid.hosts, laid.fewest_hosts = laid.hosts + each * hosts, min(laid.fewest_hosts, hosts)
+        faces &= faces - 1

@@ -1,7 +1,7 @@
 """What the piles give away about the other seats."""
 
 from okey_env.core.compiler import kernel
-from okey_env.core.state import Public, next_seat
+from okey_env.core.state import NO_SEAT, Public, next_seat
 from okey_env.core.tiles import (
     ALL_FACES,
     NO_TILE,
@@ -11,6 +11,15 @@ from okey_env.core.tiles import (
     how_many,
     recoloured,
 )
+
+
+@kernel
+def other_seat(public: Public, place: int) -> int:
+    """The seat next, across or left of the mover. At a table of two, next is also left."""
+    players = public.rules.players
+    if place == 1:
+        return (public.seat + 2) % players if players == 4 else NO_SEAT
+    return (public.seat + (1 if place == 0 else players - 1)) % players
 
 
 @kernel
@@ -59,6 +68,18 @@ def set_ways(hidden: Tiles, face: int) -> int:
         how_many(hidden, recoloured(1 << face, 2)),
     )
     return first * second + (first + second) * how_many(hidden, recoloured(1 << face, 3))
+
+
+@kernel
+def host_ways(hidden: Tiles, face: int) -> int:
+    """How many melds of three of these tiles the face could be laid off on."""
+    over = under = mates = 1
+    up = down = 1 << face
+    for step in range(1, 4):
+        up, down = above(up), below(down)
+        over, under = over * how_many(hidden, up), under * how_many(hidden, down)
+        mates *= how_many(hidden, recoloured(1 << face, step))
+    return over + under + mates
 
 
 @kernel

@@ -5,14 +5,17 @@ A draw is solved once for the whole rack. Only a discard that the solution uses 
 
 from typing import Annotated
 
+import numpy as np
+
 from okey_agents.lookahead.clues import beside
 from okey_agents.lookahead.gain import value_with
 from okey_env.core.compiler import kernel
-from okey_env.core.machine import count, lowest, on_stack
+from okey_env.core.machine import clear_record, count, lowest, on_stack
 from okey_env.core.moves import Plan, new_plan
-from okey_env.core.records import Record, Rows
+from okey_env.core.records import Array, Record, Rows
 from okey_env.core.state import WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import (
+    ALL_FACES,
     ALL_TILES,
     NO_TILE,
     NUMBER,
@@ -43,6 +46,7 @@ from okey_env.okey101.value import Memo, value_and_spare, value_of
 # Among the discards, this stands for keeping the whole rack.
 NO_DISCARD = TILES
 NEAR = 15  # points short of an opening that one more lucky draw can make up
+GAINS = 48  # a greater gain is counted as the greatest of these
 
 
 class Growth(Record):
@@ -56,6 +60,9 @@ class Growth(Record):
     gain_squared: float
     loose: float  # faces then neither in a meld nor playable
     clears: float  # at most one such face is left
+    offered: float  # opens with a tile that the seat on the left could discard without a penalty
+    offered_low: float  # the same, weighing low tiles more, since they are discarded first
+    by_gain: Annotated[Array, np.float32, GAINS]
 
 
 class Shedding(Record):
@@ -69,6 +76,8 @@ class Shedding(Record):
     points: float  # left after discarding the highest tile
     idle_size: float  # the same two, for a useless tile
     idle_points: float
+    offered_finishes: float  # these two count only tiles that are free to discard
+    offered_lays: float
 
 
 class Outlook(Record):
@@ -82,6 +91,7 @@ new_outlook = on_stack(Outlook)
 @kernel
 def _note_growth(growth: Growth, chance: float, value: int, need: int, loose: int) -> None:
     gain = value - growth.value
+    growth.by_gain[min(max(int(gain), 0), GAINS - 1)] += chance
     growth.opens += chance * (value >= need)
     growth.nears += chance * (value >= need - NEAR)
     growth.gains += chance * (gain > 0)
@@ -106,9 +116,8 @@ def look_unopened(
     while tiles:
         growth = outlook.growth[lowest(tiles)]
         value, spare = value_and_spare(minus(rack, tiles & -tiles), memo)
+        clear_record(growth)
         growth.value = value
-        growth.opens = growth.nears = growth.gains = growth.gain = growth.gain_squared = 0
-        growth.loose = growth.clears = 0
         _note_growth(growth, idle, value, need, count(spare & unplayable) + 1)
         tiles &= tiles - 1
     while useful:
@@ -123,6 +132,9 @@ def look_unopened(
                     value = value_with(minus(rack, 1 << tile), lowest(useful), memo)[0]
                 loose += 2 * (value < whole)
             _note_growth(growth, chance, value, need, loose)
+            if value >= need and value > growth.value and useful & -useful & unplayable & ALL_FACES:
+                growth.offered += chance
+                growth.offered_low += chance * (1 - NUMBER[lowest(useful)] / NUMBERS)
             tiles &= tiles - 1
         useful &= useful - 1
 
@@ -165,8 +177,10 @@ def highest_number(tiles: Tiles) -> int:
 
 
 @kernel
-def _note_shedding(shedding: Shedding, chance: float, rest: Tiles) -> None:
+def _note_shedding(shedding: Shedding, chance: float, rest: Tiles, is_free: bool) -> None:
     kept = size(rest) - 1
+    shedding.offered_finishes += chance * (is_free and kept == 0)
+    shedding.offered_lays += chance * (is_free and kept < shedding.idle_size)
     shedding.finishes += chance * (kept == 0)
     shedding.finishes_with_okey += chance * (kept == 0 and rest.once == OKEY_BIT)
     shedding.nearly += chance * (kept == 1)
@@ -181,10 +195,10 @@ def _note_useless(
 ) -> None:
     """`rest` is what the rack leaves, apart from the useless tile."""
     held, top = points(rest), highest_number(rest)
+    clear_record(shedding)
     shedding.idle_size, shedding.idle_points = size(rest), held
     chance = each * size(only(hidden, useless))
     shedding.finishes, shedding.nearly = chance * (size(rest) == 0), chance * (size(rest) == 1)
-    shedding.finishes_with_okey = shedding.lays = shedding.points = 0
     shedding.size = chance * size(rest)
     while useless:
         tile = lowest(useless)
@@ -200,7 +214,7 @@ def look_opened(
     plan = new_plan()
     useful = hidden.once & _useful_draws(public, rack)
     useless, each = hidden.once & ~useful, 1 / max(size(hidden), 1)
-    stand_in = useless & -useless
+    stand_in, free = useless & -useless, ALL_FACES & ~playable_faces(public)
     tiles = discards
     while tiles:
         rest = _after_laying(public, plus(minus(rack, tiles & -tiles), stand_in), plan)
@@ -215,7 +229,7 @@ def look_opened(
             rest = minus(whole, bit)
             if lowest(bit) != NO_DISCARD and (not whole.once & bit or rest.once == 0):
                 rest = _after_laying(public, minus(drawn, bit), plan)
-            _note_shedding(outlook.shedding[lowest(bit)], chance, rest)
+            _note_shedding(outlook.shedding[lowest(bit)], chance, rest, has(free, lowest(useful)))
             tiles ^= bit
         useful &= useful - 1
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.lookahead.clues import beside, discarded_by, set_mates
+from okey_agents.lookahead.reading import DRAWN, OFFERED, Reading, read_piles
 from okey_env.classic.distance import PAIRS_NEEDED
 from okey_env.classic.parts import (
     HOLES,
@@ -26,28 +26,23 @@ from okey_env.classic.parts import (
 from okey_env.core.compiler import kernel
 from okey_env.core.machine import count, lowest, on_stack
 from okey_env.core.records import Array, Record
-from okey_env.core.state import Knowledge, left_seat
+from okey_env.core.state import Knowledge
 from okey_env.core.tiles import (
     ALL_FACES,
     FACES,
     OKEY,
     Tiles,
     copies,
-    has,
     minus,
     okeys,
     only,
-    partners,
 )
 
 _MELDS = 4
 _EXTRAS = MAX_EXTRA + 1
 _WILDS = 3
 # An unseen okey fills any place, but comes only from the stock and so half as often as a face.
-_OKEY_WEIGHT = 0.5
-# How much likelier a face is to come when a seat threw a neighbour of it; the seat on the left
-# may also hand it over. Throwing the face itself, or taking a neighbour, says more.
-_LEFT_CLUE, _OTHER_CLUE, _STRONG_CLUE = 0.06, 0.03, 1.5
+_OKEY_WEIGHT = 0.4
 
 
 class Ways(Record):
@@ -56,6 +51,7 @@ class Ways(Record):
     ways: Annotated[Array, np.float32, FACES, 2]
     with_okey_last: Annotated[Array, np.float32, FACES, 2]
     weights: Annotated[Array, np.float32, FACES]
+    reading: Reading
     kept: int
     wild: int
     found: Parts
@@ -155,19 +151,11 @@ def _add_parts(
 
 @kernel
 def weigh_draws(knowledge: Knowledge, hidden: Tiles, ways: Ways) -> None:
-    """Weigh each face by its unseen copies, and by whether the other seats seem to want it."""
-    public = knowledge.public
+    """Weigh each face by its unseen copies, and by how likely each is to be drawn or offered."""
+    read_piles(knowledge.public, hidden, ways.reading)
     for face in range(FACES):
-        ways.weights[face] = copies(hidden, face) + _OKEY_WEIGHT * copies(hidden, OKEY)
-    for seat in range(public.rules.players):
-        if seat == knowledge.seat:
-            continue
-        thrown, wanted = discarded_by(public, seat), partners(public.known_once[seat])
-        near = beside(thrown) | set_mates(thrown)
-        trust = _LEFT_CLUE if seat == left_seat(public, knowledge.seat) else _OTHER_CLUE
-        for face in range(FACES):
-            clue = _STRONG_CLUE * (has(thrown, face) - has(wanted, face)) + has(near, face)
-            ways.weights[face] *= 1 + trust * clue
+        comes = (ways.reading.rates[face, DRAWN] + ways.reading.rates[face, OFFERED]) / 2
+        ways.weights[face] = comes * copies(hidden, face) + _OKEY_WEIGHT * copies(hidden, OKEY)
 
 
 @kernel

@@ -2,8 +2,6 @@
 
 A step plays whole hands. Each row that a seat chose is fitted to the best value at the seat's
 next decision, mixed by λ with how that later choice turned out, and so on to the hand's edge.
-Some decisions are also forked: their best few actions are each played for one round on the same
-tiles, and the net is fitted to the differences, which hold far less luck than the values do.
 """
 
 import copy
@@ -21,13 +19,10 @@ from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.dense import MAX_WIDTH
 from okey_agents.nets.value import KIND, ValueAgent, ValueNet
 from okey_env.core.chance import key_for
-from okey_env.core.records import Array
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
-from okey_train.learners.td_play import Experience, Session
-from okey_train.settings import Count, Positive, Settings, Share, Weight
-
-_Batch = tuple[torch.Tensor, ...]
+from okey_train.learners.td_play import Experience, Hands
+from okey_train.settings import Count, Positive, Settings, Share
 
 
 class TDSettings(Settings):
@@ -40,11 +35,6 @@ class TDSettings(Settings):
         default=0.02, description="of the choice among values, at first; it falls to a quarter"
     )
     random_share: Share = Field(default=0.03, description="the share of choices made at random")
-    forks: Annotated[int, Field(ge=0)] = Field(
-        default=1, description="decisions of each hand at which other actions are tried too"
-    )
-    branches: Annotated[int, Field(ge=2)] = Field(default=3, description="actions tried at a fork")
-    fork_weight: Weight = Field(default=8.0, description="of the forks' loss, beside the values'")
     memory: Count = Field(default=32, description="for how many steps a position is kept")
     minibatch: Count = Field(default=512, description="positions in one step of the optimiser")
     minibatches: Count = Field(default=24, description="steps of the optimiser in a step")
@@ -105,48 +95,30 @@ class TD(Learner):
         played = self._play(rules, settings.temperature * (1 - 0.75 * progress), settings.tables)
         self._memory.append(played)
         rate = settings.learning_rate * (1 - progress)
-        positions = self._draw([step[:2] for step in self._memory], settings.minibatch)
-        forks = self._draw(
-            [step[2:] for step in self._memory], settings.minibatch // settings.branches
-        )
-        losses = [self._fit(*batch, rate, progress) for batch in zip(positions, forks, strict=True)]
-        value_loss, fork_loss = np.mean(losses, axis=0).tolist()
-        metrics = {"loss/value": value_loss, "loss/forks": fork_loss, "learning_rate": rate}
+        losses = [self._fit(*batch, rate, progress) for batch in zip(*self._draw(), strict=True)]
+        metrics = {"loss/value": float(np.mean(losses)), "learning_rate": rate}
         return Update(len(played.targets), metrics)
 
     def _play(self, rules: Rules, temperature: float, count: int) -> Experience:
-        settings, league = self.settings, self.setup.league if rules is self.setup.rules else None
-        session = Session(ValueAgent(self.checkpoint(), rules), league, count, self._random)
-        return session.play(
-            temperature, settings.random_share, settings.trace, settings.forks, settings.branches
-        )
+        league = self.setup.league if rules is self.setup.rules else None
+        hands = Hands(ValueAgent(self.checkpoint(), rules), league, count, self._random)
+        return hands.play(temperature, self.settings.random_share, self.settings.trace)
 
-    def _draw(self, steps: list[tuple[Array, ...]], size: int) -> list[_Batch]:
-        """The step's minibatches, each with an equal share of every remembered step."""
-        shape = self.settings.minibatches, -(-size // len(steps))
-        drawn = []
-        for columns in steps:
-            count = len(columns[0])
-            rows = self._random.integers(max(count, 1), size=shape)[:, : shape[1] if count else 0]
-            drawn.append([column[rows] for column in columns])
+    def _draw(self) -> list[torch.Tensor]:
+        """Features and targets by minibatch, each with an equal share of every remembered step."""
+        share, drawn = -(-self.settings.minibatch // len(self._memory)), []
+        for features, targets in self._memory:
+            shape = self.settings.minibatches, share if len(targets) else 0
+            rows = self._random.integers(max(len(targets), 1), size=shape)
+            drawn.append((features[rows], targets[rows]))
         joined = (np.concatenate(parts, axis=1) for parts in zip(*drawn, strict=True))
-        return list(
-            zip(
-                *(torch.from_numpy(each).to(self.setup.peers.device) for each in joined),
-                strict=True,
-            )
-        )
+        return [torch.from_numpy(each).to(self.setup.peers.device) for each in joined]
 
     def _fit(
-        self, positions: _Batch, forks: _Batch, rate: float, progress: float
-    ) -> tuple[float, float]:
-        value_loss = torch.nn.functional.mse_loss(self._learning(positions[0]), positions[1])
-        features, targets, weights = forks
-        errors = self._learning(features) - targets
-        # Only the differences within a fork count, since its branches share most of their luck.
-        errors = errors - (errors * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
-        fork_loss = (weights * errors.square()).sum() / max(weights.numel(), 1)
-        self.descend(value_loss + self.settings.fork_weight * fork_loss, rate)
+        self, features: torch.Tensor, targets: torch.Tensor, rate: float, progress: float
+    ) -> float:
+        loss = (self._learning(features) - targets).square().sum() / max(len(targets), 1)
+        self.descend(loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
         following = self.settings.averaging / (1 + 30 * progress)
         with torch.no_grad():
@@ -154,4 +126,4 @@ class TD(Learner):
                 self._playing.parameters(), self._learning.parameters(), strict=True
             ):
                 playing.lerp_(learning, following)
-        return value_loss.item(), fork_loss.item()
+        return loss.item()

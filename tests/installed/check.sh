@@ -1,0 +1,21 @@
+#!/bin/sh
+# Installs the project as users do, from a wheel and from Git, and uses each outside the checkout.
+# The Git install takes the last commit, and the wheel the files as they are.
+set -eu
+root=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+unset PYTHONPATH
+
+use() {
+    "${PYTHON:-python3}" -m venv "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+        -c "$root/constraints.txt" "$2"
+    "$1/bin/python" "$root/tests/installed/use.py" "$1/work"
+    rm -rf "$1"
+}
+
+"$root/.venv/bin/pip" wheel --quiet --disable-pip-version-check --no-deps "$root"
+use from-wheel okey-*.whl
+use from-git "git+file://$root"

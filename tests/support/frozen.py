@@ -1,0 +1,106 @@
+"""What a release promises: its public names, and digests of its observations and its baselines.
+
+`python tests/support/frozen.py` adds what is new to the stored files, and changes no old entry.
+"""
+
+import hashlib
+import inspect
+import json
+import pkgutil
+import re
+from pathlib import Path
+
+import numpy as np
+from typer.main import get_command
+
+import okey_agents
+from okey_app.cli import build_app
+from okey_env import BatchEnv, Game
+
+FORMATS = Path(__file__).parents[1] / "formats"
+NAMES, DIGESTS = FORMATS / "public-names.txt", FORMATS / "digests-1.json"
+PRESETS = ("classic", "team", "short", "counted", "101", "team101", "katlamali", "masabasi")
+
+
+def stored_names():
+    return NAMES.read_text("utf-8").splitlines()
+
+
+def parameters(name):
+    """A function's parameters as lines of the stored list, with their places and defaults."""
+    thing = pkgutil.resolve_name(name)
+    if not callable(thing) or (isinstance(thing, type) and issubclass(thing, Exception)):
+        return []
+    lines = []
+    for place, each in enumerate(inspect.signature(thing).parameters.values()):
+        if each.name != "self" and not each.name.startswith("_"):
+            position = f"{place}: " if each.kind is each.POSITIONAL_OR_KEYWORD else ""
+            lines.append(f"{name}({position}{each.replace(annotation=each.empty)})")
+    return lines
+
+
+def command_line():
+    commands = get_command(build_app()).commands
+    flags = (
+        f"okey {name} {flag}"
+        for name, command in commands.items()
+        for option in command.params
+        for flag in option.opts
+        if flag.startswith("--")
+    )
+    return sorted([*(f"okey {name}" for name in commands), *flags])
+
+
+def _digest(parts):
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def baseline_digest(spec, preset):
+    agent, records = okey_agents.load(spec, preset, seed=1), []
+    for seed in range(6):
+        game = Game.deal(preset, seed=seed)
+        while not game.over:
+            game.play(agent.act(game.view(game.seat)))
+        record = game.record()
+        records.append(json.dumps([record[key] for key in ("racks", "moves", "scores")]).encode())
+    return _digest(records)
+
+
+def observation_digest(preset, actions, hints):
+    batch = BatchEnv(preset, tables=16, seed=1, actions=actions, hints=hints == "hints")
+    medium, out, parts = okey_agents.load("medium", preset), batch.reset(), []
+    for _ in range(120):
+        # Rounded, since the last bit of a float may differ between processors.
+        for floats in (out.observation, batch.state(), out.rewards):
+            parts.append(np.rint(floats * 997).astype("<i4").tobytes())
+        parts.append(out.action_mask.tobytes())
+        # The last legal atomic action is a table move whenever there is one.
+        last = out.action_mask.shape[1] - 1 - out.action_mask[:, ::-1].argmax(axis=1)
+        out = batch.step(last if actions == "atomic" else medium.actions(batch))
+    return _digest(parts)
+
+
+def digest(key):
+    kind, *arguments = key.split()
+    return {"baseline": baseline_digest, "observations": observation_digest}[kind](*arguments)
+
+
+def digest_keys():
+    for preset in PRESETS:
+        yield from (f"baseline {spec} {preset}" for spec in ("random", "easy", "medium", "hard"))
+        yield from (f"observations {preset} planned {hints}" for hints in ("hints", "bare"))
+    yield "observations 101 atomic hints"
+
+
+def add_what_is_new():
+    names = stored_names()
+    in_python = [name for name in names if re.fullmatch(r"[\w.]+:[\w.]+", name)]
+    lines = {*names, *command_line(), *(line for name in in_python for line in parameters(name))}
+    NAMES.write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8")
+    stored = json.loads(DIGESTS.read_text())
+    new = {key: digest(key) for key in digest_keys() if key not in stored}
+    DIGESTS.write_text(json.dumps(stored | new, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    add_what_is_new()
