@@ -1,7 +1,7 @@
 """Values of whole turns, by playing one round on deals sampled from a seat's knowledge.
 
-Every turn meets the same deals. The other seats play as `medium`, and the net judges the
-position once the seat has drawn again.
+Every turn meets the same deals and the same next draw. The other seats play as `medium`, and the
+net judges the position once the seat has drawn again.
 """
 
 import time
@@ -12,13 +12,14 @@ import numpy as np
 
 from okey_agents.baselines.agents import Medium
 from okey_agents.nets.value import ValueAgent, points_scale
+from okey_agents.sampling import sample_deals
 from okey_agents.scores import edges_of
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
 from okey_env.core.knowledge import know
 from okey_env.core.loops import imagine_rows
-from okey_env.core.moves import DISCARD, FINISH, TILE_SHIFT
-from okey_env.core.records import Array, Rows, new_rows
-from okey_env.core.state import PLAYING, Knowledge, Table
+from okey_env.core.moves import DISCARD, DRAW, FINISH, TILE_SHIFT
+from okey_env.core.records import Array, Ints, Rows, as_array, new_rows
+from okey_env.core.state import MAX_SEATS, PLAYING, Knowledge, Table
 from okey_env.engines import engine_for
 from okey_env.game.stepping import row_bytes, row_from
 from okey_env.rules import Rules
@@ -28,8 +29,9 @@ from okey_env.tables import Tables
 _NET_ERROR = 0.015
 # A turn is dropped once it is this many standard errors behind.
 _HOPELESS = 2.5
-_ROUNDS = 3
 _LEAST_DEALS = 8
+# Enough at a time for each unseen tile to be the next draw about once.
+_MOST_DEALS = 80
 
 
 @dataclass(eq=False)
@@ -49,6 +51,16 @@ def _last_action(code: int) -> int:
     return {DISCARD: FIRST_DISCARD + tile, FINISH: FIRST_FINISH + tile}.get(kind, kind)
 
 
+def _own_step(tables: Tables, which: Ints, actions: Ints, has_drawn: Array) -> None:
+    """The seat's first draw is the stock's bottom tile, however many the others have drawn."""
+    stock, bottom = as_array(tables.rows)["stock"], int(tables.rules.indicator_drawable)
+    draws = which[(actions == DRAW) & ~has_drawn[which] & (tables.column("stock")[which] > bottom)]
+    top = tables.column("stock")[draws] - 1
+    stock[draws, top], stock[draws, bottom] = stock[draws, bottom], stock[draws, top]
+    has_drawn[draws] = True
+    tables.step(which, actions)
+
+
 class Search:
     """One decision. The first line is the net's choice, and the others are measured against it."""
 
@@ -61,7 +73,7 @@ class Search:
         key: int,
     ) -> None:
         self._net, self._rules, self._lines = net, rules, lines
-        self._others = Medium(rules, key)
+        self._others, self._knowledge = Medium(rules, key), knowledge
         self._seat, self._number = int(knowledge[0].seat), int(knowledge[0].public.number)
         self._random = np.random.default_rng(key % 2**63)
         self._starts = {line: self._before_last_move(knowledge, line) for line in lines}
@@ -69,9 +81,9 @@ class Search:
     def run(self, rollouts: int, seconds: float | None = None) -> None:
         """Fill in each line's value and error, with so many rollouts, or else in this time."""
         began, alive, spent = time.monotonic(), list(self._lines), 0
-        size = _LEAST_DEALS * len(alive) if seconds is not None else rollouts // _ROUNDS
+        size = rollouts if seconds is None else 0
         while size >= _LEAST_DEALS * len(alive) or not spent:
-            deals = max(size // len(alive), _LEAST_DEALS)
+            deals = min(max(size // len(alive), _LEAST_DEALS), _MOST_DEALS)
             self._sample(alive, deals)
             spent += deals * len(alive)
             self._estimate()
@@ -84,12 +96,10 @@ class Search:
                 or line.value + _HOPELESS * line.error >= best
             ]
             if seconds is None:
-                size = min(size, rollouts - spent)
+                size = rollouts - spent
             else:
                 elapsed = time.monotonic() - began
-                size = min(
-                    int(0.8 * (seconds - elapsed) * spent / max(elapsed, 1e-4)), 4 * rollouts
-                )
+                size = int(0.8 * (seconds - elapsed) * spent / max(elapsed, 1e-4))
             if len(alive) == 1:
                 break
 
@@ -104,26 +114,34 @@ class Search:
 
     def _sample(self, lines: list[Line], deals: int) -> None:
         tables = Tables(self._rules, deals * len(lines))
-        keys = np.tile(self._random.integers(2**63, size=deals), len(lines))
+        keys, sampled = sample_deals(self._knowledge, deals, self._random)
         starts = row_from(Knowledge, b"".join(self._starts[line] * deals for line in lines))
-        imagine_rows(starts, keys, tables.rows)
-        tables.step(
-            tables.everyone(), np.repeat([_last_action(line.codes[-1]) for line in lines], deals)
-        )
-        for line, outcomes in zip(lines, self._play_round(tables).reshape(-1, deals), strict=True):
+        imagine_rows(starts, np.tile(keys, len(lines)), tables.rows)
+        rows = as_array(tables.rows).reshape(len(lines), deals)
+        others = np.arange(MAX_SEATS) != self._seat
+        rows["stock"] = as_array(sampled)["stock"]
+        for rack in ("rack_once", "rack_twice"):
+            rows[rack][..., others] = as_array(sampled)[rack][:, others]
+        actions = np.repeat([_last_action(line.codes[-1]) for line in lines], deals)
+        played = self._play_round(tables, actions)
+        for line, outcomes in zip(lines, played.reshape(-1, deals), strict=True):
             line.outcomes = np.concatenate([line.outcomes, outcomes])
 
-    def _play_round(self, tables: Tables) -> Array:
+    def _play_round(self, tables: Tables, actions: Ints) -> Array:
         seat, drawn, number = map(tables.column, ("seat", "drawn", "number"))
+        has_drawn = np.zeros(len(tables), bool)
+        _own_step(tables, tables.everyone(), actions, has_drawn)
         while True:
             playing = tables.column("end") == PLAYING
             arrived = playing & (seat == self._seat) & drawn & (number > self._number)
             others = np.flatnonzero(playing & (seat != self._seat))
             own = np.flatnonzero(playing & (seat == self._seat) & ~arrived)
-            if not len(others) + len(own):
+            if len(others):
+                tables.step(others, self._others.decide(tables.know(others)))
+            elif len(own):
+                _own_step(tables, own, self._net.decide(tables.know(own)), has_drawn)
+            else:
                 break
-            which, agent = (others, self._others) if len(others) else (own, self._net)
-            tables.step(which, agent.decide(tables.know(which)))
         outcomes = edges_of(tables)[:, self._seat]
         candidates, values = self._net.weigh(tables.know(np.flatnonzero(arrived)))
         outcomes[arrived] = values[candidates.best_rows(values)]

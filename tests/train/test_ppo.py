@@ -6,8 +6,8 @@ import torch
 
 import okey_agents
 from command_line import okey
-from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.candidates import CandidateNet
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_env import BatchEnv
 from okey_env.core.moves import TAKE
 from okey_env.errors import OkeyError

@@ -22,26 +22,33 @@ from okey_env.core.chance import key_for
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.td_play import Experience, Hands
+from okey_train.learners.whitening import Weights, Whitening
 from okey_train.settings import Count, Positive, Settings, Share
+
+_SAMPLE_HANDS = 200
+_STEPS_A_MEMORY = 8
 
 
 class TDSettings(Settings):
     hidden: list[Annotated[int, Field(ge=1, lt=MAX_WIDTH)]] = Field(
         default=[128, 64], description="the widths of the net's hidden layers"
     )
-    tables: Count = Field(default=256, description="hands played in a step")
-    trace: Share = Field(default=0.4, description="λ: 0 trusts the net, 1 the hand's result")
+    tables: Count = Field(default=512, description="hands played in a step")
+    trace: Share = Field(default=0.3, description="λ: 0 trusts the net, 1 the hand's result")
+    first_trace: Share = Field(
+        default=0.85, description="λ at first; it falls to `trace` in the first third of the run"
+    )
     temperature: Positive = Field(
         default=0.02, description="of the choice among values, at first; it falls to a quarter"
     )
     random_share: Share = Field(default=0.03, description="the share of choices made at random")
     memory: Count = Field(default=32, description="for how many steps a position is kept")
-    minibatch: Count = Field(default=512, description="positions in one step of the optimiser")
+    minibatch: Count = Field(default=1024, description="positions in one step of the optimiser")
     minibatches: Count = Field(default=24, description="steps of the optimiser in a step")
     learning_rate: Positive = Field(default=2e-3, description="at first; it falls to zero")
     weight_decay: Share = Field(default=0.01, description="AdamW's")
     averaging: Share = Field(
-        default=0.02, description="how fast the weights that play follow those that learn, at first"
+        default=0.05, description="how fast the weights that play follow those that learn, at first"
     )
     variants: list[dict[str, bool | int | str]] = Field(
         default=[], description="changes to the rules, under which some steps are self-play"
@@ -71,38 +78,56 @@ class TD(Learner):
             self._hidden = setup.start.net["hidden"]
         widths = [feature_count(setup.rules.game), *self._hidden, 1]
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
+        # Every process must whiten alike, so these hands are not its own.
+        first = ValueAgent(
+            setup.start or self._checkpoint(self._learning.state_dict()), setup.rules
+        )
+        sample = Hands(first, None, _SAMPLE_HANDS, np.random.default_rng(0))
+        features = sample.play(settings.temperature, settings.random_share, settings.trace).features
+        self._whitening = Whitening(torch.from_numpy(features))
         if setup.start:
             weights = {name: torch.tensor(each) for name, each in setup.start.weights.items()}
-            self._learning.load_state_dict(weights)
+            self._learning.load_state_dict(self._whitening.unfolded(weights))
+        else:
+            self._learning[-1].weight.data *= 0.1
         self._playing = copy.deepcopy(self._learning).requires_grad_(False)
-        self.net = torch.nn.ModuleList([self._learning, self._playing]).to(setup.peers.device)
+        self.net = torch.nn.ModuleList([self._learning, self._playing, self._whitening])
+        self.net.to(setup.peers.device)
         self.optimizer = torch.optim.AdamW(
             self._learning.parameters(), weight_decay=settings.weight_decay, fused=True
         )
-        self._memory: deque[Experience] = deque(maxlen=settings.memory)
-        self._play(setup.rules, settings.temperature, count=8)
+        self._memory: deque[Experience] = deque()
+        self._steps = 0
+        Hands(first, setup.league, 8, np.random.default_rng(0)).play(1, 0, 0)  # compiles the league
 
     def checkpoint(self) -> Checkpoint:
-        weights = {
-            name: each.cpu().numpy().copy() for name, each in self._playing.state_dict().items()
-        }
-        return Checkpoint(KIND, self.setup.rules, VERSION, {"hidden": self._hidden}, weights)
+        return self._checkpoint(self._whitening.folded(self._playing.state_dict()))
+
+    def _checkpoint(self, weights: Weights) -> Checkpoint:
+        arrays = {name: each.cpu().numpy().copy() for name, each in weights.items()}
+        return Checkpoint(KIND, self.setup.rules, VERSION, {"hidden": self._hidden}, arrays)
 
     def update(self, progress: float) -> Update:
         settings, rules = self.settings, self.setup.rules
         if self._variants and self._random.random() < settings.variants_share:
             rules = self._variants[self._random.integers(len(self._variants))]
-        played = self._play(rules, settings.temperature * (1 - 0.75 * progress), settings.tables)
+        played = self._play(rules, progress)
         self._memory.append(played)
+        self._steps += 1
+        # Targets come from the net that played, so while it improves fast they soon go stale.
+        while len(self._memory) > min(settings.memory, 1 + self._steps // _STEPS_A_MEMORY):
+            self._memory.popleft()
         rate = settings.learning_rate * (1 - progress)
         losses = [self._fit(*batch, rate, progress) for batch in zip(*self._draw(), strict=True)]
         metrics = {"loss/value": float(np.mean(losses)), "learning_rate": rate}
         return Update(len(played.targets), metrics)
 
-    def _play(self, rules: Rules, temperature: float, count: int) -> Experience:
-        league = self.setup.league if rules is self.setup.rules else None
-        hands = Hands(ValueAgent(self.checkpoint(), rules), league, count, self._random)
-        return hands.play(temperature, self.settings.random_share, self.settings.trace)
+    def _play(self, rules: Rules, progress: float) -> Experience:
+        settings, league = self.settings, self.setup.league if rules is self.setup.rules else None
+        hands = Hands(ValueAgent(self.checkpoint(), rules), league, settings.tables, self._random)
+        trace = float(np.interp(progress, [0, 1 / 3], [settings.first_trace, settings.trace]))
+        temperature = settings.temperature * (1 - 0.75 * progress)
+        return hands.play(temperature, settings.random_share, trace)
 
     def _draw(self) -> list[torch.Tensor]:
         """Features and targets by minibatch, each with an equal share of every remembered step."""
@@ -117,10 +142,12 @@ class TD(Learner):
     def _fit(
         self, features: torch.Tensor, targets: torch.Tensor, rate: float, progress: float
     ) -> float:
-        loss = (self._learning(features) - targets).square().sum() / max(len(targets), 1)
+        loss = (self._learning(self._whitening(features)) - targets).square().sum() / max(
+            len(targets), 1
+        )
         self.descend(loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
-        following = self.settings.averaging / (1 + 30 * progress)
+        following = self.settings.averaging / (1 + 30 * progress**2)
         with torch.no_grad():
             for playing, learning in zip(
                 self._playing.parameters(), self._learning.parameters(), strict=True

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from command_line import okey
+from okey_agents import load
+from okey_agents.nets.checkpoint import Checkpoint
+from okey_env.errors import OkeyError
+from okey_eval import evaluate
+from okey_train.config_files import config_of
+from okey_train.learners.td_play import Hands
+from okey_train.loop import train
+from tiny_runs import last_weights
+
+SELECT = {"times": 1, "hands": 8, "final_hands": 8}
+
+
+def tiny_td(td=None, **changes):
+    settings = {"hidden": [16], "tables": 16, "minibatch": 64, "minibatches": 4} | (td or {})
+    return config_of({"learner": "td", "steps": 3, "select": SELECT, "td": settings} | changes)
+
+
+def test_td_learns_classic_from_random_weights(tmp_path):
+    td = {"tables": 128, "minibatch": 256, "minibatches": 40, "learning_rate": 0.01}
+    standing = train(tiny_td(td, steps=25), tmp_path)
+    first, last = (
+        evaluate(tmp_path / f"checkpoints/step-{step:07}.safetensors", "easy", "classic", 1000)
+        for step in (0, standing.step)
+    )
+    assert last.edge_ci95[0] > max(first.edge_ci95[1], 0)
+
+
+@pytest.mark.parametrize("rules", ["team", "101"])
+def test_one_seed_gives_the_same_weights_with_a_league_and_variants(rules, tmp_path):
+    league = {"agents_share": 0.25, "past_share": 0.25, "past_every": 1}
+    td = {"variants": [{"last_discard": True}], "variants_share": 0.5}
+    for name, seed in (("a", 1), ("b", 1), ("other", 2)):
+        train(tiny_td(td, rules=rules, league=league, seed=seed), tmp_path / name)
+    assert last_weights(tmp_path / "a") == last_weights(tmp_path / "b")
+    assert last_weights(tmp_path / "a") != last_weights(tmp_path / "other")
+
+
+def test_with_a_full_trace_and_no_exploring_every_target_is_the_hands_edge():
+    hands = Hands(load("champion", "classic"), None, 32, np.random.default_rng(0))
+    edges = 2 * hands.play(temperature=1e-12, random_share=0, trace=1).targets
+    # A seat loses whole points, and its three opponents' mean is in thirds.
+    assert np.allclose(3 * edges, np.rint(3 * edges), atol=1e-3)
+    assert edges.min() < 0 < edges.max()
+
+
+@pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
+def test_a_run_may_adapt_the_champion_to_house_rules(tmp_path):
+    rules = {"game": "101", "threshold": 51}
+    train(tiny_td(rules=rules, start_from="champion"), tmp_path)
+    first = Checkpoint.read(tmp_path / "checkpoints/step-0000000.safetensors")
+    champion = load("champion", "101").checkpoint
+    assert first.rules.threshold == 51
+    assert all(
+        np.allclose(first.weights[name], each, atol=1e-3) for name, each in champion.weights.items()
+    )
+
+
+def test_a_start_from_the_other_game_is_refused(tmp_path):
+    train(tiny_td(), tmp_path / "classic")
+    with pytest.raises(OkeyError, match="classic"):
+        train(tiny_td(rules="101", start_from=str(tmp_path / "classic")), tmp_path / "101")
+
+
+def test_a_hand_that_ends_before_the_learner_moves_does_no_harm(tmp_path):
+    config = tiny_td(
+        {"tables": 1},
+        rules={"game": "classic", "max_turns": 1},
+        league={"agents_share": 1.0},
+        steps=8,
+    )
+    assert train(config, tmp_path).is_settled
+    assert okey("eval", tmp_path, "easy", "--hands", 4).status == 0
