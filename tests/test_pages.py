@@ -1,0 +1,49 @@
+"""The README and the manual say what the code does."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from okey_env import View
+from okey_env.core.faults import Fault
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_python_page_runs(capsys):
+    exec("\n".join(blocks("python.md", "python")), {})
+    assert capsys.readouterr().out.startswith("already_drawn cannot draw")
+
+
+@pytest.mark.parametrize("page", ["../README.md", "agents.md", "evaluation.md"])
+def test_the_code_of_a_page_plays_to_the_end(page):
+    (code,), names = blocks(page, "python"), {}
+    exec(code, names)
+    assert names["result"].hands if "result" in names else names["game"].over
+
+
+@pytest.mark.parametrize("page", ["../README.md", *sorted(page.name for page in DOCS.glob("*.md"))])
+def test_every_link_leads_somewhere(page):
+    for target in re.findall(r"\]\((?!https:)([^)]+)\)", (DOCS / page).read_text("utf-8")):
+        path, _, anchor = target.partition("#")
+        file = (DOCS / page).parent / (path or Path(page).name)
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_smallest_view_is_accepted():
+    (view,) = blocks("formats.md", "json")
+    assert View.from_dict(json.loads(view)).legal == ["draw", "show", "take"]
+
+
+def test_every_code_of_a_refusal_is_listed():
+    page = (DOCS / "formats.md").read_text("utf-8")
+    assert [fault for fault in Fault if fault and f"`{fault.name.lower()}`" not in page] == []
