@@ -58,6 +58,8 @@ def test_odd_text_survives_being_stored(tmp_path):
         ("minutes = 1\nsteps = 5", 'give "minutes" or "steps", not both'),
         ("seed = 1\nSeed = 2", '"seed" is given twice'),
         ('learner = "ppp"', 'did you mean "ppo"?'),
+        ("seed = 1\n[td]\ntrace = 0.5", 'line 2: [td] is unused, as the learner is "ppo"'),
+        ("# nothing", "the file has no keys"),
         ("format = 2", 'line 1: "format" should be 1, not 2'),
         ("ppo = 3", "should be a section, [ppo]"),
         ("[league]\nagents_share = 0.7\npast_share = 0.7", "add up to more than 1"),

@@ -15,6 +15,7 @@ from okey_env.errors import OkeyError
 from okey_env.options import OPTIONS, plain_word
 from okey_env.words import did_you_mean, either, quote
 from okey_train.config import Config, config_type
+from okey_train.learners import LEARNERS
 
 MAX_CHARACTERS = 65_536
 
@@ -40,9 +41,21 @@ def read_config(source: str | os.PathLike[str]) -> Config:
     path = _find(os.fspath(source))
     text, options = _parse(path)
     try:
-        return config_of(_folded(options, config_type()))
+        return _whole(config_of(_folded(options, config_type())))
     except ConfigError as error:
         raise ConfigError(f"{path}{_line_of(error.place, text)}: {error}") from None
+
+
+def _whole(config: Config) -> Config:
+    """A file that would quietly train something other than what it describes is refused."""
+    if not config.model_fields_set:
+        raise ConfigError('the file has no keys; the least is one such as rules = "classic"')
+    for name in config.model_fields_set & (LEARNERS.keys() - {config.learner}):
+        advice = f'write learner = "{name}" above the first section, or remove [{name}]'
+        raise ConfigError(
+            f'[{name}] is unused, as the learner is "{config.learner}"; {advice}', (name,)
+        )
+    return config
 
 
 def config_of(options: Mapping[str, Any]) -> Config:
