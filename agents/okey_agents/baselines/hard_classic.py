@@ -1,7 +1,9 @@
 """Classic's `hard`: it keeps the rack with the most ways to finish."""
 
+import math
+
 from okey_agents.baselines.classic import best_finish
-from okey_agents.lookahead.reading import WANTED
+from okey_agents.lookahead.reading import DRAWN, OFFERED, WANTED
 from okey_agents.lookahead.ways import Ways, count_ways, new_ways, pair_ways, weigh_draws
 from okey_env.classic.distance import Reach, finishing_tiles, new_reach
 from okey_env.classic.play import measure_rack, show_fault
@@ -13,15 +15,18 @@ from okey_env.core.machine import lowest
 from okey_env.core.moves import SHOW, TAKE
 from okey_env.core.records import Ints, Rows
 from okey_env.core.state import Knowledge, offered_tile, own_rack
-from okey_env.core.tiles import ALL_FACES, OKEY, Tiles, has, minus, plus, size
+from okey_env.core.tiles import ALL_FACES, OKEY, Tiles, copies, has, minus, plus, size
 from okey_env.core.turns import blind_start
 
 # What one more missing tile costs a way to finish, and the weights of the other kinds of way.
-_ONE_MORE_TILE = 0.04
-_FURTHER, _OKEY_LAST, _PAIRS = 0.5, 0.5, 1.3
-# A take gives up a draw, so it must multiply the rack's promise by this, plus more when far off.
-_WORTH_A_DRAW, _PER_DISTANCE = 1.6, 0.6
-_FEEDING = 0.5
+_ONE_MORE_TILE = 0.06
+_FURTHER, _OKEY_LAST, _PAIRS = 0.85, 1.0, 0.13
+# A rack's worth is the logarithm of its promise, plus this many times that of its outs.
+_OUTS = 3.0
+# A take gives up a draw, so it must add this to the rack's worth, plus more when far off.
+_WORTH_A_DRAW, _PER_DISTANCE = 1.1, 0.55
+# What a tile that is sure to help the next seat costs, for each round that has been played.
+_FEEDING, _LATE_ROUNDS = 0.43, 16
 # The chance that another seat finishes within a round grows by about this with each discard.
 _HAZARD, _MOST_HAZARD = 0.009, 0.4
 
@@ -37,16 +42,30 @@ def _promise(rack: Tiles, tile: int, reach: Reach, ways: Ways) -> float:
 
 
 @kernel
-def _best_discard(rack: Tiles, tiles: int, reach: Reach, ways: Ways) -> int:
-    best, most = lowest(tiles), -1.0
+def _worth(knowledge: Knowledge, rack: Tiles, tile: int, reach: Reach, ways: Ways) -> float:
+    hidden, rates, coming = unseen(knowledge), ways.reading.rates, 0.0
+    outs = reach.outs[tile] & ALL_FACES if has(reach.spare, tile) and reach.distance else 0
+    while outs:
+        face = lowest(outs)
+        coming += copies(hidden, face) * (rates[face, DRAWN] + rates[face, OFFERED]) / 2
+        outs &= outs - 1
+    return math.log(_promise(rack, tile, reach, ways) + 1e-12) + _OUTS * math.log1p(coming)
+
+
+@kernel
+def _best_discard(
+    knowledge: Knowledge, rack: Tiles, tiles: int, reach: Reach, ways: Ways
+) -> tuple[int, float]:
+    rounds = min(knowledge.public.number / knowledge.public.rules.players, _LATE_ROUNDS)
+    best, most = lowest(tiles), -math.inf
     while tiles:
         tile = lowest(tiles)
-        feeding = 1 + _FEEDING * ways.reading.rates[tile, WANTED]
-        worth = _promise(rack, tile, reach, ways) / feeding
+        feeding = _FEEDING * rounds * ways.reading.rates[tile, WANTED]
+        worth = _worth(knowledge, rack, tile, reach, ways) - feeding
         if worth > most:
             best, most = tile, worth
         tiles &= tiles - 1
-    return best
+    return best, most
 
 
 @kernel
@@ -65,9 +84,10 @@ def _plays_on(knowledge: Knowledge, tile: int, ways: Ways) -> bool:
 @kernel
 def _takes(knowledge: Knowledge, rack: Tiles, reach: Reach, ways: Ways) -> bool:
     public, offered = knowledge.public, offered_tile(knowledge.public)
-    tile = _best_discard(rack, rack.once & ALL_FACES, reach, ways)
-    enough = _WORTH_A_DRAW + _PER_DISTANCE * reach.distance if public.stock > 0 else 1.0
-    return _promise(rack, tile, reach, ways) > enough * _promise(rack, offered, reach, ways)
+    others = rack.once & ALL_FACES & ~(1 << offered)
+    worth = _best_discard(knowledge, rack, others, reach, ways)[1]
+    enough = _WORTH_A_DRAW + _PER_DISTANCE * reach.distance if public.stock > 0 else 0.0
+    return worth > enough + _worth(knowledge, rack, offered, reach, ways)
 
 
 @kernel
@@ -90,7 +110,7 @@ def choose(knowledge: Knowledge) -> int:
         takes = public.stock == 0 if finishing else _takes(knowledge, rack, reach, ways)
         return TAKE if takes else blind_start(public)
     tiles = finishing if finishing else rack.once & ALL_FACES
-    tile = _best_discard(rack, tiles, reach, ways)
+    tile = _best_discard(knowledge, rack, tiles, reach, ways)[0]
     if finishing and not _plays_on(knowledge, tile, ways):
         return FIRST_FINISH + best_finish(public, rack, finishing)
     return FIRST_DISCARD + tile

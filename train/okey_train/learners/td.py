@@ -42,7 +42,10 @@ class TDSettings(Settings):
         default=0.02, description="of the choice among values, at first; it falls to a quarter"
     )
     random_share: Share = Field(default=0.03, description="the share of choices made at random")
-    memory: Count = Field(default=32, description="for how many steps a position is kept")
+    memory: Count = Field(
+        default=32,
+        description="for how many steps a position is kept, and at most an eighth of those so far",
+    )
     minibatch: Count = Field(default=1024, description="positions in one step of the optimiser")
     minibatches: Count = Field(default=24, description="steps of the optimiser in a step")
     learning_rate: Positive = Field(default=2e-3, description="at first; it falls to zero")
@@ -89,7 +92,7 @@ class TD(Learner):
             weights = {name: torch.tensor(each) for name, each in setup.start.weights.items()}
             self._learning.load_state_dict(self._whitening.unfolded(weights))
         else:
-            self._learning[-1].weight.data *= 0.1
+            self._learning[-1].get_parameter("weight").data *= 0.1
         self._playing = copy.deepcopy(self._learning).requires_grad_(False)
         self.net = torch.nn.ModuleList([self._learning, self._playing, self._whitening])
         self.net.to(setup.peers.device)
@@ -118,7 +121,8 @@ class TD(Learner):
         while len(self._memory) > min(settings.memory, 1 + self._steps // _STEPS_A_MEMORY):
             self._memory.popleft()
         rate = settings.learning_rate * (1 - progress)
-        losses = [self._fit(*batch, rate, progress) for batch in zip(*self._draw(), strict=True)]
+        batches = zip(*self._draw(), strict=True)
+        losses = [self._fit(features, targets, rate, progress) for features, targets in batches]
         metrics = {"loss/value": float(np.mean(losses)), "learning_rate": rate}
         return Update(len(played.targets), metrics)
 
@@ -142,9 +146,8 @@ class TD(Learner):
     def _fit(
         self, features: torch.Tensor, targets: torch.Tensor, rate: float, progress: float
     ) -> float:
-        loss = (self._learning(self._whitening(features)) - targets).square().sum() / max(
-            len(targets), 1
-        )
+        errors: torch.Tensor = self._learning(self._whitening(features)) - targets
+        loss = errors.square().sum() / max(len(targets), 1)
         self.descend(loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
         following = self.settings.averaging / (1 + 30 * progress**2)

@@ -64,7 +64,7 @@ class Hands:
         returns = edges_of(self._tables)
         # A hand may end before the learner has had a choice.
         features = [np.zeros((0, self._agent.width), np.float32)]
-        targets = [np.zeros(0)]
+        targets: list[Floats] = [np.zeros(0, np.float32)]
         for moment in reversed(history):
             target = returns[moment.tables, moment.seats]
             features.append(moment.features)
