@@ -9,6 +9,8 @@ import hashlib
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -70,9 +72,10 @@ class _Store(caching.CompileResultCacheImpl):  # type: ignore[misc]
 class KernelCache(caching.Cache):  # type: ignore[misc]
     _impl_class = _Store
 
-    def save_overload(self, signature: Any, result: Any) -> None:
+    @contextmanager
+    def _guard_against_spurious_io_errors(self) -> Iterator[None]:
+        """Numba loads and saves inside this. A folder that cannot be used costs only a compile."""
         try:
-            super().save_overload(signature, result)
+            yield
         except OSError:
-            # A full or read-only cache folder costs only a compile in the next process.
             self.disable()

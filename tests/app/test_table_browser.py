@@ -203,9 +203,9 @@ def test_a_phone_plays_by_touch_in_turkish(open_table, browser):
     expect(page.locator("#note")).to_contain_text("açışında (101 sayı ya da 5 çift)")
     with player.moving():
         player.swipe("#stock", "#rack")
+    player.tile("K7").tap()
     for control in page.locator("#rack .tile, #actions button, #nav button, .top").all():
         expect(control).to_be_in_viewport(ratio=0.99)
-    player.tile("K7").tap()
     with player.moving():
         page.tap("#own-pile")
     assert game.moves[:2] == ["draw", "discard K7"]

@@ -12,6 +12,9 @@ export function enableDragging(pickUp) {
     const load = press.isPrimary && press.button === 0 && pickUp(press.target);
     if (load) follow(press, load);
   });
+  // Otherwise Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
+  const keepStill = (touch) => document.querySelector(".carried") && touch.preventDefault();
+  document.addEventListener("touchmove", keepStill, { passive: false });
 }
 
 function follow(press, { tile, start, drop }) {
