@@ -34,6 +34,7 @@ from okey_env.okey101.pieces import list_pieces
 from okey_env.okey101.search import (
     ANY_WAY,
     IMPOSSIBLE,
+    LEAST_HELD,
     LEAST_HELD_BUT_OKEYS,
     LEAST_LAID,
     Search,
@@ -82,12 +83,9 @@ def _try_swaps(public: Public, rack: Tiles, search: Search, swaps: Swaps, made: 
 
 
 @kernel
-def search_turn(
-    public: Public, rack: Tiles, kind: int, goal: int, search: Search, plan: Plan
-) -> bool:
-    """`plan_turn` in a search whose memo was cleared once. Later searches gain from its values."""
-    swaps = new_swaps()
-    search.goal, search.best_cost = goal, IMPOSSIBLE
+def _improve(public: Public, rack: Tiles, kind: int, search: Search, plan: Plan) -> None:
+    """Look for a turn that meets the search's goal at less than its best cost."""
+    swaps, goal = new_swaps(), search.goal
     search.found.opens_with = kind
     search.found.owes_opening = owes_opening(public, size(rack))
     lays_little = goal in (ANY_WAY, LEAST_LAID)
@@ -105,7 +103,24 @@ def search_turn(
             _try_swaps(public, rack, search, swaps, made)
             if search.best_cost < cost:
                 write_plan(public, search, swaps, made, plan)
+
+
+@kernel
+def search_turn(
+    public: Public, rack: Tiles, kind: int, goal: int, search: Search, plan: Plan
+) -> bool:
+    """`plan_turn` in a search whose memo was cleared once. Later searches gain from its values."""
+    search.goal, search.best_cost = goal, IMPOSSIBLE
+    _improve(public, rack, kind, search, plan)
     return search.best_cost < IMPOSSIBLE
+
+
+@kernel
+def best_finish(public: Public, rack: Tiles, kind: int, search: Search) -> int:
+    """The worth of the rack's best finish: 2 with an okey, else 1, or 0 if it has none."""
+    search.goal, search.best_cost = LEAST_HELD, 0
+    _improve(public, rack, kind, search, new_plan())
+    return int(search.best_cost < 0) + int(search.best_cost == -IMPOSSIBLE)
 
 
 @kernel

@@ -4,6 +4,8 @@ Its weights are in rough points of edge.
 """
 
 from okey_agents.baselines.okey101 import NO_ACTION, keeping_score, lay_at_once, safe_discards
+from okey_agents.features.rows import Ranking, new_ranking
+from okey_agents.lookahead.closing import leftovers, look_closing, new_finishing
 from okey_agents.lookahead.clues import draws_left, run_ways, set_ways
 from okey_agents.lookahead.draws import (
     NO_DISCARD,
@@ -17,7 +19,7 @@ from okey_agents.lookahead.draws import (
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, OPEN_PAIRS
 from okey_env.core.compiler import entry, kernel
 from okey_env.core.knowledge import unseen
-from okey_env.core.machine import copy_record, lowest
+from okey_env.core.machine import clear_record, copy_record, count, lowest
 from okey_env.core.moves import TAKE, new_plan
 from okey_env.core.records import Ints, Rows
 from okey_env.core.state import (
@@ -56,14 +58,19 @@ _CHANCES_A_TURN = 1.5  # the draw, and sometimes the tile on the left
 # The worth of being 0, 1, 2 and 3 pairs short of an opening.
 _PAIRS_WORTH = (24.0, 24.0, 5.0, 1.5, 0.0)
 _LATE_STOCK = 8
+_MANY_LEFT = 5  # with more loose tiles than this, no finish is in sight
 
 
 @kernel
 def _can_wait(public: Public, draws_first: bool) -> bool:
-    """Whether the seat will probably have another turn. A partner's finish does it no harm."""
+    """Whether the seat will probably have another turn. A partner's finish does it no harm.
+
+    Nor does it wait beside an opponent who pays penalties, and will pay more on a fuller table.
+    """
     players = public.rules.players
     for seat in range(players):
-        if not same_side(public, seat, public.seat) and public.rack_sizes[seat] < _SAFE_RACK:
+        hurries = public.rack_sizes[seat] < _SAFE_RACK or public.penalties[seat] > 0
+        if hurries and not same_side(public, seat, public.seat):
             return False
     return (
         public.stock - draws_first >= players and public.number + players < public.rules.max_turns
@@ -89,18 +96,36 @@ def _opening_prospects(public: Public, growth: Growth, pairs_short: int) -> floa
 
 
 @kernel
+def _weigh_closing(knowledge: Knowledge, tiles: int, worths: Ranking) -> None:
+    """What each discard leaves of the hope to open and finish in one turn."""
+    rack, later, finishing = own_rack(knowledge), new_public(), new_finishing()
+    clear_record(worths)
+    if count(tiles) > _MANY_LEFT:
+        return
+    copy_record(later, knowledge.public)
+    begin_next_turn(later)
+    whole = leftovers(later, rack)
+    while tiles:
+        left = look_closing(later, rack, unseen(knowledge), whole, lowest(tiles), finishing)
+        fewest = min(size(left[0]), size(left[1]), _MANY_LEFT)
+        finishes = finishing.chance + finishing.doubled
+        worths.scores[lowest(tiles)] = 150 * finishes - 8 * fewest
+        tiles &= tiles - 1
+
+
+@kernel
 def _discard_to_open(knowledge: Knowledge, tiles: int, spare: int, memo: Memo) -> int:
     public, rack, hidden = knowledge.public, own_rack(knowledge), unseen(knowledge)
-    outlook = new_outlook()
+    outlook, closing = new_outlook(), new_ranking()
+    _weigh_closing(knowledge, tiles, closing)
     look_unopened(public, rack, hidden, tiles, memo, outlook)
     swaps, need = swap_faces_on(public), opening_need(public, public.seat, WITH_PAIRS)
     best, most = lowest(tiles), -1e9
     while tiles:
         tile = lowest(tiles)
         short = need - most_pairs(minus(rack, 1 << tile), lone_pair_tile(public))
-        worth = _opening_prospects(public, outlook.growth[tile], short) - _danger(
-            public, hidden, tile
-        )
+        worth = _opening_prospects(public, outlook.growth[tile], short) + closing.scores[tile]
+        worth -= _danger(public, hidden, tile)
         if has(rack.once & ~rack.twice & ALL_FACES, tile):
             worth -= how_many(hidden, 1 << tile) * (short <= 2) / 4 + 8 * has(swaps, tile)
             worth -= keeping_score(public, rack, spare, hidden, tile) / 50
@@ -116,7 +141,10 @@ def _discard_to_finish(knowledge: Knowledge, after: Public, rest: Tiles, tiles: 
     public, hidden, outlook = knowledge.public, unseen(knowledge), new_outlook()
     begin_next_turn(after)
     look_opened(after, rest, hidden, tiles, outlook)
-    draws_again = draws_left(public, public.seat, public.seat + 1) > 0
+    draws_again, closing = draws_left(public, public.seat, public.seat + 1) > 0, new_ranking()
+    waits = public.opened[public.seat] == UNOPENED
+    if waits:
+        _weigh_closing(knowledge, tiles, closing)
     best, most = lowest(tiles), -1e9
     while tiles:
         tile = lowest(tiles)
@@ -125,6 +153,7 @@ def _discard_to_finish(knowledge: Knowledge, after: Public, rest: Tiles, tiles: 
         if draws_again:
             worth += 100 * shedding.finishes - 20 * shedding.size - shedding.points / 2
             worth -= 3 * has(swap_faces_on(after), tile)
+            worth += closing.scores[tile] if waits else 0
         if worth > most:
             best, most = tile, worth
         tiles &= tiles - 1

@@ -11,7 +11,7 @@ from okey_agents.lookahead.clues import beside
 from okey_agents.lookahead.gain import value_with
 from okey_env.core.compiler import kernel
 from okey_env.core.machine import clear_record, count, lowest, on_stack
-from okey_env.core.moves import Plan, new_plan
+from okey_env.core.moves import new_plan
 from okey_env.core.records import Array, Record, Rows
 from okey_env.core.state import WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import (
@@ -148,20 +148,22 @@ def swap_faces_on(public: Public) -> int:
 
 
 @kernel
-def _useful_draws(public: Public, rack: Tiles) -> int:
+def useful_draws(public: Public, rack: Tiles, kind: int) -> int:
     swaps = swap_faces_on(public)
     if rack.once & (OKEY_BIT | swaps):
         return ALL_TILES
     useful = playable_faces(public)
     for _ in range(2):
         useful |= beside(useful & rack.once)
-    useful |= completers(rack.once) if public.opened[public.seat] == WITH_RUNS else 0
-    return useful | swaps | OKEY_BIT | (rack.once if seats_opened(public, WITH_PAIRS) else 0)
+    useful |= completers(rack.once) if kind == WITH_RUNS else 0
+    may_pair = kind == WITH_PAIRS or seats_opened(public, WITH_PAIRS) > 0
+    return useful | swaps | OKEY_BIT | (rack.once if may_pair else 0)
 
 
 @kernel
-def _after_laying(public: Public, rack: Tiles, plan: Plan) -> Tiles:
-    plan_turn(public, rack, public.opened[public.seat], LEAST_HELD, plan)
+def after_laying(public: Public, rack: Tiles, kind: int) -> Tiles:
+    plan = new_plan()
+    plan_turn(public, rack, kind, LEAST_HELD, plan)
     for index in range(plan.length):
         move = plan.moves[index]
         rack = joined(without(rack, tiles_laid(move)), tiles_won(public, move))
@@ -211,24 +213,24 @@ def look_opened(
     public: Public, rack: Tiles, hidden: Tiles, discards: int, outlook: Outlook
 ) -> None:
     """`public` is the table at the start of the seat's next turn."""
-    plan = new_plan()
-    useful = hidden.once & _useful_draws(public, rack)
+    kind = public.opened[public.seat]
+    useful = hidden.once & useful_draws(public, rack, kind)
     useless, each = hidden.once & ~useful, 1 / max(size(hidden), 1)
     stand_in, free = useless & -useless, ALL_FACES & ~playable_faces(public)
     tiles = discards
     while tiles:
-        rest = _after_laying(public, plus(minus(rack, tiles & -tiles), stand_in), plan)
+        rest = after_laying(public, plus(minus(rack, tiles & -tiles), stand_in), kind)
         _note_useless(outlook.shedding[lowest(tiles)], minus(rest, stand_in), hidden, useless, each)
         tiles &= tiles - 1
     while useful:
         drawn, chance = plus(rack, useful & -useful), each * copies(hidden, lowest(useful))
-        whole = _after_laying(public, drawn, plan)
+        whole = after_laying(public, drawn, kind)
         tiles = discards
         while tiles:
             bit = tiles & -tiles
             rest = minus(whole, bit)
             if lowest(bit) != NO_DISCARD and (not whole.once & bit or rest.once == 0):
-                rest = _after_laying(public, minus(drawn, bit), plan)
+                rest = after_laying(public, minus(drawn, bit), kind)
             _note_shedding(outlook.shedding[lowest(bit)], chance, rest, has(free, lowest(useful)))
             tiles ^= bit
         useful &= useful - 1

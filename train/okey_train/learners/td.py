@@ -51,7 +51,8 @@ class TDSettings(Settings):
     learning_rate: Positive = Field(default=2e-3, description="at first; it falls to zero")
     weight_decay: Share = Field(default=0.01, description="AdamW's")
     averaging: Share = Field(
-        default=0.05, description="how fast the weights that play follow those that learn, at first"
+        default=0.04,
+        description="the weights that play are a mean over about this share of the run so far",
     )
     variants: list[dict[str, bool | int | str]] = Field(
         default=[], description="changes to the rules, under which some steps are self-play"
@@ -122,7 +123,7 @@ class TD(Learner):
             self._memory.popleft()
         rate = settings.learning_rate * (1 - progress)
         batches = zip(*self._draw(), strict=True)
-        losses = [self._fit(features, targets, rate, progress) for features, targets in batches]
+        losses = [self._fit(features, targets, rate) for features, targets in batches]
         metrics = {"loss/value": float(np.mean(losses)), "learning_rate": rate}
         return Update(len(played.targets), metrics)
 
@@ -143,14 +144,13 @@ class TD(Learner):
         joined = (np.concatenate(parts, axis=1) for parts in zip(*drawn, strict=True))
         return [torch.from_numpy(each).to(self.setup.peers.device) for each in joined]
 
-    def _fit(
-        self, features: torch.Tensor, targets: torch.Tensor, rate: float, progress: float
-    ) -> float:
+    def _fit(self, features: torch.Tensor, targets: torch.Tensor, rate: float) -> float:
         errors: torch.Tensor = self._learning(self._whitening(features)) - targets
         loss = errors.square().sum() / max(len(targets), 1)
         self.descend(loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
-        following = self.settings.averaging / (1 + 30 * progress**2)
+        fits = float(next(iter(self.optimizer.state.values()))["step"])
+        following = 1 / (1 + self.settings.averaging * fits)
         with torch.no_grad():
             for playing, learning in zip(
                 self._playing.parameters(), self._learning.parameters(), strict=True
