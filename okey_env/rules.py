@@ -197,3 +197,8 @@ def _line_of(option: object, text: str) -> str:
         if option and plain_word(line.partition("=")[0]).strip("\"'[] ") == option:
             return f", line {number}"
     return ""
+
+
+def points_scale(rules: Rules) -> float:
+    """The points that make one unit of a reward, or of a net's output."""
+    return 101.0 if rules.game == "101" else 30.0 if rules.counted else 2.0

@@ -7,11 +7,11 @@ from importlib import resources
 import numpy as np
 
 from okey_agents.nets.checkpoint import Checkpoint
-from okey_agents.nets.value import ValueAgent, points_scale
+from okey_agents.nets.value import ValueAgent
 from okey_agents.noise import fill_uniform
 from okey_env.core.records import Ints, Rows
 from okey_env.core.state import Knowledge
-from okey_env.rules import Rules, RulesLike, as_rules
+from okey_env.rules import Rules, RulesLike, as_rules, points_scale
 
 # At skill 0, in units of the net's output: the spread of misjudgement that plays like `easy`.
 _WORST_SPREAD = {"classic": 0.1, "101": 0.1}

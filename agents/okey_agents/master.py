@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from okey_agents.champion import Champion
-from okey_agents.nets.value import points_scale
 from okey_agents.noise import key_of
 from okey_agents.planned import PlannedAgent
 from okey_agents.search import Line, Search
@@ -16,7 +15,7 @@ from okey_env.core.state import Knowledge
 from okey_env.game.record_form import rules_at
 from okey_env.game.view import View
 from okey_env.notation.moves import Move, move_of
-from okey_env.rules import RulesLike
+from okey_env.rules import RulesLike, points_scale
 
 # About 50 ms on one core.
 _ROLLOUTS = {"classic": 600, "101": 300}

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from okey_agents.baselines.agents import Medium
-from okey_agents.nets.value import ValueAgent, points_scale
+from okey_agents.nets.value import ValueAgent
 from okey_agents.sampling import sample_deals
 from okey_agents.scores import edges_of
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
@@ -22,7 +22,7 @@ from okey_env.core.records import Array, Ints, Rows, as_array, new_rows
 from okey_env.core.state import MAX_SEATS, PLAYING, Knowledge, Table
 from okey_env.engines import engine_for
 from okey_env.game.stepping import row_bytes, row_from
-from okey_env.rules import Rules
+from okey_env.rules import Rules, points_scale
 from okey_env.tables import Tables
 
 # How far off the net's difference between two turns is taken to be, in units of its output.

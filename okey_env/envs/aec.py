@@ -109,10 +109,8 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             self._cumulative_rewards[agent] += reward
 
     def _share_infos(self, scores: Array | None, offender: str | None) -> None:
-        had_news, self._infos_have_news = (
-            self._infos_have_news,
-            bool(offender or scores is not None),
-        )
+        had_news = self._infos_have_news
+        self._infos_have_news = bool(offender or scores is not None)
         if had_news or self._infos_have_news:
             scores = np.zeros(self.rules.players, np.int64) if scores is None else scores
             self.infos = {

@@ -9,7 +9,7 @@ from okey_env.encoding.encoding import VERSION, Encoding, one_of
 from okey_env.envs.episodes import REWARDS
 from okey_env.errors import OkeyError
 from okey_env.options import OPTIONS as RULE_OPTIONS
-from okey_env.rules import Rules
+from okey_env.rules import Rules, points_scale
 from okey_env.words import did_you_mean, quote
 
 
@@ -48,7 +48,7 @@ class Options:
         return Encoding(rules, self.actions, self.hints, self.encoding)
 
     def scale_for(self, rules: Rules) -> float:
-        return self.reward_scale or (101 if rules.game == "101" else 30 if rules.counted else 2)
+        return self.reward_scale or points_scale(rules)
 
 
 def _is_number(value: object) -> bool:

@@ -6,10 +6,7 @@ okeys exist, so the planner tries each choice of swaps, and searches the pieces 
 
 from okey_env.core.compiler import entry, kernel
 from okey_env.core.machine import on_stack
-from okey_env.core.moves import (
-    Plan,
-    new_plan,
-)
+from okey_env.core.moves import Plan, new_plan
 from okey_env.core.state import SET, UNOPENED, WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import (
     COLOURS,

@@ -6,16 +6,8 @@ from typing import Annotated
 import numpy as np
 
 from okey_agents.baselines.classic import best_finish
-from okey_agents.features.rows import (
-    F32,
-    OTHERS,
-    best_few,
-    new_ranking,
-)
-from okey_agents.lookahead.clues import (
-    draws_left,
-    other_seat,
-)
+from okey_agents.features.rows import F32, OTHERS, best_few, new_ranking
+from okey_agents.lookahead.clues import draws_left, other_seat
 from okey_agents.lookahead.reading import DRAWN, OFFERED, WANTED
 from okey_agents.lookahead.ways import Ways, count_ways, pair_ways, weigh_draws
 from okey_env.classic.distance import Reach, finishing_tiles
@@ -123,31 +115,23 @@ _new_survey = on_stack(Survey)
 @kernel
 def _describe_table(public: Public, rack: Tiles, hidden: Tiles, context: Context) -> None:
     clear_record(context)
-    rounds, draws = (
-        public.number / public.rules.players,
-        draws_left(public, public.seat, public.seat + 1),
-    )
+    rounds = public.number / public.rules.players
+    draws = draws_left(public, public.seat, public.seat + 1)
     context.turns, context.early = min(rounds, 16) / 8, math.exp(-rounds / 2)
     context.stock, context.draws = min(public.stock, 48) / 48, min(draws, 12) / 12
     context.last_draws, context.unseen = max(3 - draws, 0) / 3, size(hidden) / 90
-    context.unseen_okeys, context.okeys, context.two_okeys = (
-        okeys(hidden),
-        okeys(rack),
-        okeys(rack) == 2,
-    )
+    context.unseen_okeys = okeys(hidden)
+    context.okeys = okeys(rack)
+    context.two_okeys = okeys(rack) == 2
     context.showed, context.counted = public.shown_by == public.seat, public.rules.counted
     for place in range(OTHERS):
         seat, rival = other_seat(public, place), context.rivals[place]
         if seat != NO_SEAT:
             rival.present, rival.is_partner = 1, same_side(public, public.seat, seat)
-            rival.takes, rival.known = (
-                count(public.taken[seat]) / 2,
-                count(public.known_once[seat]) / 2,
-            )
-            rival.known_okey, rival.showed = (
-                has(public.known_once[seat], OKEY),
-                public.shown_by == seat,
-            )
+            rival.takes = count(public.taken[seat]) / 2
+            rival.known = count(public.known_once[seat]) / 2
+            rival.known_okey = has(public.known_once[seat], OKEY)
+            rival.showed = public.shown_by == seat
             rival.draws = max(3 - draws_left(public, seat, public.seat + 1), 0) / 3
 
 

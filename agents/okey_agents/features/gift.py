@@ -60,10 +60,8 @@ def describe_gift(public: Public, hidden: Tiles, tile: int, gift: Gift) -> None:
     gift.twin_unseen = copies(hidden, tile)
     gift.run_ways, gift.set_ways = run_ways(hidden, tile) / 8, set_ways(hidden, tile) / 8
     gift.thrown, gift.beside_thrown = has(thrown, tile), has(beside(thrown), tile)
-    gift.two_from_thrown, gift.mate_thrown = (
-        has(two_away(thrown), tile),
-        has(set_mates(thrown), tile),
-    )
+    gift.two_from_thrown = has(two_away(thrown), tile)
+    gift.mate_thrown = has(set_mates(thrown), tile)
     gift.thrown_last, gift.beside_last = has(last, tile), has(beside(last), tile)
     gift.mate_of_last = has(set_mates(last), tile)
     gift.passed, gift.near_passed = has(passed, tile), has(beside(passed) | set_mates(passed), tile)

@@ -194,10 +194,8 @@ def describe_stance(public: Public, hidden: Tiles, before_draw: bool, stance: St
     seat, players = public.seat, public.rules.players
     first = seat if before_draw else seat + 1
     stance.draws[min(draws_left(public, seat, first), _DRAWS - 1)] = 1
-    stance.stock, stance.rounds = (
-        math.log1p(public.stock / players) / 2,
-        min(public.number / players, 12) / 4,
-    )
+    stance.stock = math.log1p(public.stock / players) / 2
+    stance.rounds = min(public.number / players, 12) / 4
     stance.before_draw = before_draw
     stance.runs, stance.pairs = public.opened[seat] == WITH_RUNS, public.opened[seat] == WITH_PAIRS
     alone = seats_opened(public, UNOPENED) + (public.opened[seat] != UNOPENED) == players
@@ -256,11 +254,9 @@ def describe_growth(public: Public, rack: Tiles, hidden: Tiles, growth: Growth, 
     unopened.enough, unopened.opens = growth.value >= need, 2 * growth.opens
     unopened.opens_in_two, unopened.opens_in_time = opening_odds(growth, need, draws)
     unopened.offered, unopened.offered_low = 3 * growth.offered, 6 * growth.offered_low
-    unopened.nears, unopened.gains, unopened.gain = (
-        2 * growth.nears,
-        3 * growth.gains,
-        growth.gain / 5,
-    )
+    unopened.nears = 2 * growth.nears
+    unopened.gains = 3 * growth.gains
+    unopened.gain = growth.gain / 5
     unopened.spread = math.sqrt(growth.gain_squared) / 10
     unopened.loose, unopened.clears = growth.loose / 8, 3 * growth.clears
     short = opening_need(public, public.seat, WITH_PAIRS) - most_pairs(rack, lone_pair_tile(public))
@@ -284,10 +280,8 @@ def describe_closing(
         closing.sizes_with_pairs[size(with_pairs)] = 1
     closing.size, closing.points = size(with_runs) / 6, points(with_runs) / 50
     if size(with_pairs) < size(rack):
-        closing.size_with_pairs, closing.points_with_pairs = (
-            size(with_pairs) / 6,
-            points(with_pairs) / 50,
-        )
+        closing.size_with_pairs = size(with_pairs) / 6
+        closing.points_with_pairs = points(with_pairs) / 50
     closing.finishes, closing.finishes_doubled = 3 * finishing.chance, 3 * finishing.doubled
     closing.offered_finishes = 4 * finishing.offered
     closing.swaps = count(rack.once & swap_faces_on(public))

@@ -7,9 +7,7 @@ import numpy as np
 from okey_env.core.compiler import kernel
 from okey_env.core.machine import lowest, on_stack
 from okey_env.core.records import Array, Record
-from okey_env.core.tiles import (
-    TILES,
-)
+from okey_env.core.tiles import TILES
 
 # A checkpoint names the version of the features that its net reads.
 VERSION = 1

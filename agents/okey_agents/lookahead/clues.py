@@ -63,10 +63,8 @@ def run_ways(hidden: Tiles, face: int) -> int:
 
 @kernel
 def set_ways(hidden: Tiles, face: int) -> int:
-    first, second = (
-        how_many(hidden, recoloured(1 << face, 1)),
-        how_many(hidden, recoloured(1 << face, 2)),
-    )
+    first = how_many(hidden, recoloured(1 << face, 1))
+    second = how_many(hidden, recoloured(1 << face, 2))
     return first * second + (first + second) * how_many(hidden, recoloured(1 << face, 3))
 
 

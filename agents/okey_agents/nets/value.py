@@ -11,14 +11,9 @@ from okey_agents.nets.dense import MAX_WIDTH, evaluate
 from okey_agents.planned import PlannedAgent
 from okey_env.core.records import FloatGrid, Floats, Ints, Rows
 from okey_env.core.state import Knowledge
-from okey_env.rules import Rules, RulesLike, as_rules
+from okey_env.rules import Rules, RulesLike, as_rules, points_scale
 
 KIND = "value"
-
-
-def points_scale(rules: Rules) -> float:
-    """The points of edge for which a net's output is 1."""
-    return 101.0 if rules.game == "101" else 30.0 if rules.counted else 2.0
 
 
 class ValueNet:

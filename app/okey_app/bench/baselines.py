@@ -7,7 +7,6 @@ from itertools import count
 import numpy as np
 
 from okey_agents.planned import PlannedAgent
-from okey_agents.specs import is_built_in
 from okey_app.bench.figures import HANDS, Figure, Work, one_core, repeated
 from okey_app.bench.recorded import GAMES, baseline
 from okey_env.core.chance import key_for
@@ -35,9 +34,10 @@ def _play(first: PlannedAgent, others: PlannedAgent, rounds: Iterator[int]) -> W
 def measure(seconds: float) -> Iterator[Figure]:
     for game in GAMES:
         medium = baseline("medium", game)
-        line_ups = {"medium against itself": medium}
-        if is_built_in("hard"):
-            line_ups["hard against three medium"] = baseline("hard", game)
+        line_ups = {
+            "medium against itself": medium,
+            "hard against three medium": baseline("hard", game),
+        }
         for name, first in line_ups.items():
             run = partial(_play, first, medium, count())
             run()  # loads the kernels

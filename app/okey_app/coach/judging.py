@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from okey_agents.master import Appraisal, Master
-from okey_agents.nets.value import points_scale
 from okey_app.coach.weighing import Gap, gap_between, plain_turn
 from okey_env.core.chance import key_for, mix
 from okey_env.core.moves import FINISH
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
+from okey_env.rules import points_scale
 
 Turn = tuple[Move, ...]
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from okey_agents.nets.value import ValueAgent, points_scale
+from okey_agents.nets.value import ValueAgent
 from okey_agents.scores import edges_of
 from okey_env.core.records import FloatGrid, Floats, Ints
+from okey_env.rules import points_scale
 from okey_env.tables import Tables
 from okey_train.league import League
 
