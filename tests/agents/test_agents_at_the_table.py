@@ -59,6 +59,12 @@ def test_hard_waits_to_open_where_medium_opens():
     assert turn("hard", game)[0].startswith("discard")
 
 
+def test_hard_keeps_the_loose_tile_that_one_draw_would_let_it_lay_off():
+    rack = "R1 R2 R3 R4 R5 R6 R7 Y1 Y2 Y3 Y4 B3 B4 B5 B6 B7 R12 Y12 B12 K12 K6 Y9"
+    game = position("101", rack=rack, table=["K2 K3 K4"])
+    assert turn("hard", game) == ["discard Y9"]
+
+
 def test_master_values_a_thrown_okey_far_below_its_choice():
     game = position("101", table=["R7 R8 R9"], rack="O K2 B13 Y1", opened="runs")
     (thrown,) = [move for move in game.legal_moves() if move == "discard O"]

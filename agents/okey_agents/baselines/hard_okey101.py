@@ -5,7 +5,7 @@ Its weights are in rough points of edge.
 
 from okey_agents.baselines.okey101 import NO_ACTION, keeping_score, lay_at_once, safe_discards
 from okey_agents.features.rows import Ranking, new_ranking
-from okey_agents.lookahead.closing import leftovers, look_closing, new_finishing
+from okey_agents.lookahead.closing import leftovers, look_closing
 from okey_agents.lookahead.clues import draws_left, run_ways, set_ways
 from okey_agents.lookahead.draws import (
     NO_DISCARD,
@@ -98,7 +98,7 @@ def _opening_prospects(public: Public, growth: Growth, pairs_short: int) -> floa
 @kernel
 def _weigh_closing(knowledge: Knowledge, tiles: int, worths: Ranking) -> None:
     """What each discard leaves of the hope to open and finish in one turn."""
-    rack, later, finishing = own_rack(knowledge), new_public(), new_finishing()
+    rack, later = own_rack(knowledge), new_public()
     clear_record(worths)
     if count(tiles) > _MANY_LEFT:
         return
@@ -106,10 +106,8 @@ def _weigh_closing(knowledge: Knowledge, tiles: int, worths: Ranking) -> None:
     begin_next_turn(later)
     whole = leftovers(later, rack)
     while tiles:
-        left = look_closing(later, rack, unseen(knowledge), whole, lowest(tiles), finishing)
-        fewest = min(size(left[0]), size(left[1]), _MANY_LEFT)
-        finishes = finishing.chance + finishing.doubled
-        worths.scores[lowest(tiles)] = 150 * finishes - 8 * fewest
+        left, finishes = look_closing(later, rack, unseen(knowledge), whole, lowest(tiles))
+        worths.scores[lowest(tiles)] = 150 * finishes - 8 * min(left, _MANY_LEFT)
         tiles &= tiles - 1
 
 

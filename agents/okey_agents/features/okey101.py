@@ -4,20 +4,12 @@ from okey_agents.baselines.okey101 import keeping_score, safe_discards
 from okey_agents.features.okey101_row import (
     Row,
     Stance,
-    describe_closing,
     describe_discard,
     describe_growth,
     describe_shedding,
     describe_stance,
 )
 from okey_agents.features.rows import best_few, new_ranking
-from okey_agents.lookahead.closing import (
-    MOST_CLEARED,
-    Leftovers,
-    leftovers,
-    look_closing,
-    new_finishing,
-)
 from okey_agents.lookahead.clues import discarded_by, draws_left, run_ways, set_ways
 from okey_agents.lookahead.draws import (
     NO_DISCARD,
@@ -41,14 +33,7 @@ from okey_env.core.knowledge import unseen
 from okey_env.core.machine import clear_record, copy_record, count, lowest, on_stack
 from okey_env.core.moves import TAKE
 from okey_env.core.records import Ints, Record, Rows
-from okey_env.core.state import (
-    UNOPENED,
-    Knowledge,
-    Public,
-    next_seat,
-    offered_tile,
-    own_rack,
-)
+from okey_env.core.state import UNOPENED, Knowledge, Public, next_seat, offered_tile, own_rack
 from okey_env.core.tiles import (
     ALL_FACES,
     NO_TILE,
@@ -70,8 +55,7 @@ _UNOPENED_DISCARDS = 6
 _PAIR_DISCARDS = 2
 _OPENED_DISCARDS = 5
 _PAIRS_WORTH_A_MELD = 3
-_CLOSING_DISCARDS = 2 * (MOST_CLEARED + 1)
-MOST_ROWS = 2 + _UNOPENED_DISCARDS + _PAIR_DISCARDS + _CLOSING_DISCARDS + PLANS * _OPENED_DISCARDS
+MOST_ROWS = 2 + _UNOPENED_DISCARDS + _PAIR_DISCARDS + PLANS * _OPENED_DISCARDS
 _NO_PLAN = -1
 
 
@@ -192,15 +176,6 @@ def _unopened_discards(survey: Survey, public: Public, rack: Tiles, loose: int) 
 
 
 @kernel
-def _closing_discards(public: Public, rack: Tiles, rests: Leftovers) -> int:
-    """The leftovers of a rack that is near a finish."""
-    tiles = 0
-    for rest in rests:
-        tiles |= rest.once if size(rest) <= MOST_CLEARED + 1 else 0
-    return tiles & safe_discards(public, rack)
-
-
-@kernel
 def _list_unopened(
     survey: Survey,
     public: Public,
@@ -211,29 +186,21 @@ def _list_unopened(
     actions: Ints,
 ) -> None:
     """Rows for staying unopened. A rack that could open is also judged as if it had."""
-    hidden, ready, later = _hidden(survey), _NO_PLAN, new_public()
+    hidden, ready = _hidden(survey), _NO_PLAN
     for name in (OPEN_PAIRS, LAY_ALL, KEEP_OKEYS):
         ready = name if survey.offers.plans[name].length else ready
     rest = rack if ready == _NO_PLAN else _rest(survey, ready)
-    copy_record(later, public)
-    begin_next_turn(later)
-    rests, finishing = leftovers(later, rack), new_finishing()
-    tiles = 1 << NO_DISCARD
-    if not draws:
-        tiles = _unopened_discards(survey, public, rack, rest.once)
-        tiles |= _closing_discards(public, rack, rests)
+    tiles = 1 << NO_DISCARD if draws else _unopened_discards(survey, public, rack, rest.once)
     look_unopened(public, rack, hidden, tiles, survey.memo, survey.outlook)
     loose = tiles & (rest.once | 1 << NO_DISCARD) if ready != _NO_PLAN else 0
     if loose:
         _look_ahead(survey, survey.offers.after[ready], rest, loose)
     describe_stance(public, hidden, draws, survey.stance)
     while tiles:
-        tile, kept = lowest(tiles), minus(rack, tiles & -tiles)
+        tile = lowest(tiles)
         actions[survey.at] = FIRST_DISCARD + tile if action == _NO_PLAN else action
         row = _new_row(survey, public, rack, tile, rows)
-        describe_growth(public, kept, hidden, survey.outlook.growth[tile], row)
-        left = look_closing(later, rack, hidden, rests, tile, finishing)
-        describe_closing(later, kept, left, finishing, row.closing)
+        describe_growth(public, minus(rack, 1 << tile), hidden, survey.outlook.growth[tile], row)
         if has(loose, tile):
             after = survey.offers.after[ready]
             describe_shedding(

@@ -7,7 +7,6 @@ import numpy as np
 
 from okey_agents.features.gift import Gift, describe_gift
 from okey_agents.features.rows import F32, OTHERS
-from okey_agents.lookahead.closing import Finishing, Leftovers
 from okey_agents.lookahead.clues import beside, draws_left, host_ways, other_seat
 from okey_agents.lookahead.draws import NO_DISCARD, Growth, Shedding, swap_faces_on
 from okey_agents.lookahead.odds import opening_odds
@@ -41,7 +40,7 @@ from okey_env.core.tiles import (
 )
 from okey_env.okey101.melds import playable_faces
 from okey_env.okey101.opening import lone_pair_tile, opening_need, seats_opened
-from okey_env.okey101.scoring import HELD_OKEY_POINTS, discard_penalty
+from okey_env.okey101.scoring import discard_penalty
 from okey_env.okey101.value import most_pairs
 
 _DRAWS = 6
@@ -108,21 +107,6 @@ class Unopened(Record):
     playable: F32
 
 
-class Closing(Record):
-    """An unopened rack, if it were to open and lay all that it can."""
-
-    sizes: Annotated[Array, np.float32, _SIZES]
-    size: F32
-    points: F32
-    sizes_with_pairs: Annotated[Array, np.float32, _SIZES]
-    size_with_pairs: F32
-    points_with_pairs: F32
-    finishes: F32
-    finishes_doubled: F32
-    offered_finishes: F32
-    swaps: F32
-
-
 class Laid(Record):
     """The rack once all is laid that can be: now, or by a rack that waits to open."""
 
@@ -152,15 +136,12 @@ class Row(Record):
     stance: Stance
     gift: Gift
     unopened: Unopened
-    closing: Closing
     laid: Laid
     finish: F32
     finish_with_okey: F32
     size: F32
     points: F32
     okeys: F32
-    at_stake: F32  # what an opened seat would pay for its rack if the hand ended now
-    at_last: F32  # the same, if it has no draw left
     certain: F32  # the edge in penalties, which is added to the net's value and hidden from it
     gives_okey: F32  # the discard would win the next seat an okey
     gives_one_off: F32
@@ -228,9 +209,6 @@ def _penalty_edge(public: Public) -> float:
 def describe_discard(public: Public, rack: Tiles, hidden: Tiles, tile: int, row: Row) -> None:
     kept = minus(rack, 1 << tile)
     row.size, row.points, row.okeys = size(kept) / 16, points(kept) / 100, okeys(kept)
-    if public.opened[public.seat] != UNOPENED:
-        held = points(kept) * (1 + row.stance.pairs) + HELD_OKEY_POINTS * okeys(kept)
-        row.at_stake, row.at_last = held / 100, row.stance.draws[0] * held / 50
     row.certain = _penalty_edge(public)
     if tile == NO_DISCARD:
         return
@@ -267,24 +245,6 @@ def describe_growth(public: Public, rack: Tiles, hidden: Tiles, growth: Growth, 
     unopened.pair_outs = 4 * chance
     unopened.pairs_in_time = (1 - (1 - chance) ** (chances / short)) ** short if short > 0 else 1
     unopened.playable = how_many(rack, playable_faces(public)) / 4
-
-
-@kernel
-def describe_closing(
-    public: Public, rack: Tiles, rests: Leftovers, finishing: Finishing, closing: Closing
-) -> None:
-    with_runs, with_pairs = rests
-    if size(with_runs) < _SIZES:
-        closing.sizes[size(with_runs)] = 1
-    if size(with_pairs) < _SIZES:
-        closing.sizes_with_pairs[size(with_pairs)] = 1
-    closing.size, closing.points = size(with_runs) / 6, points(with_runs) / 50
-    if size(with_pairs) < size(rack):
-        closing.size_with_pairs = size(with_pairs) / 6
-        closing.points_with_pairs = points(with_pairs) / 50
-    closing.finishes, closing.finishes_doubled = 3 * finishing.chance, 3 * finishing.doubled
-    closing.offered_finishes = 4 * finishing.offered
-    closing.swaps = count(rack.once & swap_faces_on(public))
 
 
 @kernel
