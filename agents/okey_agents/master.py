@@ -23,7 +23,7 @@ _ROLLOUTS = {"classic": 600, "101": 300}
 _SEARCH_HELPS = ("101",)
 _MOST_LINES = 5
 # In play, an action that the net puts further behind than this, in units of its output, is out.
-_CLOSE = 0.04
+_CLOSE = 0.1
 
 
 class Appraisal(NamedTuple):

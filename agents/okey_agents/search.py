@@ -157,6 +157,7 @@ class Search:
             variance = float(gaps.var() + 30 * doubt * (line is not first)) / len(gaps)
             line.value, line.error = base + float(gaps.mean()), variance**0.5
             if line.prior is not None and line is not first:
-                trust = doubt / (doubt + variance)
+                # Where the outcomes scatter most, the net was measured to be furthest off too.
+                trust = (doubt + variance) / (doubt + 2 * variance)
                 line.value = line.prior + trust * (line.value - line.prior)
                 line.error = (trust * variance) ** 0.5
