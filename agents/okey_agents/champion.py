@@ -14,7 +14,9 @@ from okey_env.core.state import Knowledge
 from okey_env.rules import Rules, RulesLike, as_rules, points_scale
 
 # At skill 0, in units of the net's output: the spread of misjudgement that plays like `easy`.
-_WORST_SPREAD = {"classic": 0.1, "101": 0.1}
+_WORST_SPREAD = {"classic": 0.1, "101": 0.6}
+# The first errors cost most, so the spread must fall fast for the edge to rise evenly.
+_BEND = {"classic": 1.5, "101": 3.0}
 _MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands")
 
 
@@ -52,7 +54,8 @@ class Champion(ValueAgent):
     def __init__(self, rules: RulesLike, seed: int = 0, skill: float = 1.0) -> None:
         rules = as_rules(rules)
         super().__init__(champion_for(rules), rules, seed)
-        self._spread = _WORST_SPREAD[rules.game] * points_scale(rules) * (1 - skill)
+        worst = _WORST_SPREAD[rules.game] * points_scale(rules)
+        self._spread = worst * (1 - skill) / (1 + _BEND[rules.game] * skill)
 
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
         candidates, values = self.weigh(knowledge)
