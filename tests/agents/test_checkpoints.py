@@ -24,6 +24,12 @@ def test_a_checkpoint_of_format_1_still_plays_well():
     assert evaluate(STORED, "random", "classic", hands=200).edge_ci95[0] > 1
 
 
+@pytest.mark.parametrize("game", ["classic", "101"])
+def test_a_value_net_of_format_1_still_plays_well(game):
+    stored = FORMATS / f"value-{game}-1.safetensors"
+    assert evaluate(stored, "easy", game, hands=400).edge_ci95[0] > 0
+
+
 def test_a_run_of_format_1_still_resumes_from_its_config(tmp_path):
     run = shutil.copytree(FORMATS / "run-1", tmp_path / "run")
     config = changed(read_config(FORMATS / "config-1.toml"), steps=21)
