@@ -1,6 +1,7 @@
 """The champion with search."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,17 +36,31 @@ class Appraisal(NamedTuple):
     error: float
 
 
-class Master(PlannedAgent):
-    """With `time_ms` it searches for that long, and its play then depends on the machine."""
+def _no_deadline() -> float:
+    return math.inf
 
-    def __init__(self, rules: RulesLike, seed: int = 0, time_ms: float | None = None) -> None:
+
+class Master(PlannedAgent):
+    """With `time_ms` it searches each decision for that long, and its play then depends on the
+    machine. `time_left` gives the seconds until the whole answer is due, which may shrink at any
+    time; with none left, it plays as the champion."""
+
+    def __init__(
+        self,
+        rules: RulesLike,
+        seed: int = 0,
+        time_ms: float | None = None,
+        *,
+        time_left: Callable[[], float] = _no_deadline,
+    ) -> None:
         super().__init__(rules, seed)
         self.time_ms = time_ms
+        self._time_left = time_left
         self.slow = self.rules.game in _SEARCH_HELPS
         self._champion = Champion(self.rules, seed)
 
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
-        if not self.slow:
+        if not self.slow or self._time_left() <= 0:
             return self._champion.decide(knowledge)
         rows = (
             as_rows(Knowledge, as_array(knowledge)[row : row + 1]) for row in range(len(knowledge))
@@ -105,4 +120,8 @@ class Master(PlannedAgent):
     def _search(self, knowledge: Rows[Knowledge], lines: list[Line]) -> None:
         rules = rules_at(self.rules, knowledge[0].public)
         search = Search(self._champion, rules, knowledge, lines, key_of(knowledge, self.key))
-        search.run(_ROLLOUTS[rules.game], None if self.time_ms is None else self.time_ms / 1000)
+        # A turn of several moves may hold another decision, which needs time too.
+        share = 1 if all(len(line.codes) == 1 for line in lines) else 0.5
+        allowed = share * self._time_left()
+        seconds = None if self.time_ms is None else min(self.time_ms / 1000, allowed)
+        search.run(_ROLLOUTS[rules.game], seconds, lambda: self._time_left() <= 0)

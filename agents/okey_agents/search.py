@@ -5,7 +5,7 @@ net judges the position once the seat has drawn again.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -78,7 +78,7 @@ class Search:
         self._random = np.random.default_rng(key % 2**63)
         self._starts = {line: self._before_last_move(knowledge, line) for line in lines}
 
-    def run(self, rollouts: int, seconds: float | None = None) -> None:
+    def run(self, rollouts: int, seconds: float | None, must_stop: Callable[[], bool]) -> None:
         """Fill in each line's value and error, with so many rollouts, or else in this time."""
         began, alive, spent = time.monotonic(), list(self._lines), 0
         size = rollouts if seconds is None else 0
@@ -100,7 +100,7 @@ class Search:
             else:
                 elapsed = time.monotonic() - began
                 size = int(0.8 * (seconds - elapsed) * spent / max(elapsed, 1e-4))
-            if len(alive) == 1:
+            if len(alive) == 1 or must_stop():
                 break
 
     def _before_last_move(self, knowledge: Rows[Knowledge], line: Line) -> bytes:
