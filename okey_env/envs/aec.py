@@ -1,5 +1,6 @@
 """The PettingZoo environment. It makes the checks of the usual wrappers itself, for speed."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,16 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     }
 
     def __init__(
-        self, rules: RulesLike = "classic", render_mode: str | None = None, **options: Any
+        self,
+        rules: RulesLike = "classic",
+        render_mode: str | None = None,
+        *,
+        max_cycles: int | None = None,
+        **options: Any,
     ) -> None:
         self.rules = as_rules(rules)
         self.render_mode = check_mode(render_mode)
+        self.max_cycles = _checked_cycles(max_cycles)
         self._sitting = Sitting(self.rules, Options.of(options))
         self.encoding = encoding = self._sitting.hall.encoding
         self.possible_agents = names = [f"player_{seat}" for seat in range(self.rules.players)]
@@ -74,6 +81,7 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._share_infos(step.scores, agent if self._sitting.was_illegal else None)
         if step.scores is not None:
             self._end_episodes(step)
+        self._count_step()
         if self.render_mode == "human":
             self.render()
 
@@ -100,6 +108,7 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self.terminations = dict.fromkeys(names, False)
         self.truncations = dict.fromkeys(names, False)
         self._skip_agent_selection = None
+        self._steps = 0
         self._infos_have_news = True
         self._share_infos(None, None)
 
@@ -124,6 +133,21 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             self.terminations[agent] = is_out or (step.done and not step.truncated)
             self.truncations[agent] = step.truncated and not is_out
         self._deads_step_first()
+
+    def _count_step(self) -> None:
+        """As in PettingZoo's own games, a cycle is as many actions as there are agents."""
+        self._steps += 1
+        if self.max_cycles and self._steps == self.max_cycles * self.max_num_agents:
+            for agent in self.agents:
+                self.truncations[agent] = not self.terminations[agent]
+
+
+def _checked_cycles(cycles: Any) -> int | None:
+    if cycles is None:
+        return None
+    if isinstance(cycles, bool) or not isinstance(cycles, Integral) or cycles < 1:
+        raise OkeyError(f"max_cycles must be a whole number from 1, not {quote(cycles)}")
+    return int(cycles)
 
 
 def env(rules: RulesLike = "classic", **options: Any) -> OkeyEnv:

@@ -38,6 +38,18 @@ def test_pettingzoo_accepts_the_other_options():
     assert env.state_space.contains(env.state())
 
 
+def test_max_cycles_truncates_after_so_many_actions_for_each_player():
+    env = pettingzoo.make("aec", "okey_env/okey-v0", max_cycles=3)
+    api_test(env, 50)
+    env.reset(seed=0)
+    for _ in range(3 * 4):
+        assert not any(env.truncations.values())
+        env.step(env.observe(env.agent_selection)["action_mask"].argmax())
+    assert all(env.truncations.values()) and not any(env.terminations.values())
+    with pytest.raises(OkeyError, match="max_cycles must be a whole number from 1, not 0"):
+        okey_env.env(max_cycles=0)
+
+
 def test_a_seed_gives_the_deal_of_game_deal_and_touches_no_global_generator():
     before = random.getstate(), np.random.get_state()[1].tobytes()
     env = begun("101", seed=7, on_illegal="random")
