@@ -9,7 +9,7 @@ import pytest
 
 from conformance import stored_hands
 from okey_app.table import aids, racks
-from okey_app.table.reckoning import reckoning
+from okey_app.table.score_breakdown import score_breakdown
 from okey_env import Game, IllegalMoveError
 from okey_env.notation.tiles import read_tile, read_tiles
 from positions import play, position
@@ -133,7 +133,7 @@ def test_a_score_is_explained_line_by_line():
         "101", rack="O", opened="runs", others={1: "B3 B4 O"}, openings={1: ("pairs", 5)}
     )
     play(game, "finish O")
-    told = reckoning(game)
+    told = score_breakdown(game)
     assert told["doubles"] == ["okey"]
     assert [[tuple(line.values()) for line in lines] for lines in told["lines"][:3]] == [
         [("finished", -202, [])],
@@ -145,7 +145,7 @@ def test_a_score_is_explained_line_by_line():
 @pytest.mark.parametrize("name", ["classic-options", "classic-rare", "101-options", "101-rare"])
 def test_the_lines_add_up_to_the_stored_scores(name):
     for record in islice(stored_hands(name), 30):
-        told = reckoning(Game.from_record(record))
+        told = score_breakdown(Game.from_record(record))
         assert [sum(line["points"] for line in lines) for lines in told["lines"]] == record[
             "scores"
         ]

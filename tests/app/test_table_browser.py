@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 import okey_agents
 from browser_table import PATIENCE_MS, PHONE, chromium, new_page, play_out, served, visit
 from conformance import stored_hands
+from okey_app.table.live_match import LiveMatch
 from okey_app.table.menu import Menu
-from okey_app.table.room import Room
-from okey_app.table.sitting import Sitting
+from okey_app.table.session import Session
 from okey_env import Game, Rules
 from positions import position, rack, table
 
@@ -34,21 +34,21 @@ def desktop(browser):
 
 @pytest.fixture
 def open_table(desktop):
-    """Gives a room and a player at its page, with `game` on the table if there is one."""
+    """Gives a session and a player at its page, with `game` on the table if there is one."""
     with ExitStack() as stack:
 
         def opened(game=None, seed=0, page=desktop):
-            room = Room(Menu(), seed)
+            session = Session(Menu(), seed)
             if game:
-                room.sit_down(game.rules.game, ["medium"] * 3)
-                room.sitting.game = game
+                session.start_match(game.rules.game, ["medium"] * 3)
+                session.live.game = game
                 # A position has no deal, and so no record to keep.
                 game.record = lambda: game.view(0).to_dict() | {"seating": [0, 1, 2, 3]}
-            address = stack.enter_context(served(room))
+            address = stack.enter_context(served(session))
             player = stack.enter_context(visit(page, address))
             if game:
                 player.await_turn()
-            return room, player
+            return session, player
 
         yield opened
 
@@ -71,34 +71,36 @@ def make_move(player, turn, by_dragging):
 
 
 def is_won_with_a_take(game, seed):
-    sitting = Sitting(game, Rules.preset(game), ["medium"] * 3, seed)
-    play_out(sitting)
-    return sitting.records[0]["finisher"] == 0 and (0, "take") in sitting.view.history
+    live = LiveMatch(game, Rules.preset(game), ["medium"] * 3, seed)
+    play_out(live)
+    return live.records[0]["finisher"] == 0 and (0, "take") in live.view.history
 
 
 @pytest.mark.parametrize("game", ["classic", "101"])
 def test_a_whole_hand_is_played_and_won(open_table, game):
-    room, player = open_table(seed=next(seed for seed in count() if is_won_with_a_take(game, seed)))
+    session, player = open_table(
+        seed=next(seed for seed in count() if is_won_with_a_take(game, seed))
+    )
     page, person = player.page, okey_agents.load("medium", game)
     player.deal(game)
     while player.await_turn():
-        view = room.sitting.view
+        view = session.live.view
         assert Counter(player.rack().values()) == Counter(view.rack)
         with player.moving():
             make_move(player, person.turn(view), by_dragging=view.public.number // 4 % 2)
 
     expect(page.locator("#dialog-title")).to_have_text("You finished!")
     scores = [
-        f"{score:+}".replace("-", "−").replace("+0", "0") for score in room.sitting.game.scores
+        f"{score:+}".replace("-", "−").replace("+0", "0") for score in session.live.game.scores
     ]
     expect(page.locator(".results .score")).to_have_text(scores)
-    held = sum(len(room.sitting.game.view(seat).rack) for seat in range(4))
+    held = sum(len(session.live.game.view(seat).rack) for seat in range(4))
     expect(page.locator(".results .groups .tile")).to_have_count(held)
     expect(page.locator("#review .moment, #review .praise").first).to_be_visible()
     with page.expect_download() as download:
         page.click("#save")
     saved = json.loads(download.value.path().read_text())
-    assert Game.from_record(saved).scores == room.sitting.game.scores
+    assert Game.from_record(saved).scores == session.live.game.scores
     page.click("#next-hand")
     expect(page.locator("#title")).to_contain_text("hand 2")
 

@@ -15,12 +15,11 @@ from browser_table import play_out
 from command_line import okey
 from conformance import stored_hands
 from okey_app import coach
-from okey_app.table import server, shelf
-from okey_app.table.guard import PAGE_HEADER
+from okey_app.table import record_file, server
+from okey_app.table.live_match import LiveMatch
 from okey_app.table.menu import Menu
-from okey_app.table.room import Room
-from okey_app.table.scenes import sitting_scene
-from okey_app.table.sitting import Sitting
+from okey_app.table.scenes import live_scene
+from okey_app.table.session import Session
 from okey_env import Game, Rules
 from okey_env.core.faults import Fault
 from okey_env.options import PRESETS
@@ -32,9 +31,9 @@ class Visitor:
     """Makes the page's requests in process, and plays the person's seat as `medium` would."""
 
     def __init__(self, menu=None, seed=1):
-        self.room = Room(menu or Menu(), seed)
-        app = server.build_app(self.room)
-        self.http = TestClient(app, base_url=OWN_ORIGIN, headers={PAGE_HEADER: "1"})
+        self.session = Session(menu or Menu(), seed)
+        app = server.build_app(self.session)
+        self.http = TestClient(app, base_url=OWN_ORIGIN, headers={server.PAGE_HEADER: "1"})
 
     def post(self, path, **body):
         return self.http.post(f"/api/{path}", json=body).json()
@@ -50,10 +49,10 @@ class Visitor:
 
     def scenes(self):
         """Each answer until the hand is over."""
-        sitting = self.room.sitting
-        person = okey_agents.load("medium", sitting.game.rules)
-        while not sitting.game.over:
-            view = sitting.view
+        live = self.session.live
+        person = okey_agents.load("medium", live.game.rules)
+        while not live.game.over:
+            view = live.view
             yield self.post("play", moves=person.turn(view)) if view.to_move else self.post("step")
 
 
@@ -62,7 +61,7 @@ def visit():
     visitors = []
     yield lambda *args, **options: visitors.append(Visitor(*args, **options)) or visitors[-1]
     for visitor in visitors:
-        visitor.room.close()
+        visitor.session.close()
 
 
 def lines_of(records):
@@ -71,11 +70,11 @@ def lines_of(records):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_match_is_played_to_its_end(preset):
-    sitting = Sitting(preset, Rules.preset(preset), ["easy", "medium", "medium"], seed=2)
-    while not sitting.over:
-        sitting.next_hand()
-        play_out(sitting)
-    sheet = sitting_scene(sitting)["match"]
+    live = LiveMatch(preset, Rules.preset(preset), ["easy", "medium", "medium"], seed=2)
+    while not live.over:
+        live.next_hand()
+        play_out(live)
+    sheet = live_scene(live)["match"]
     totals = [sheet["start"]] * 4
     for hand in sheet["played"]:
         assert hand["seating"][0] == 0
@@ -86,11 +85,11 @@ def test_a_match_is_played_to_its_end(preset):
 
 def test_the_person_plays_on_at_a_smaller_table_until_eliminated():
     rules = Rules.preset("masabasi", limit=400)
-    sitting = Sitting("house", rules, ["random", "medium", "medium"], seed=0)
-    while not sitting.over:
-        sitting.next_hand()
-        play_out(sitting)
-    assert sitting.records[-1]["agents"] in (["human", "medium"], ["human", "medium", "medium"])
+    live = LiveMatch("house", rules, ["random", "medium", "medium"], seed=0)
+    while not live.over:
+        live.next_hand()
+        play_out(live)
+    assert live.records[-1]["agents"] in (["human", "medium"], ["human", "medium", "medium"])
 
 
 @pytest.mark.parametrize(
@@ -106,21 +105,21 @@ def test_the_person_plays_on_at_a_smaller_table_until_eliminated():
 def test_no_answer_depends_on_a_hidden_tile(visit, rules):
     visitor = visit(Menu(own_rules=rules))
     visitor.sit("house")
-    sitting, compared = visitor.room.sitting, 0
+    live, compared = visitor.session.live, 0
 
     def answers(groups):
-        return visitor.get("room"), visitor.post("weigh", groups=groups), visitor.get("hint")
+        return visitor.get("session"), visitor.post("weigh", groups=groups), visitor.get("hint")
 
     for scene in islice(visitor.scenes(), 0, None, 3):
-        if sitting.game.over:
+        if live.game.over:
             break
-        true_game, told = sitting.game, answers(scene["sorted"]["runs"])
+        true_game, told = live.game, answers(scene["sorted"]["runs"])
         assert scene | {"events": []} == told[0]["scene"]
         assert all(move in true_game.moves for _, move in scene["events"])
-        sitting.game = Game.from_view(sitting.view, seed=compared)
-        assert sitting.game.view(1).rack != true_game.view(1).rack
+        live.game = Game.from_view(live.view, seed=compared)
+        assert live.game.view(1).rack != true_game.view(1).rack
         assert answers(scene["sorted"]["runs"]) == told
-        sitting.game, compared = true_game, compared + 1
+        live.game, compared = true_game, compared + 1
     assert compared > 5
 
 
@@ -130,7 +129,7 @@ def test_a_record_is_given_only_once_its_hand_is_over(visit):
     assert visitor.http.get("/api/records").text == ""
     assert "error" in visitor.get("replay/match/0")
     *_, last = visitor.scenes()
-    assert len(last["reckoning"]["racks"]) == 4
+    assert len(last["breakdown"]["racks"]) == 4
     visitor.post("next-hand")
     (line,) = visitor.http.get("/api/records").text.splitlines()
     assert Game.from_record(json.loads(line)).scores == last["view"]["scores"]
@@ -143,7 +142,7 @@ def test_the_person_cannot_move_for_a_bot(visit):
     view = next(s["view"] for s in visitor.scenes() if "discard" in " ".join(s["view"]["legal"]))
     answer = visitor.post("play", moves=[view["legal"][0], "draw"])
     assert answer["error"]["code"] == "not_your_turn"
-    assert visitor.get("room")["scene"]["view"] == view
+    assert visitor.get("session")["scene"]["view"] == view
     visitor.post("play", moves=view["legal"][:1])
     assert visitor.post("play", moves=["draw"])["error"]["code"] == "not_your_turn"
 
@@ -164,15 +163,15 @@ def test_another_origin_is_refused(visit, headers):
     visitor = visit()
     wish = {"table": "classic", "opponents": ["easy"]}
     assert visitor.http.post("/api/match", json=wish, headers=headers).status_code == 403
-    assert visitor.http.get("/api/room", headers=headers).status_code == 403
-    assert visitor.room.sitting is None
+    assert visitor.http.get("/api/session", headers=headers).status_code == 403
+    assert visitor.session.live is None
     assert visitor.http.post("/api/match", json=wish, headers={"Origin": OWN_ORIGIN}).is_success
 
 
 def test_a_plain_link_or_form_reaches_only_the_page_which_cannot_be_framed(visit):
     http = visit().http
-    del http.headers[PAGE_HEADER]
-    assert http.get("/api/room").status_code == http.post("/api/step").status_code == 403
+    del http.headers[server.PAGE_HEADER]
+    assert http.get("/api/session").status_code == http.post("/api/step").status_code == 403
     assert "frame-ancestors 'none'" in http.get("/").headers["content-security-policy"]
 
 
@@ -190,7 +189,7 @@ def test_the_page_cannot_name_a_rule_file(visit):
 def test_an_agent_named_by_the_command_takes_a_seat(visit):
     spec = f"cmd:{sys.executable} -m okey_app bot easy"
     visitor = visit(Menu([spec], Rules.preset("classic", max_turns=4)))
-    assert visitor.get("room")["menu"]["opponent"] == spec
+    assert visitor.get("session")["menu"]["opponent"] == spec
     visitor.post("match", table="house", opponents=[spec])
     *_, last = visitor.scenes()
     assert last["view"]["end"] == "turn_limit"
@@ -226,10 +225,10 @@ def test_the_hint_is_a_legal_turn_and_the_review_finds_a_thrown_okey(visit):
 
 def test_the_daily_hand_depends_on_the_day_alone():
     def played(day):
-        sitting = Sitting.daily("101", Rules.preset("101"), date(2027, 1, day))
-        play_out(sitting)
-        assert sitting.over
-        return sitting.records
+        live = LiveMatch.daily("101", Rules.preset("101"), date(2027, 1, day))
+        play_out(live)
+        assert live.over
+        return live.records
 
     assert played(1) == played(1) != played(2)
 
@@ -258,7 +257,7 @@ def test_a_bad_file_is_refused_by_name_and_the_open_one_stays(visit, monkeypatch
     assert complaint(b"") == "hands.jsonl: there is no record in this file"
     assert complaint(b"tiles\n").startswith("hands.jsonl, line 1: not JSON")
     assert complaint(lines_of([record | {"moves": ["draw"]}])).startswith("hands.jsonl, line 1: m")
-    monkeypatch.setattr(shelf, "MAX_FILE_BYTES", 1 << 20)
+    monkeypatch.setattr(record_file, "MAX_FILE_BYTES", 1 << 20)
     assert "up to 1 MB" in complaint(b" " * (2 << 20))
     assert visitor.get("replay/file/0")["steps"] == len(record["moves"])
 
@@ -282,9 +281,9 @@ def test_a_bad_request_is_explained_and_changes_nothing(visit, path, body):
     visitor = visit()
     visitor.sit("101")
     next(scene for scene in visitor.scenes() if scene["view"]["legal"])
-    before = visitor.get("room")
+    before = visitor.get("session")
     assert visitor.post(path, **body)["error"]["message"]
-    assert visitor.get("room") == before
+    assert visitor.get("session") == before
 
 
 def test_the_command_names_a_wrong_agent_or_a_busy_port():

@@ -17,17 +17,17 @@ PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobil
 PATIENCE_MS = 300_000
 
 
-def play_out(sitting):
+def play_out(live):
     """Play the hand to its end with no page, and the person's seat as `medium` would."""
-    person = okey_agents.load("medium", sitting.game.rules)
-    while not sitting.game.over:
-        sitting.play(person.turn(sitting.view)) if sitting.view.to_move else sitting.step()
+    person = okey_agents.load("medium", live.game.rules)
+    while not live.game.over:
+        live.play(person.turn(live.view)) if live.view.to_move else live.step()
 
 
 @contextmanager
-def served(room):
+def served(session):
     """Gives the table's address."""
-    running = server.server_for(room)
+    running = server.server_for(session)
     with server.listen(0) as listener:
         thread = threading.Thread(target=running.run, args=[[listener]])
         thread.start()

@@ -31,17 +31,17 @@ def command(
     import webbrowser
 
     from okey_app.table import server
+    from okey_app.table.live_match import LiveMatch
     from okey_app.table.menu import Menu
-    from okey_app.table.room import Room
-    from okey_app.table.sitting import Sitting
+    from okey_app.table.session import Session
 
     table_rules = chosen_rules(rules, settings)
     with server.listen(port) as listener:
         # A wrong spec should fail here, not later in the browser.
         for spec in agents or ():
-            Sitting("", table_rules, [spec] * (table_rules.players - 1)).close()
+            LiveMatch("", table_rules, [spec] * (table_rules.players - 1)).close()
         address = server.address(listener)
         print(f"The table is at {address} (Ctrl-C closes it)", flush=True)
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server.server_for(Room(Menu(agents or (), table_rules), seed)).run([listener])
+        server.server_for(Session(Menu(agents or (), table_rules), seed)).run([listener])

@@ -11,24 +11,24 @@ from pydantic import BaseModel, Field
 
 from okey_app import coach
 from okey_app.table import aids
+from okey_app.table.live_match import LiveMatch
 from okey_app.table.racks import Groups
-from okey_app.table.room import Room
-from okey_app.table.scenes import Scene, replay_scene, sitting_scene
-from okey_app.table.shelf import RecordFile
-from okey_app.table.sitting import Sitting
+from okey_app.table.record_file import RecordFile
+from okey_app.table.scenes import Scene, live_scene, replay_scene
+from okey_app.table.session import Session
 from okey_env.core.moves import MAX_PLAN
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, RACK_101
 from okey_env.game.view import View
 from okey_env.notation.tiles import heap, read_tile, read_tiles
 
 
-async def _room(request: Request) -> AsyncIterator[Room]:
-    """Requests run on several threads, and enter the room one at a time."""
-    async with request.app.state.door:
-        yield request.app.state.room
+async def _session(request: Request) -> AsyncIterator[Session]:
+    """Requests run on several threads, and use the session one at a time."""
+    async with request.app.state.lock:
+        yield request.app.state.session
 
 
-InRoom = Annotated[Room, Depends(_room)]
+Locked = Annotated[Session, Depends(_session)]
 Source = Literal["match", "file"]
 Index = Annotated[int, Path(ge=0)]
 Count = Annotated[int, Query(ge=0)]
@@ -65,92 +65,94 @@ class Placing(BaseModel):
     end: Literal["low", "high"]
 
 
-def _scene_after(sitting: Sitting, act: Callable[[], None]) -> Scene:
-    since = len(sitting.game.moves)
+def _scene_after(live: LiveMatch, act: Callable[[], None]) -> Scene:
+    since = len(live.game.moves)
     act()
-    return sitting_scene(sitting, since)
+    return live_scene(live, since)
 
 
-def _play(sitting: Sitting, choose: Callable[[View], list[str]]) -> Scene:
-    return _scene_after(sitting, lambda: sitting.play(choose(sitting.own_turn())))
+def _play(live: LiveMatch, choose: Callable[[View], list[str]]) -> Scene:
+    return _scene_after(live, lambda: live.play(choose(live.own_turn())))
 
 
-@api.get("/room")
-def look(room: InRoom) -> dict[str, Any]:
-    return {"menu": room.menu.to_dict(), "scene": room.sitting and sitting_scene(room.sitting)}
+@api.get("/session")
+def look(session: Locked) -> dict[str, Any]:
+    return {"menu": session.menu.to_dict(), "scene": session.live and live_scene(session.live)}
 
 
 @api.post("/match")
-def start(room: InRoom, wish: NewMatch) -> Scene:
+def start(session: Locked, wish: NewMatch) -> Scene:
     if wish.daily:
-        room.sit_down_daily(wish.table)
+        session.start_daily(wish.table)
     else:
-        room.sit_down(wish.table, wish.opponents)
-    return sitting_scene(room.seated())
+        session.start_match(wish.table, wish.opponents)
+    return live_scene(session.started())
 
 
 @api.post("/next-hand")
-def next_hand(room: InRoom) -> Scene:
-    room.seated().next_hand()
-    return sitting_scene(room.seated())
+def next_hand(session: Locked) -> Scene:
+    session.started().next_hand()
+    return live_scene(session.started())
 
 
 @api.post("/step")
-def step(room: InRoom) -> Scene:
-    return _scene_after(room.seated(), room.seated().step)
+def step(session: Locked) -> Scene:
+    return _scene_after(session.started(), session.started().step)
 
 
 @api.post("/play")
-def play(room: InRoom, wish: Moves) -> Scene:
-    return _play(room.seated(), lambda _: wish.moves)
+def play(session: Locked, wish: Moves) -> Scene:
+    return _play(session.started(), lambda _: wish.moves)
 
 
 @api.post("/lay")
-def lay(room: InRoom, wish: Laying) -> Scene:
-    return _play(room.seated(), lambda view: aids.laying(view, wish.tiles(view), wish.kind))
+def lay(session: Locked, wish: Laying) -> Scene:
+    return _play(session.started(), lambda view: aids.laying(view, wish.tiles(view), wish.kind))
 
 
 @api.post("/place")
-def place(room: InRoom, wish: Placing) -> Scene:
+def place(session: Locked, wish: Placing) -> Scene:
     def choose(view: View) -> list[str]:
         return [aids.placing(view, read_tile(wish.tile, view.indicator), wish.meld, wish.end)]
 
-    return _play(room.seated(), choose)
+    return _play(session.started(), choose)
 
 
 @api.post("/weigh")
-def weigh(room: InRoom, arrangement: Arrangement) -> dict[str, Any]:
-    view = room.seated().view
+def weigh(session: Locked, arrangement: Arrangement) -> dict[str, Any]:
+    view = session.started().view
     return aids.weigh(view, arrangement.tiles(view))
 
 
 @api.get("/hint")
-def hint(room: InRoom) -> dict[str, Any]:
-    return asdict(coach.advise(room.seated().own_turn()))
+def hint(session: Locked) -> dict[str, Any]:
+    return asdict(coach.advise(session.started().own_turn()))
 
 
 @api.get("/review/{source}/{index}")
-def review(room: InRoom, source: Source, index: Index, seat: Count = 0) -> dict[str, Any]:
-    _, game = room.hand(source, index)
+def review(session: Locked, source: Source, index: Index, seat: Count = 0) -> dict[str, Any]:
+    _, game = session.hand(source, index)
     # The game's own record has atomic moves, so a moment's index is a step of the replay.
     return asdict(coach.review(game.record(), seat))
 
 
 @api.get("/records", response_class=PlainTextResponse)
-def records(room: InRoom) -> str:
+def records(session: Locked) -> str:
     """The finished hands only: a record holds the whole deal."""
-    return "".join(json.dumps(record) + "\n" for record in room.seated().records)
+    return "".join(json.dumps(record) + "\n" for record in session.started().records)
 
 
 @api.post("/file")
-async def open_file(request: Request, room: InRoom, name: str) -> dict[str, Any]:
+async def open_file(request: Request, session: Locked, name: str) -> dict[str, Any]:
     file = await RecordFile.received(name, request.stream())
-    room.shelve(file)
+    session.open_file(file)
     return {"hands": file.hands, "problem": file.problem}
 
 
 @api.get("/replay/{source}/{index}")
-def replay(room: InRoom, source: Source, index: Index, step: Count = 0, seat: Count = 0) -> Scene:
-    record, game = room.hand(source, index)
+def replay(
+    session: Locked, source: Source, index: Index, step: Count = 0, seat: Count = 0
+) -> Scene:
+    record, game = session.hand(source, index)
     scene = replay_scene(record, game, step, min(seat, game.rules.players - 1))
-    return scene | {"hands": room.hands(source)}
+    return scene | {"hands": session.hands(source)}

@@ -1,11 +1,11 @@
-"""What the page is told: the person's side of a sitting, or one moment of a record."""
+"""What the page is told: the person's side of the match, or one moment of a record."""
 
 from typing import Any
 
 from okey_app.table import racks
 from okey_app.table.aids import aids_for
-from okey_app.table.reckoning import reckoning
-from okey_app.table.sitting import Sitting
+from okey_app.table.live_match import LiveMatch
+from okey_app.table.score_breakdown import score_breakdown
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import seats_and_moves
@@ -16,23 +16,23 @@ Scene = dict[str, Any]
 _LONGEST_NAME = 200
 
 
-def sitting_scene(sitting: Sitting, since: int | None = None) -> Scene:
+def live_scene(live: LiveMatch, since: int | None = None) -> Scene:
     """Until the hand ends, this is the view and what follows from it alone.
 
     `events` are the moves from number `since` on, which everybody at a table sees being made.
     """
-    view, game = sitting.view, sitting.game
+    view, game = live.view, live.game
     return {
         **_scene(view, game, since),
-        "id": sitting.hand_id,
-        "agents": sitting.agents,
-        "seating": sitting.seating,
+        "id": live.hand_id,
+        "agents": live.agents,
+        "seating": live.seating,
         "aids": aids_for(view),
         "sorted": {
             "runs": racks.as_text(racks.by_runs(view), view.indicator),
             "pairs": racks.as_text(racks.by_pairs(view), view.indicator),
         },
-        "match": _sheet(sitting),
+        "match": _sheet(live),
     }
 
 
@@ -58,26 +58,26 @@ def _scene(view: View, game: Game, since: int | None) -> Scene:
         "okey": FACE_NAMES[false_face(view.indicator)],
         "teams": view.rules.teams,
         "events": [] if since is None else made[since:],
-        "reckoning": reckoning(game) if game.over else None,
+        "breakdown": score_breakdown(game) if game.over else None,
     }
 
 
-def _sheet(sitting: Sitting) -> dict[str, Any]:
-    match, rules = sitting.match, sitting.match.rules
+def _sheet(live: LiveMatch) -> dict[str, Any]:
+    match, rules = live.match, live.match.rules
     return {
-        "table": sitting.table,
-        "day": sitting.day and sitting.day.isoformat(),
-        "players": sitting.players,
+        "table": live.table,
+        "day": live.day and live.day.isoformat(),
+        "players": live.players,
         "start": rules.start_points,
         "limit": rules.limit,
         "hands": rules.hands,
         "played": [
             {key: record[key] for key in ("end", "finisher", "scores", "seating")}
-            for record in sitting.records
+            for record in live.records
         ],
         "totals": match.totals,
         "places": match.places,
-        "over": sitting.over,
+        "over": live.over,
     }
 
 

@@ -50,7 +50,7 @@ function plate(scene, seat) {
   const { view } = scene;
   const place = placeOf(scene, seat);
   const agent = !isPerson(scene, seat) && scene.agents[seat] && agentName(scene.agents[seat]);
-  const open = (scene.racks ?? scene.reckoning?.racks)?.[seat];
+  const open = (scene.racks ?? scene.breakdown?.racks)?.[seat];
   const backs = Array.from({ length: view.rack_sizes[seat] }, () => el("i"));
   const size = t("tiles", { n: backs.length });
   return el(

@@ -71,9 +71,9 @@ narrow.addEventListener("change", draw);
 listen();
 
 await speak();
-const room = await get("room").catch(complain);
-if (room) {
-  setMenu(room.menu);
-  live.scene = room.scene;
+const session = await get("session").catch(complain);
+if (session) {
+  setMenu(session.menu);
+  live.scene = session.scene;
   arrive();
 }

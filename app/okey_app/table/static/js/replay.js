@@ -89,7 +89,7 @@ function choosing(scene, source, index) {
     scene.hands > 1 &&
       el("label", {}, t("replay.hand"), el("input", { ...hand, onchange: pickHand })),
     el("select", { id: "viewpoint", onchange: pickSeat, "aria-label": t("replay.seat") }, seats),
-    scene.reckoning && button("result", t("action.result"), () => showResult(scene, source, index)),
+    scene.breakdown && button("result", t("action.result"), () => showResult(scene, source, index)),
     button("leave", t("replay.leave"), () => goTo(null)),
   );
 }

@@ -59,7 +59,7 @@ function verdict({ day, places }) {
 }
 
 function seatResult(scene, seat) {
-  const { racks, lines, last, doubles } = scene.reckoning;
+  const { racks, lines, last, doubles } = scene.breakdown;
   const finished = scene.view.finisher === seat;
   const agent = !isPerson(scene, seat) && scene.agents[seat];
   return el(

@@ -26,7 +26,7 @@ def _dismiss(bot: Agent) -> None:
         bot.close()
 
 
-class Sitting:
+class LiveMatch:
     """`game` is the hand on the table. It stays there, once over, until the next is asked for."""
 
     def __init__(
@@ -47,7 +47,7 @@ class Sitting:
         self._deal()
 
     @classmethod
-    def daily(cls, table: str, rules: Rules, day: date) -> "Sitting":
+    def daily(cls, table: str, rules: Rules, day: date) -> "LiveMatch":
         opponents = [DAILY_OPPONENT] * (rules.players - 1)
         return cls(table, rules.replace(hands=1), opponents, int(f"{day:%Y%m%d}"), day)
 

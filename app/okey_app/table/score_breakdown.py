@@ -19,7 +19,7 @@ from okey_env.okey101.scoring import HELD_OKEY_POINTS
 Line = dict[str, Any]
 
 
-def reckoning(game: Game) -> dict[str, Any]:
+def score_breakdown(game: Game) -> dict[str, Any]:
     """For each seat its rack and its lines, whose points add up to its score."""
     hand = _Classic(game) if game.rules.game == "classic" else _Okey101(game)
     seats = range(game.rules.players)
