@@ -70,12 +70,14 @@ class Master(PlannedAgent):
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the legal turns in `also`, best first."""
         self._check(view)
-        lines = self._opening_lines(view.knowledge)
+        # Two planned actions can make the same turn. The net's higher value for it comes first.
+        turns: dict[tuple[int, ...], Line] = {}
+        for line in self._opening_lines(view.knowledge):
+            turns.setdefault(line.codes, line)
         for moves in also:
             codes = tuple(move.code for move in moves)
-            if all(line.codes != codes for line in lines):
-                lines.append(Line(codes))
-            next(line for line in lines if line.codes == codes).kept = True
+            turns.setdefault(codes, Line(codes)).kept = True
+        lines = list(turns.values())
         self._search(view.knowledge, lines)
         return [
             Appraisal(
