@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -22,10 +21,10 @@ from okey_env.options import (
     preset_options,
     read_setting,
 )
+from okey_env.toml_files import read_toml
 from okey_env.words import quote
 
 FILE_FORMAT = 1
-MAX_FILE_SIZE = 65_536
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -148,55 +147,15 @@ def _is_file(source: object) -> bool:
 
 
 def _read_file(path: Path) -> Rules:
-    text = _file_text(path)
+    file = read_toml(path, RulesError, 'threshold = 51, raising = "all" or teams = true')
     try:
-        options = tomllib.loads(text)
-    except RecursionError:
-        raise RulesError(f"{path}: nested too deeply for a rule file") from None
-    except ValueError as error:
-        raise RulesError(_syntax_message(path, text, error)) from None
-    try:
-        for key in [key for key in options if plain_word(key) == "format"]:
-            if (version := options.pop(key)) != FILE_FORMAT:
+        for key in [key for key in file.values if plain_word(key) == "format"]:
+            if (version := file.values.pop(key)) != FILE_FORMAT:
                 reason = f"format {quote(version)} is unknown; write format = {FILE_FORMAT}"
                 raise OptionError(reason, "format")
-        return Rules.from_dict(options)
+        return Rules.from_dict(file.values)
     except RulesError as error:
-        raise RulesError(
-            f"{path}{_line_of(getattr(error, 'option', None), text)}: {error}"
-        ) from None
-
-
-def _file_text(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_SIZE + 1)
-    except UnicodeError:
-        raise RulesError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise RulesError(f"{path}: cannot read this rule file: {reason}") from None
-    if len(text) > MAX_FILE_SIZE:
-        raise RulesError(f"{path}: a rule file has at most {MAX_FILE_SIZE:,} characters")
-    return text
-
-
-def _syntax_message(path: Path, text: str, error: ValueError) -> str:
-    cause = str(error).partition(" (at ")[0]
-    place = re.search(r"at line (\d+)", str(error))
-    lines = text.split("\n")
-    number = int(place[1]) if place else len(lines)
-    return (
-        f"{path}, line {number}: cannot read {quote(lines[number - 1].strip())} as TOML ({cause}); "
-        'options are written as threshold = 51, raising = "all" or teams = true'
-    )
-
-
-def _line_of(option: object, text: str) -> str:
-    for number, line in enumerate(text.split("\n"), start=1):
-        if option and plain_word(line.partition("=")[0]).strip("\"'[] ") == option:
-            return f", line {number}"
-    return ""
+        raise RulesError(f"{file.place(getattr(error, 'option', None))}: {error}") from None
 
 
 def points_scale(rules: Rules) -> float:

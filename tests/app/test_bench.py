@@ -4,7 +4,7 @@ import pytest
 
 import okey_env
 from command_line import okey
-from okey_app.bench import environments, peers, report
+from okey_app.bench import environments, libraries, report
 from okey_app.bench.figures import DECISIONS, Figure
 from okey_app.bench.recorded import BatchPlay, LoopPlay
 
@@ -27,16 +27,20 @@ def test_a_replay_plays_the_recorded_hands_to_their_ends(game):
 def test_speeds_are_given_as_multiples_of_the_yardstick(monkeypatch):
     monkeypatch.setattr(environments, "TABLES", 4)
     monkeypatch.setattr(environments, "_LOOP_HANDS", 1)
-    yardstick = Figure(peers.YARDSTICK, 1000.0, DECISIONS, comparable=True)
-    monkeypatch.setitem(report.PARTS, "peers", lambda _: [yardstick])
-    arguments = ("bench", "--only", "Environments, peers", "--seconds", "0.001")
+    yardstick = Figure(libraries.YARDSTICK, 1000.0, DECISIONS, comparable=True)
+    monkeypatch.setitem(report.PARTS, "libraries", lambda _: [yardstick])
+    arguments = ("bench", "--only", "Environments, libraries", "--seconds", "0.001")
     figures = okey(*arguments, "--json").json["figures"]
     assert len(figures) == 9
     assert all(each["times_yardstick"] == each["value"] / 1000 for each in figures)
     assert "101, BatchEnv of 4, medium play" in okey(*arguments).out
 
 
+def test_a_part_keeps_its_released_name_too():
+    assert report.chosen_parts(["peers"]) == ["libraries"]
+
+
 def test_an_unknown_part_is_named():
-    refused = okey("bench", "--only", "pears")
+    refused = okey("bench", "--only", "librarys")
     assert refused.status == 2
-    assert 'did you mean "peers"' in refused.err
+    assert 'did you mean "libraries"' in refused.err

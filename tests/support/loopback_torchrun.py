@@ -3,14 +3,12 @@
 By itself its store listens on every interface. It shares one that is already on its port.
 """
 
-import os
 import socket
 import sys
 
 from torch.distributed import TCPStore, run
 
 if __name__ == "__main__":
-    os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     listener = socket.create_server(("127.0.0.1", 0))
     host, port = listener.getsockname()
     store = TCPStore(

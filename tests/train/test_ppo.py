@@ -14,7 +14,6 @@ from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_train.learners.advantages import Moment, advantages_of
 from okey_train.loop import built_learner, own_torch, train
-from okey_train.peers import Peers
 from tiny_runs import tiny, tiny_file
 
 OWN_NET = """
@@ -68,8 +67,7 @@ def test_a_transition_runs_to_the_seats_own_next_choice_and_gathers_its_rewards(
 def test_ppo_learns(rules, options, steps, hands):
     sizes = {"tables": 64, "horizon": 48, "minibatches": 12, "width": 16, "critic_width": 16}
     config = tiny(rules=rules, ppo=sizes | {"learning_rate": 0.01} | options)
-    peers = Peers(torch.device("cpu"))
-    with own_torch(config, peers), built_learner(config, peers) as learner:
+    with own_torch(config), built_learner(config) as learner:
         untrained = learner.agent(learner.checkpoint())
         for _ in range(steps):
             learner.update(0)

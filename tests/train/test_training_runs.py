@@ -14,7 +14,6 @@ from okey_env.errors import OkeyError
 from okey_train import loop, selection
 from okey_train.config_files import changed
 from okey_train.loop import built_learner, train
-from okey_train.peers import Peers
 from okey_train.run_folder import RunFolder
 from okey_train.state import pack_state
 from tiny_runs import OKEY, child_environment, last_weights, state_of, tiny, tiny_file
@@ -74,7 +73,7 @@ def test_two_trainers_cannot_share_a_folder(tmp_path):
 def test_a_resume_restores_the_net_the_optimiser_and_the_league(tmp_path):
     train(tiny(), tmp_path)
     state = state_of(tmp_path)
-    with built_learner(tiny(), Peers(torch.device("cpu")), state) as learner:
+    with built_learner(tiny(), state=state) as learner:
         assert len(learner.setup.league.past) == 3
         assert {float(each["step"]) for each in learner.optimizer.state.values()} == {6}
         assert pack_state(state.standing, learner) == (tmp_path / "state.safetensors").read_bytes()

@@ -46,7 +46,6 @@ def test_two_processes_resume_one_run_play_apart_and_keep_the_same_weights(tmp_p
         "MASTER_PORT": str(store.port),
         "WORLD_SIZE": "2",
         "TORCHELASTIC_USE_AGENT_STORE": "True",
-        "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     }
     children = [
         subprocess.Popen(

@@ -1,23 +1,20 @@
 """Configs as TOML: finding, reading and writing them, with errors that name the line."""
 
-import json
 import os
-import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
+import tomli_w
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from okey_env.errors import OkeyError
 from okey_env.options import OPTIONS, plain_word
+from okey_env.toml_files import read_toml
 from okey_env.words import did_you_mean, either, quote
 from okey_train.config import Config, config_type
 from okey_train.learners import LEARNERS
-
-MAX_CHARACTERS = 65_536
 
 Place = tuple[str, ...]
 
@@ -38,12 +35,11 @@ def shipped_configs() -> dict[str, Path]:
 
 def read_config(source: str | os.PathLike[str]) -> Config:
     """A TOML file, or the name of a shipped config."""
-    path = _find(os.fspath(source))
-    text, options = _parse(path)
+    file = read_toml(_find(os.fspath(source)), ConfigError, 'minutes = 2.5 or rules = "team"')
     try:
-        return _whole(config_of(_folded(options, config_type())))
+        return _whole(config_of(_folded(file.values, config_type())))
     except ConfigError as error:
-        raise ConfigError(f"{path}{_line_of(error.place, text)}: {error}") from None
+        raise ConfigError(f"{file.place(*error.place)}: {error}") from None
 
 
 def _whole(config: Config) -> Config:
@@ -73,21 +69,7 @@ def changed(config: Config, **changes: Any) -> Config:
 
 
 def config_text(config: Config) -> str:
-    options = config.to_dict()
-    sections = {name: keys for name, keys in options.items() if isinstance(keys, dict)}
-    lines = [f"{key} = {_toml(value)}" for key, value in options.items() if key not in sections]
-    for name, section in sections.items():
-        lines += ["", f"[{name}]", *(f"{key} = {_toml(value)}" for key, value in section.items())]
-    return "\n".join(lines) + "\n"
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_toml(key)} = {_toml(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    # JSON's numbers, flags and strings are TOML's too.
-    return json.dumps(value, ensure_ascii=False)
+    return tomli_w.dumps(config.to_dict())
 
 
 def _find(name: str) -> Path:
@@ -98,22 +80,6 @@ def _find(name: str) -> Path:
         return path
     hint = did_you_mean(name, shipped) or f"; the names are {', '.join(shipped)}"
     raise ConfigError(f"{name} is neither a config file nor the name of a shipped config{hint}")
-
-
-def _parse(path: Path) -> tuple[str, dict[str, Any]]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-        if len(text) <= MAX_CHARACTERS:
-            return text, tomllib.loads(text)
-        cause = f"a config has at most {MAX_CHARACTERS:,} characters"
-    except UnicodeError:
-        cause = "not UTF-8 text; save it as UTF-8"
-    except RecursionError:
-        cause = "nested too deeply for a config"
-    except ValueError as error:
-        cause = f'not valid TOML: {error}; keys are written as minutes = 2.5 or rules = "team"'
-    raise ConfigError(f"{path}: {cause}")
 
 
 def _sections(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
@@ -163,18 +129,3 @@ def _suggestion(place: Place) -> str:
         return " here; it belongs under [rules]"
     keys = homes.get(f"under [{place[0]}]", top).model_fields
     return did_you_mean(key, keys) or f"; the keys here are {', '.join(keys)}"
-
-
-def _line_of(place: Place, text: str) -> str:
-    """The first line that has most of this key's path."""
-    section: Place = ()
-    best, found = 0, ""
-    for number, line in enumerate(text.split("\n"), start=1):
-        if not (match := re.match(r"\s*(?:\[([^]]+)]|([^=#]+)=)", line)):
-            continue
-        path = tuple(plain_word(part).strip("\"'") for part in (match[1] or match[2]).split("."))
-        section, path = (path, path) if match[1] else (section, section + path)
-        shared = min(len(path), len(place))
-        if shared > best and path[:shared] == place[:shared]:
-            best, found = shared, f", line {number}"
-    return found

@@ -1,5 +1,6 @@
 """The training loop, which is the same for every learner."""
 
+import os
 import signal
 import threading
 import time
@@ -14,14 +15,16 @@ from okey_agents import load
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.tensor_files import Tensors
 from okey_env.core.chance import key_for
+from okey_env.errors import OkeyError
 from okey_env.files import write_atomically
 from okey_env.options import plain_word
+from okey_env.words import quote
+from okey_eval.process_group import ALONE, ProcessGroup, joined_group
 from okey_train.config import Config
 from okey_train.curves import Curves
 from okey_train.league import League
 from okey_train.learners import LEARNERS
 from okey_train.learners.base import Learner, Setup
-from okey_train.peers import Peers, joined
 from okey_train.run_folder import RunFolder
 from okey_train.selection import Selection
 from okey_train.state import Standing, State, pack_state
@@ -46,30 +49,32 @@ def train(
     """
     folder = RunFolder(out)
     with ExitStack() as opened:
-        peers = opened.enter_context(joined(device))
-        if peers.leads:
+        group = opened.enter_context(joined_group(_device(device)))
+        if group.leads:
             opened.enter_context(folder.claimed(config, resume))
-        saved = folder.state.read_bytes() if peers.leads and folder.state.exists() else None
-        shared = peers.share(saved or b"")
-        state = State(shared, folder.state) if shared or saved is not None else None
+        saved = folder.state.read_bytes() if group.leads and folder.state.exists() else None
+        saved = group.broadcast(saved)
+        state = None if saved is None else State(saved, folder.state)
         standing = state.standing if state else Standing()
-        opened.enter_context(own_torch(config, peers))
-        learner = opened.enter_context(built_learner(config, peers, state))
+        opened.enter_context(own_torch(config, group.device))
+        learner = opened.enter_context(built_learner(config, group, state))
         keeper = None
-        if peers.leads:
+        if group.leads:
             keeper = opened.enter_context(closing(_Keeper(config, folder, learner, standing)))
             watch(standing)
         with _stop_on_signals() as stop:
             _run(config, learner, standing, keeper, watch, stop)
-    return standing if peers.leads else None
+    return standing if group.leads else None
 
 
 @contextmanager
-def built_learner(config: Config, peers: Peers, state: State | None = None) -> Iterator[Learner]:
+def built_learner(
+    config: Config, group: ProcessGroup = ALONE, state: State | None = None
+) -> Iterator[Learner]:
     step = state.standing.step if state else 0
-    seed = key_for(f"learner {peers.rank} from {step}", config.seed) % 2**63
+    seed = key_for(f"learner {group.rank} from {step}", config.seed) % 2**63
     with closing(League(config.league, config.rules, seed)) as league:
-        setup = Setup(config.rules, seed, peers, league, _start(config))
+        setup = Setup(config.rules, seed, group, league, _start(config))
         learner = LEARNERS[config.learner](config.learner_settings, setup)
         if state:
             state.restore(learner)
@@ -88,9 +93,9 @@ def _run(
     watch: Watch,
     stop: threading.Event,
 ) -> None:
-    peers, league = learner.setup.peers, learner.setup.league
-    peers.total([0])  # The others wait for the first measurement here, before the clock starts.
-    began, stopping = time.monotonic() - standing.seconds, 0.0
+    group, league = learner.setup.group, learner.setup.league
+    group.gather(None)  # The others wait for the first measurement here, before the clock starts.
+    began, stopping = time.monotonic() - standing.seconds, False
     while (progress := config.progress(standing.step, standing.seconds)) < 1 and not stopping:
         step_began = time.monotonic()
         if config.league.past_share and standing.step % config.league.past_every == 0:
@@ -99,10 +104,11 @@ def _run(
         decisions, metrics = learner.update(progress)
         # All must agree on when to stop, so all go by the first one's clock.
         now = time.monotonic()
-        own = [decisions, (now - began) * peers.leads, stop.is_set()]
-        learned, standing.seconds, stopping = peers.total(own)
+        reports = group.gather((decisions, now - began, stop.is_set()))
+        counts, clocks, stops = zip(*reports, strict=True)
+        learned, standing.seconds, stopping = sum(counts), clocks[0], any(stops)
         standing.step += 1
-        standing.decisions += int(learned)
+        standing.decisions += learned
         standing.is_settled = False
         if keeper:
             keeper.record(metrics | {"speed/decisions_a_second": learned / (now - step_began)})
@@ -163,6 +169,21 @@ class _Keeper:
         self._saved_at = time.monotonic()
 
 
+def _device(name: str) -> str:
+    kind, _, number = name.strip().lower().partition(":")
+    if kind not in ("cpu", "cuda") or not (number or "0").isdecimal():
+        raise OkeyError(f"the device must be cpu, cuda or cuda:N, not {quote(name)}")
+    if kind == "cpu":
+        return "cpu"
+    index = int(number or os.environ.get("LOCAL_RANK", "0"))
+    if index >= (found := torch.cuda.device_count()):
+        raise OkeyError(
+            f"cannot train on cuda:{index}: torch {torch.__version__} finds {found or 'no'} GPUs"
+        )
+    torch.cuda.set_device(index)
+    return f"cuda:{index}"
+
+
 def _start(config: Config) -> Checkpoint | None:
     if config.start_from is None:
         return None
@@ -178,12 +199,12 @@ def _admit(learner: Learner, weights: Tensors) -> None:
 
 
 @contextmanager
-def own_torch(config: Config, peers: Peers) -> Iterator[None]:
+def own_torch(config: Config, device: str = "cpu") -> Iterator[None]:
     """Torch's threads and generator are set for the run, and put back after it."""
     threads = torch.get_num_threads()
     torch.set_num_threads(config.threads)
     try:
-        with torch.random.fork_rng([peers.device] if peers.device.type == "cuda" else []):
+        with torch.random.fork_rng([] if device == "cpu" else [device]):
             torch.manual_seed(key_for("weights", config.seed))
             yield
     finally:

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from okey_app.bench import baselines, environments, peers, scaling, startup, training
+from okey_app.bench import baselines, environments, libraries, scaling, startup, training
 from okey_app.bench.figures import Figure
 from okey_env.errors import OkeyError
 from okey_env.words import did_you_mean, fold, quote
@@ -18,18 +18,20 @@ FORMAT = 1
 # Each is given the seconds to spend on one figure.
 PARTS: dict[str, Callable[[float], Iterable[Figure]]] = {
     "environments": environments.measure,
-    "peers": peers.measure,
+    "libraries": libraries.measure,
     "scaling": scaling.measure,
     "baselines": baselines.measure,
     "training": training.measure,
     "memory": scaling.measure_memory,
     "startup": startup.measure,
 }
-USUAL_PARTS = ("environments", "peers", "scaling", "baselines", "training")
+USUAL_PARTS = ("environments", "libraries", "scaling", "baselines", "training")
+_OLD_NAMES = {"peers": "libraries"}
 
 
 def chosen_parts(names: Sequence[str]) -> list[str]:
     parts = [fold(part) for name in names for part in name.replace(",", " ").split()]
+    parts = [_OLD_NAMES.get(part, part) for part in parts]
     for part in parts:
         if part not in (*PARTS, "all"):
             hint = did_you_mean(part, PARTS) or f"; the parts are {', '.join(PARTS)} and all"
@@ -46,7 +48,9 @@ def take(parts: Sequence[str], seconds: float, show: Callable[[int, int], None])
 
 
 def _beside_yardstick(figures: list[Figure]) -> Iterator[Figure]:
-    yardstick = next((figure.value for figure in figures if figure.name == peers.YARDSTICK), None)
+    yardstick = next(
+        (figure.value for figure in figures if figure.name == libraries.YARDSTICK), None
+    )
     for figure in figures:
         if yardstick and figure.comparable:
             figure = replace(figure, times_yardstick=figure.value / yardstick)
@@ -58,7 +62,7 @@ def as_document(figures: list[Figure]) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "machine": {"platform": platform.platform(), "cores": os.cpu_count()},
-        "yardstick": peers.YARDSTICK,
+        "yardstick": libraries.YARDSTICK,
         "figures": [{key: row[key] for key in row if key != "comparable"} for row in rows],
     }
 
@@ -76,8 +80,6 @@ def print_table(figures: list[Figure]) -> None:
         table.add_row(figure.name, _rounded(figure.value), figure.unit, *others)
     Console(width=110, highlight=False).print(table)
     if any(figure.times_yardstick for figure in figures):
-        print(f"The yardstick is {peers.YARDSTICK}.")
+        print(f"The yardstick is {libraries.YARDSTICK}.")
     elif any(figure.comparable for figure in figures):
-        print(
-            'To compare with other libraries, install the extra "bench" and run the part "peers".'
-        )
+        print('To compare with others, install the extra "bench" and run the part "libraries".')

@@ -25,17 +25,14 @@ _NETS: dict[str, dict[str, Any]] = {"default net": {}, "256 × 256 net": _FLAT}
 
 def measure(seconds: float) -> Iterator[Figure]:
     # Imported here, since the other parts need no torch.
-    import torch
     from torch.utils.flop_counter import FlopCounterMode
 
     from okey_train.config_files import config_of
     from okey_train.loop import built_learner, own_torch
-    from okey_train.peers import Peers
 
-    peers = Peers(torch.device("cpu"))
     for label, options in _NETS.items():
         config = config_of({"rules": "classic", "ppo": options})
-        with own_torch(config, peers), built_learner(config, peers) as learner:
+        with own_torch(config), built_learner(config) as learner:
             learner.update(0)
             with FlopCounterMode(display=False) as counter:
                 decisions = learner.update(0).decisions

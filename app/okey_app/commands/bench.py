@@ -6,11 +6,11 @@ import typer
 
 from okey_app.commands._shared import JsonOption, output_aside, print_json, progress_bar
 
-EXAMPLE = "okey bench --only environments,peers"
+EXAMPLE = "okey bench --only environments,libraries"
 
 _ONLY_HELP = (
-    "Parts to run: environments, peers, scaling, baselines and training, which are the default; "
-    "memory and startup, which take longer; or all."
+    "Parts to run: environments, libraries, scaling, baselines and training, which are the "
+    "default; memory and startup, which take longer; or all."
 )
 
 
@@ -21,7 +21,7 @@ def command(
     ] = 2.0,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure speed, beside whichever peers are installed."""
+    """Measure speed, beside whichever other libraries are installed."""
     from okey_app.bench import report
 
     parts = report.chosen_parts(only or ())

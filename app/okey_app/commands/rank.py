@@ -48,16 +48,16 @@ def command(
     deals and the result is the same.
     """
     from okey_eval.play.schedule import Schedule
+    from okey_eval.process_group import joined_group
     from okey_eval.ranking.folder import REPORT
-    from okey_eval.ranking.machines import joined_machines
     from okey_eval.ranking.ratings import rank
     from okey_eval.ranking.tables import as_text
     from okey_eval.ranking.tournament import Tournament
 
     schedule = Schedule(chosen_rules(rules, settings), hands, seed)
-    with joined_machines() as machines, progress_bar("hands") as show, output_aside():
-        edges = Tournament(agents, schedule, machines).play(out, workers, move_timeout, show)
-    if not machines.leads:
+    with joined_group() as group, progress_bar("hands") as show, output_aside():
+        edges = Tournament(agents, schedule, group).play(out, workers, move_timeout, show)
+    if not group.leads:
         return
     ranking = rank(agents, schedule, edges)
     if as_json:

@@ -11,8 +11,8 @@ from okey_agents.nets.loading import load_checkpoint
 from okey_agents.planned import Agent
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
+from okey_eval.process_group import ProcessGroup
 from okey_train.league import League
-from okey_train.peers import Peers
 from okey_train.settings import Settings
 
 
@@ -26,7 +26,7 @@ class Setup:
 
     rules: Rules
     seed: int
-    peers: Peers
+    group: ProcessGroup
     league: League
     start: Checkpoint | None = None
 
@@ -71,7 +71,7 @@ class Learner(ABC):
         self.optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         parameters = [each for group in self.optimizer.param_groups for each in group["params"]]
-        self.setup.peers.average_gradients(parameters)
+        self.setup.group.average_gradients(parameters)
         if not torch.nn.utils.clip_grad_norm_(parameters, max_norm, foreach=True).isfinite():
             raise OkeyError("training has diverged: try a lower learning rate")
         for group in self.optimizer.param_groups:

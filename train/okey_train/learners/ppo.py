@@ -38,7 +38,7 @@ class PPO(Learner):
 
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
-        self.settings, self.device = settings, setup.peers.device
+        self.settings, self.device = settings, setup.group.device
         options = settings.model_dump(include={"actions", "hints", "reward", "shaping"})
         threads = torch.get_num_threads()
         self.env = BatchEnv(

@@ -96,7 +96,7 @@ class TD(Learner):
             self._learning[-1].get_parameter("weight").data *= 0.1
         self._playing = copy.deepcopy(self._learning).requires_grad_(False)
         self.net = torch.nn.ModuleList([self._learning, self._playing, self._whitening])
-        self.net.to(setup.peers.device)
+        self.net.to(setup.group.device)
         self.optimizer = torch.optim.AdamW(
             self._learning.parameters(), weight_decay=settings.weight_decay, fused=True
         )
@@ -142,7 +142,7 @@ class TD(Learner):
             rows = self._random.integers(max(len(targets), 1), size=shape)
             drawn.append((features[rows], targets[rows]))
         joined = (np.concatenate(parts, axis=1) for parts in zip(*drawn, strict=True))
-        return [torch.from_numpy(each).to(self.setup.peers.device) for each in joined]
+        return [torch.from_numpy(each).to(self.setup.group.device) for each in joined]
 
     def _fit(self, features: torch.Tensor, targets: torch.Tensor, rate: float) -> float:
         errors: torch.Tensor = self._learning(self._whitening(features)) - targets

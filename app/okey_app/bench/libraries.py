@@ -68,7 +68,7 @@ def pgx(seconds: float) -> Work:
     return repeated(one_step, seconds)
 
 
-_PEERS = (
+_LIBRARIES = (
     ("pyspiel", YARDSTICK, open_spiel),
     ("rlcard", "RLCard gin rummy", rlcard),
     ("pgx", f"Pgx sparrow mahjong, {_PGX_TABLES:,} tables", pgx),
@@ -76,6 +76,6 @@ _PEERS = (
 
 
 def measure(seconds: float) -> Iterator[Figure]:
-    for module, name, play in _PEERS:
+    for module, name, play in _LIBRARIES:
         if find_spec(module):
             yield play(seconds).figure(name)
