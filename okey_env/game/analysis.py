@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from okey_env.core.state import CLASSIC_RACK, RACK_101
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import NotationError
-from okey_env.notation.tiles import heap, read_indicator, read_tiles, tile_names, tiles_text
+from okey_env.notation.tiles import (
+    check_colours,
+    heap,
+    read_indicator,
+    read_tiles,
+    tile_names,
+    tiles_text,
+)
 from okey_env.rules import RulesLike, as_rules
 from okey_env.solvers import best_melds, most_pairs, nearest_finish
 
@@ -29,6 +36,7 @@ def analyse(rack: str | Sequence[str], indicator: str, rules: RulesLike = "class
     rules = as_rules(rules)
     turned_up = read_indicator(indicator)
     tiles = read_tiles(rack, turned_up, as_printed=True)
+    check_colours(rack, indicator)
     if len(tiles) > MOST_TILES:
         extra = tile_names(turned_up)[tiles[MOST_TILES]]
         raise NotationError(

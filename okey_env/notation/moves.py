@@ -142,7 +142,8 @@ def _codes(text: str, indicator: int) -> list[int]:
         return [_add(words, indicator)]
     if kind == SWAP:
         return [_swap(words, indicator)]
-    return _lay(kind - LAY_RUN, read_tiles(" ".join(words), indicator), indicator)
+    # With its commas, which make two tiles of "sahte, okey".
+    return _lay(kind - LAY_RUN, read_tiles(text.partition(verb)[2], indicator), indicator)
 
 
 def _lay(kind: int, tiles: list[int], indicator: int) -> list[int]:

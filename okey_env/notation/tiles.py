@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import product
 
 from okey_env.core.tiles import FACES, NO_TILE, NUMBERS, OKEY, Tiles
 from okey_env.errors import NotationError
@@ -15,14 +16,26 @@ FACE_NAMES = tuple(f"{letter}{number + 1}" for letter in "RYBK" for number in ra
 
 # Stands for `F` until the indicator says which face that is.
 _FALSE_JOKER = OKEY + 1
-_SPELLINGS = ("r red kirmizi", "y yellow sari green yesil", "b blue mavi", "k black siyah")
+# Sets differ in their fourth colour, so green and orange stand for yellow.
+_FOURTH_COLOURS = ("yellow sari", "green yesil", "orange turuncu")
+_SPELLINGS = ("r red kirmizi", " ".join(("y", *_FOURTH_COLOURS)), "b blue mavi", "k black siyah")
 _COLOURS = {word: colour for colour, words in enumerate(_SPELLINGS) for word in words.split()}
+_HUES = {word: words.split()[0] for words in _FOURTH_COLOURS for word in words.split()}
+_HUE, _GREEN = re.compile("|".join(_HUES)), re.compile("green|yesil")
+_LETTER_Y = re.compile("(?<![a-z])y(?![a-z])")
+_FALSE_JOKERS = list(product(("false", "fake", "sahte"), ("joker", "okey")))
 _UNNUMBERED = {
     **dict.fromkeys(("o", "okey", "joker"), OKEY),
-    **dict.fromkeys(("f", "false joker", "sahte", "★"), _FALSE_JOKER),
+    **dict.fromkeys(("f", "sahte", "★"), _FALSE_JOKER),
+    **{space.join(words): _FALSE_JOKER for words in _FALSE_JOKERS for space in (" ", "")},
     "?": NO_TILE,
 }
 _NUMBERED = re.compile(r"([a-z]+) ?([0-9]{1,4})|([0-9]{1,4}) ?([a-z]+)")
+_BETWEEN_TILES = re.compile("[,;·|/]")
+# Never between two tiles, since `R1-R3` may well mean three.
+_WITHIN_A_TILE = re.compile(" ?[-–_:.] ?")
+_WORD = re.compile(rf"(?:{_WITHIN_A_TILE.pattern}|\S)+")
+_BROKEN_FALSE_JOKER = re.compile(r"sahte *[^\S \xa0]\s*(okey|joker)")
 
 
 def false_face(indicator: int) -> int:
@@ -74,14 +87,14 @@ def heap(tiles: Iterable[int], indicator: int) -> Tiles:
 
 
 def read_indicator(source: object) -> int:
-    indicator = _only(list(_read(source, single=True)), source)
+    indicator = _only(list(_read(source)), source)
     if not 0 <= indicator < FACES:
         raise NotationError(f"the indicator must be a numbered tile, not {quote(source)}")
     return indicator
 
 
 def read_tile(source: object, indicator: int, *, as_printed: bool = False) -> int:
-    tiles = _placed(_read(source, single=True), indicator, as_printed, hidden=False)
+    tiles = _placed(_read(source), indicator, as_printed, hidden=False)
     return _only(tiles, source)
 
 
@@ -99,7 +112,18 @@ def read_tiles(
             return [canonical[word] for word in source.split()]
         except KeyError:
             pass
-    return _placed(_read(source, single=False), indicator, as_printed, hidden)
+    return _placed(_read(source), indicator, as_printed, hidden)
+
+
+def check_colours(*texts: object) -> None:
+    """Refuse the texts of one position if they name two colours that are both read as yellow."""
+    named = _HUE.findall(fold(" ".join(map(str, texts))))
+    if len(hues := sorted({_HUES[word] for word in named})) > 1:
+        raise NotationError(
+            f"{hues[0]} and {hues[1]} are both read as yellow: if they are one colour, use one "
+            "name; if they are two, call one of them by the colour that your tiles lack, "
+            "of red, blue and black"
+        )
 
 
 @cache
@@ -128,14 +152,18 @@ def _placed(tiles: Iterable[int], indicator: int, as_printed: bool, hidden: bool
     return placed
 
 
-def _read(source: object, single: bool) -> Iterator[int]:
-    pieces = re.split("[,;·]", _joined(source))
-    for piece in pieces:
-        # Turkish for the false joker, but with only spaces between tiles it is two of them.
-        if (single or len(pieces) > 1) and fold(piece).split() == ["sahte", "okey"]:
-            yield _FALSE_JOKER
-        else:
-            yield from map(_tile_named, _tile_words(piece.split()))
+def _read(source: object) -> Iterator[int]:
+    text = _joined(source)
+    folded = fold(text)
+    # The letter Y may be short for yellow or for yeşil, so beside green it is a doubt too.
+    check_colours(folded, "yellow" if _GREEN.search(folded) and _LETTER_Y.search(folded) else "")
+    if broken := _BROKEN_FALSE_JOKER.search(folded):
+        raise NotationError(
+            f'{quote(broken[0])} may be one tile or two: write "sahte {broken[1]}" with a space '
+            "for a false joker, or with a comma for a false joker and an okey"
+        )
+    for piece in _BETWEEN_TILES.split(text):
+        yield from map(_tile_named, _tile_words(_WORD.findall(" ".join(piece.split()))))
 
 
 def _joined(source: object) -> str:
@@ -164,14 +192,14 @@ def _tile_words(words: list[str]) -> Iterator[str]:
         both = (
             (first in _COLOURS and second.isdigit())
             or (first.isdigit() and second in _COLOURS)
-            or (first, second) == ("false", "joker")
+            or (first, second) in _FALSE_JOKERS
         )
         yield " ".join(words[at : at + 1 + both])
         at += 1 + both
 
 
 def _tile_named(typed: str) -> int:
-    word = fold(typed)
+    word = _WITHIN_A_TILE.sub(" ", fold(typed))
     if word in _UNNUMBERED:
         return _UNNUMBERED[word]
     parts = _NUMBERED.fullmatch(word)

@@ -55,10 +55,22 @@ def test_a_discard_keeps_the_wait_and_the_choices_are_ranked():
 
 
 def test_a_rack_is_read_as_typed_and_repeated_in_colour_words():
-    typed = "kırmızı 1, KIRMIZI 2; 3r red4 sarı 9 yeşil10 y11 mavi 4 b5 B6 · b7 siyah 8 k9 sarı 6"
+    typed = "kırmızı 1, KIRMIZI 2; 3r red4 sarı 9 yellow10 y11 mavi 4 b5 B6 · b7 siyah 8 k9 sarı 6"
     assert advice(typed) == advice(WAITING.replace("K1", "O"))
     said = run(typed).out
     assert "black 8" in said and "black 9, okey" in said and "the okey is the yellow 6" in said
+
+
+def test_a_rack_and_a_table_are_read_as_advice_prints_them():
+    told = advice(WAITING)
+    assert advice(" | ".join([*told["groups"], told["loose"]])) == told
+    typed = ("R1 R2 K9", "--rules", "101", "--table")
+    assert advice(*typed, "0: R4 R5 R6 | 1: Y7 B7 K7") == advice(*typed, "R4 R5 R6; Y7 B7 K7")
+
+
+def test_a_green_discard_is_not_advised_for_a_yellow_run():
+    refused = run(WAITING.replace("Y", "sarı "), "--left", "yeşil 12")
+    assert refused.status == 2 and "green and yellow" in refused.err
 
 
 def test_a_rack_short_of_opening_is_told_its_worth_and_why_it_cannot_take():

@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from okey_env import IllegalMoveError, analyse
+from okey_env import IllegalMoveError, OkeyError, View, analyse
 from okey_env.errors import NotationError
 from okey_env.notation.moves import move_of, read_move
 from okey_env.notation.tiles import read_indicator, read_tiles, tile_in_words, tiles_text
@@ -28,6 +28,9 @@ def read(text, **how):
         "kırmızı 7 sarı 2 mavi 13 siyah 1 okey sahte",
         "KIRMIZI7 YEŞİL2 MAVİ13 SİYAH1 OKEY SAHTE",
         "kirmizi7, yesil 2, 13mavi, 1 siyah, okey, sahte okey",
+        "Kırmızı-7 Turuncu-2 Mavi-13 Siyah-1 Okey Sahte-Joker",
+        "RED:7 ORANGE: 2 BLUE_13 BLACK - 1 JOKER FALSE_JOKER",
+        "7-red y.2 | B13 K1 / O|F",
         '["R7", "yellow 2", "B13", "K1", "O", "false joker"]',
         ["R7", "2 sarı", "B13", "K1", "O", "sahte okey"],
     ],
@@ -36,9 +39,28 @@ def test_every_spelling_gives_the_same_tiles(typed):
     assert read(typed) == "R7 Y2 B13 K1 O F"
 
 
-def test_sahte_okey_is_two_tiles_where_only_spaces_separate():
-    assert read("R1 sahte okey") == "R1 F O"
-    assert read_move("discard sahte okey", Y5) == ("discard F",)
+@pytest.mark.parametrize(
+    "name", ["sahte okey", "Sahte  Joker", "sahte-okey", "SAHTE_OKEY", "sahteokey", "fake okey"]
+)
+def test_the_false_joker_is_one_tile_by_any_name(name):
+    assert read(f"R1 {name} okey {name}") == read(f"R1, {name}, O, F") == "R1 F O F"
+    assert read_move(f"discard {name}", Y5) == ("discard F",)
+    assert read_move(f"set R6 {name} K6", Y5) == ("set R6 F K6",)
+
+
+def test_a_comma_makes_two_tiles_of_sahte_okey():
+    assert read("R1 sahte, okey") == read(["R1", "sahte", "okey"]) == "R1 F O"
+    assert read_move("set R6, sahte, okey", Y5) == ("set R6 F O",)
+
+
+def test_green_in_one_part_of_a_position_is_not_taken_for_yellow_in_another():
+    with pytest.raises(NotationError, match="green and yellow"):
+        analyse("sarı 1 sarı 2 sarı 6", indicator="yeşil 5")
+    assert analyse("green 1 green 2 green 3", indicator="Y5").melds == ["Y1 Y2 Y3"]
+    view = {"rules": "classic", "seat": 0, "indicator": "R5", "stock": 47}
+    view |= {"rack": "yellow 1 " + " ".join(f"B{n}" for n in range(1, 14))}
+    with pytest.raises(OkeyError, match="green and yellow"):
+        View.from_dict(view | {"piles": ["", "", "K1", "green 2"]})
 
 
 @pytest.mark.parametrize(
@@ -49,6 +71,15 @@ def test_sahte_okey_is_two_tiles_where_only_spaces_separate():
         ("R14", '"R14": numbers run from 1 to 13'),
         ("red 0", "numbers run from 1 to 13"),
         ("R1 2 3", '"2": a tile needs a colour and a number'),
+        ("R1-R3", '"R1-R3"'),
+        ("R1 - R3", '"R1 - R3"'),
+        ("red 1-3", '"red"'),
+        ("sarı 7 yeşil 7 siyah 7", "green and yellow are both read as yellow"),
+        ("Y7 Green7", "green and yellow"),
+        (["turuncu 1", "green 1"], "green and orange"),
+        ("orange 1, yellow 2", "orange and yellow"),
+        ("R1 sahte\r\nokey", "may be one tile or two"),
+        ("R1\tsahte\tjoker", "may be one tile or two"),
         ("R1R2", '"R1R2"'),
         ("R1 ?", "hidden tile"),
         ("R1 Y6", "write O for the okey or F for a false joker"),

@@ -12,6 +12,7 @@ from okey_env.notation.tiles import read_tiles, tiles_text
 from okey_env.words import fold
 
 _BETWEEN_MELDS = re.compile(r"[;|/\n]")
+_NUMBER_AS_PRINTED = re.compile(r"^\s*[0-9]+: ")
 
 
 def read_melds(texts: Iterable[str], indicator: int) -> list[Shape]:
@@ -21,7 +22,8 @@ def read_melds(texts: Iterable[str], indicator: int) -> list[Shape]:
 
 def _pieces(text: str) -> list[str]:
     if not text.lstrip().startswith("["):
-        return [piece for piece in _BETWEEN_MELDS.split(text) if piece.strip()]
+        pieces = (_NUMBER_AS_PRINTED.sub("", piece) for piece in _BETWEEN_MELDS.split(text))
+        return [piece for piece in pieces if piece.strip()]
     items = read_json(text)
     melds = [item if isinstance(item, list) else [item] for item in items]
     if not all(isinstance(word, str) for meld in melds for word in meld):

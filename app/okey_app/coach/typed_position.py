@@ -28,7 +28,14 @@ from okey_env.game.fields import OPENED_NAMES
 from okey_env.game.record_form import TILE_COUNT, fill, rack_size, stock_size
 from okey_env.game.view import View
 from okey_env.notation.melds import Shape, shape_tiles
-from okey_env.notation.tiles import heap, read_indicator, read_tile, read_tiles, tile_names
+from okey_env.notation.tiles import (
+    check_colours,
+    heap,
+    read_indicator,
+    read_tile,
+    read_tiles,
+    tile_names,
+)
 from okey_env.rules import Rules
 from okey_env.words import plural
 
@@ -120,6 +127,7 @@ def _read(
         _option("--discards", lambda: read_tiles(discards, up, as_printed=True)),
         _option("--table", lambda: read_melds(table, up)),
     )
+    check_colours(indicator, rack, left, discards, *table)
     if position.melds and rules.game != "101":
         raise OkeyError("--table: nothing is laid on the table in Classic; is it --rules 101?")
     if any(meld.size == 1 for meld in position.melds) and not rules.indicator_pair:

@@ -11,7 +11,7 @@ from okey_env.game.fields import MAX_POINTS, OPENED_NAMES, field, flag, number, 
 from okey_env.game.record_form import rack_size, stated_result, stated_standing
 from okey_env.game.view_form import Laid
 from okey_env.notation.melds import MELD_KINDS, MELD_RULES, shape_of
-from okey_env.notation.tiles import read_indicator, read_tile, read_tiles, tiles_text
+from okey_env.notation.tiles import check_colours, read_indicator, read_tile, read_tiles, tiles_text
 from okey_env.options import LARGEST
 from okey_env.rules import Rules
 
@@ -60,6 +60,8 @@ def read_stated(source: object) -> Stated:
         facts.setdefault("shown_by", NO_SEAT)
     history = stated(view, history=partial(fields.sequence, most=MAX_HISTORY)).get("history")
     rack = sorted(field(view, "rack", tiles))
+    laid = (meld["tiles"] for meld in view["melds"]) if "melds" in facts else ()
+    check_colours(*map(view.get, ("indicator", "rack", "piles", "known")), *laid)
     return Stated(rules, field(view, "seat", seat), indicator, rack, facts, history)
 
 
