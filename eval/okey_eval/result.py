@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from okey_env.rules import points_scale
 from okey_eval.habits import HABITS
 from okey_eval.play.chunk import Played
 from okey_eval.play.schedule import Schedule
@@ -65,7 +66,8 @@ class Tally:
 
     def __init__(self, names: tuple[str, str], schedule: Schedule, adjust: bool) -> None:
         self._names, self._schedule, self._adjust = names, schedule, adjust
-        self._edge, self._adjusted = RatioSums(), RatioSums()
+        swing = points_scale(schedule.rules)
+        self._edge, self._adjusted = RatioSums(swing), RatioSums(swing)
         self._wins, self._match_wins = RatioSums(), RatioSums()
         self._counts = [Counter[str]() for _ in range(SIDES)]
         self._places = Counter[int]()
@@ -145,9 +147,6 @@ def _names_of(played: Played) -> tuple[str, ...]:
 
 def _as_share(estimate: Estimate) -> Interval:
     low, high = estimate.ci95
-    # With no win, or no loss, there is no spread to go by: the "rule of three" bounds the share.
-    if estimate.mean in (0, 1):
-        low, high = estimate.mean - 3 / estimate.deals, estimate.mean + 3 / estimate.deals
     return max(low, 0.0), min(high, 1.0)
 
 

@@ -14,18 +14,34 @@ Numbers = npt.NDArray[np.float64]
 ENOUGH_DEALS = 10
 _UPPER_TAIL = 0.975
 _POWER = 0.8
+# The "rule of three": where all of n deals agree, as many as 3 in n may yet differ.
+_UNSEEN_DEALS = 3
+_ROUNDING = 1e-5  # of a swing; luck is summed in single precision
 
 
 class Estimate(NamedTuple):
+    """`swing` is a large difference between two deals: `points_scale` for edges, 1 for shares."""
+
     mean: float
     standard_error: float
     deals: int
+    swing: float = 1.0
+
+    @property
+    def is_unanimous(self) -> bool:
+        return self.standard_error * math.sqrt(self.deals) <= _ROUNDING * self.swing
+
+    @property
+    def is_level(self) -> bool:
+        return self.is_unanimous and abs(self.mean) <= _ROUNDING * self.swing
 
     @property
     def margin(self) -> float:
         """Half the width of the interval. One deal says nothing about it."""
         if self.deals < 2:
             return math.inf
+        if self.is_unanimous:
+            return _UNSEEN_DEALS * self.swing / self.deals
         return float(stdtrit(self.deals - 1, _UPPER_TAIL)) * self.standard_error
 
     @property
@@ -39,8 +55,10 @@ class Estimate(NamedTuple):
     @property
     def deals_to_settle(self) -> int | None:
         """The deals that would show a mean of this size, four times in five."""
-        if self.mean == 0 or self.deals < 2:
+        if self.mean == 0 or self.is_level or self.deals < 2:
             return None
+        if self.is_unanimous:
+            return max(ENOUGH_DEALS, int(_UNSEEN_DEALS * self.swing / abs(self.mean)) + 1)
         errors = float(ndtri(_UPPER_TAIL) + ndtri(_POWER))
         return max(
             ENOUGH_DEALS, math.ceil(self.deals * (errors * self.standard_error / self.mean) ** 2)
@@ -54,6 +72,7 @@ class RatioSums:
     The edge is points over hands. A match has any number of hands, so both sums are random.
     """
 
+    swing: float = 1.0
     deals: int = 0
     top: float = 0.0
     bottom: float = 0.0
@@ -73,11 +92,11 @@ class RatioSums:
         ratio = self.top / self.bottom
         residue = self.top_squares - 2 * ratio * self.products + ratio**2 * self.bottom_squares
         variance = max(residue, 0.0) * self.deals / max(self.deals - 1, 1)
-        return Estimate(ratio, math.sqrt(variance) / self.bottom, self.deals)
+        return Estimate(ratio, math.sqrt(variance) / self.bottom, self.deals, self.swing)
 
 
-def mean_of(deals: Numbers) -> Estimate:
+def mean_of(deals: Numbers, swing: float = 1.0) -> Estimate:
     """For one figure a deal, such as the difference of two agents' edges on the same deals."""
-    sums = RatioSums()
+    sums = RatioSums(swing)
     sums.add(deals, np.ones(len(deals)))
     return sums.estimate()

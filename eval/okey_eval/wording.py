@@ -21,7 +21,7 @@ def with_interval(mean: float, interval: tuple[float, float]) -> str:
 def verdict(a: str, b: str, edge: Estimate, hands_to_settle: int | None) -> str:
     if edge.deals < ENOUGH_DEALS:
         return "These are too few hands to tell the two apart."
-    if edge.mean == 0 and edge.margin == 0:
+    if edge.is_level:
         return f"No difference: {a} and {b} came out level on every deal."
     if edge.is_significant:
         word = "stronger" if edge.mean > 0 else "weaker"

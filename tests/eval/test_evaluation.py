@@ -161,8 +161,10 @@ def test_an_agent_plays_the_same_from_views_as_from_the_batch(rules):
 
 
 def test_an_agent_against_itself_comes_out_level():
-    result = evaluate("medium", "medium", "classic", hands=100)
-    assert (result.edge_ci95, result.significant) == ((0, 0), False)
+    result = evaluate("medium", "medium", "classic", hands=100, adjust=True)
+    assert (result.edge_ci95, result.significant) == ((-6 / 25, 6 / 25), False)
+    assert result.adjusted_edge_ci95 == pytest.approx(result.edge_ci95, abs=1e-6)
+    assert result.win_rate_ci95[0] < result.win_rate < result.win_rate_ci95[1]
     assert "level on every deal" in result.verdict
 
 

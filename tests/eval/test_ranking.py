@@ -51,6 +51,12 @@ def test_medium_is_at_zero_and_the_bootstrap_agrees_with_the_formula():
     assert mine.rating_ci95 == pytest.approx(lead.ci95, abs=0.1 * lead.margin)
 
 
+def test_only_the_anchor_is_certain_when_all_deals_agree():
+    ranking = rank(["twin", "medium"], SCHEDULE, np.zeros((2, 2, 101)))
+    assert [agent.rating_ci95 for agent in ranking.agents] == [(-3, 3), (0, 0)]
+    assert [pair.edge_ci95 for pair in ranking.pairs] == [(-3, 3)] * 2
+
+
 def test_a_circle_of_wins_is_pointed_out():
     names = ["rock", "scissors", "paper"]
     circle = rank(names, SCHEDULE, noisy([[0, 1, -1], [-1, 0, 1], [1, -1, 0]]))

@@ -36,6 +36,17 @@ def test_a_few_deals_that_agree_prove_nothing():
     assert "too few hands" in verdict("a", "b", edge, None)
 
 
+@pytest.mark.parametrize("edge", [-2.0, 1 / 3, 150.1])
+def test_deals_that_all_agree_leave_room_for_three_that_do_not(edge):
+    assert mean_of(np.full(30, edge), swing=2).ci95 == pytest.approx((edge - 0.2, edge + 0.2))
+
+
+def test_agreement_on_a_small_edge_is_significant_only_after_enough_deals():
+    few = mean_of(np.full(20, 0.25), swing=2)
+    assert not few.is_significant and few.deals_to_settle == 25
+    assert mean_of(np.full(25, 0.25), swing=2).is_significant
+
+
 def test_an_edge_of_one_standard_error_needs_eight_times_the_deals():
     edge = Estimate(mean=1.0, standard_error=1.0, deals=1000)
     assert edge.deals_to_settle == 7849

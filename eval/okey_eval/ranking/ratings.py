@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from okey_env.core.chance import key_for
+from okey_env.rules import points_scale
 from okey_eval.play.schedule import Schedule
 from okey_eval.statistics import Numbers, mean_of
 
@@ -56,8 +57,13 @@ def rank(names: Sequence[str], schedule: Schedule, edges: Numbers) -> Ranking:
     if anchor is not None:
         by_deal = by_deal - by_deal[names.index(anchor)]
     ratings, intervals = by_deal.mean(axis=1), _bootstrap(by_deal, schedule.seed)
+    swing = points_scale(schedule.rules)
+    for a, name in enumerate(names):
+        # Resamples of deals that all agree would give no width. Only the anchor is certain.
+        if name != anchor and (rating := mean_of(by_deal[a], swing)).is_unanimous:
+            intervals[a] = rating.ci95
     order = np.argsort(-ratings, kind="stable").tolist()
-    pairs = [(a, b, mean_of(edges[a, b])) for a, b in itertools.permutations(order, 2)]
+    pairs = [(a, b, mean_of(edges[a, b], swing)) for a, b in itertools.permutations(order, 2)]
     return Ranking(
         rules=schedule.rules.to_dict(),
         hands=schedule.deals * schedule.rotations,
@@ -65,7 +71,7 @@ def rank(names: Sequence[str], schedule: Schedule, edges: Numbers) -> Ranking:
         anchor=anchor,
         agents=[Rating(names[a], float(ratings[a]), intervals[a]) for a in order],
         pairs=[PairResult(names[a], names[b], edge.mean, edge.ci95) for a, b, edge in pairs],
-        circles=[(names[a], names[b], names[c]) for a, b, c in _circles(order, leads)],
+        circles=[(names[a], names[b], names[c]) for a, b, c in _circles(order, leads, swing)],
     )
 
 
@@ -79,14 +85,10 @@ def _bootstrap(by_deal: Numbers, seed: int) -> list[tuple[float, float]]:
     return [(low, high) for low, high in np.quantile(means, [0.025, 0.975], axis=0).T.tolist()]
 
 
-def _circles(order: list[int], leads: Numbers) -> list[tuple[int, int, int]]:
-    wins = {pair for pair in itertools.permutations(order, 2) if _is_a_win(leads[pair])}
+def _circles(order: list[int], leads: Numbers, swing: float) -> list[tuple[int, int, int]]:
+    by_pair = {pair: mean_of(leads[pair], swing) for pair in itertools.permutations(order, 2)}
+    wins = {pair for pair, lead in by_pair.items() if lead.is_significant and lead.mean > 0}
     triples = (
         (a, *rest) for a, b, c in itertools.combinations(order, 3) for rest in ((b, c), (c, b))
     )
     return [(a, b, c) for a, b, c in triples if {(a, b), (b, c), (c, a)} <= wins]
-
-
-def _is_a_win(leads: Numbers) -> bool:
-    lead = mean_of(leads)
-    return lead.is_significant and lead.mean > 0
