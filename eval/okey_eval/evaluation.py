@@ -1,17 +1,17 @@
 """One agent against another."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from okey_agents.outside import MOVE_TIMEOUT
-from okey_env.errors import OkeyError
 from okey_env.game.records import record_writer
 from okey_env.rules import RulesLike, as_rules
+from okey_eval.play.chunk import Played
 from okey_eval.play.players import Entrant, name_of
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
@@ -45,14 +45,35 @@ def evaluate(
     wanted = hands if matches is None else matches
     schedule = Schedule(as_rules(rules), wanted, seed, matches is not None, independent, _purpose)
     tally = Tally((name_of(a), name_of(b)), schedule, adjust)
-    with Workers((a, b), schedule, workers, move_timeout) as crew, _keeping(records) as keep:
+    writer = nullcontext() if records is None else record_writer(records)
+    with writer as write, Workers((a, b), schedule, workers, move_timeout) as crew:
         firsts = schedule.chunks(crew.chunk_size(_A_AGAINST_B))
-        for played in crew.play(_A_AGAINST_B, firsts, adjust=adjust, recorded=records is not None):
-            keep(played.records)
+        chunks = crew.play(_A_AGAINST_B, firsts, adjust=adjust, recorded=records is not None)
+        for played in _saved(chunks, write) if write else chunks:
             tally.add(played)
             if _watch:
                 _watch(tally)
     return tally.result()
+
+
+def _saved(chunks: Iterable[Played], write: Callable[..., None]) -> Iterator[Played]:
+    """What has been written of each chunk, so that a full disk leaves report and file agreeing."""
+    for played in chunks:
+        try:
+            write(*played.records)
+        except OSError:
+            records, deals = iter(played.records), 0
+            with suppress(OSError):
+                for hands in played.by_deal("hands"):
+                    write(*islice(records, int(hands)))
+                    deals += 1
+            if deals:
+                # The counts behind the habits are the whole chunk's, and are used only as rates.
+                places = None if played.places is None else played.places[:deals]
+                outcomes, luck = played.outcomes[:deals], played.luck[:deals]
+                yield replace(played, outcomes=outcomes, luck=luck, places=places)
+            raise
+        yield played
 
 
 def edges_by_deal(
@@ -70,31 +91,3 @@ def edges_by_deal(
     with Workers((a, b), schedule, workers) as crew:
         firsts = schedule.chunks(crew.chunk_size(_A_AGAINST_B))
         return np.concatenate([played.edges for played in crew.play(_A_AGAINST_B, firsts)])
-
-
-@contextmanager
-def _keeping(
-    path: str | os.PathLike[str] | None,
-) -> Iterator[Callable[[Iterable[Mapping[str, Any]]], None]]:
-    """Writes records. A run that a bot or Ctrl-C stops keeps those of its finished deals."""
-    if path is None:
-        yield lambda _: None
-        return
-    if Path(path).is_dir() or not Path(path).parent.is_dir():
-        cause = "it is a folder" if Path(path).is_dir() else "its folder does not exist"
-        raise OkeyError(f"cannot write records to {path}: {cause}")
-    with ExitStack() as file:
-        write, written = file.enter_context(record_writer(path)), 0
-
-        def keep(records: Iterable[Mapping[str, Any]]) -> None:
-            nonlocal written
-            for record in records:
-                write(record)
-                written += 1
-
-        try:
-            yield keep
-        except (Exception, KeyboardInterrupt):
-            if written:
-                file.close()
-            raise

@@ -5,12 +5,12 @@ import json
 import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from okey_env.errors import OkeyError, RecordError
-from okey_env.files import atomic_writer
+from okey_env.files import GrowingFile
 from okey_env.game.game import Game
 from okey_env.game.json_text import MAX_BYTES, read_json
 from okey_env.game.record_form import record_of
@@ -55,18 +55,23 @@ def read_games(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, An
 
 
 @contextmanager
-def record_writer(path: str | os.PathLike[str]) -> Iterator[Callable[[Mapping[str, Any]], None]]:
-    """A function that writes one record. The file appears, whole, when the block ends."""
+def record_writer(path: str | os.PathLike[str]) -> Iterator[Callable[..., None]]:
+    """Gives `write(*records)`, which keeps all of them or, if the disk is full, none."""
     path = Path(path)
-    with atomic_writer(path) as file:
-        # No name and no time in the header, so that the same hands give the same bytes.
-        packer = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix.lower() == ".gz" else None
-        with packer or nullcontext(file) as stream:
+    if path.is_dir() or not Path(os.path.realpath(path)).parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise OkeyError(f"cannot write records to {path}: {cause}")
 
-            def write(record: Mapping[str, Any]) -> None:
-                stream.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+    def write(*records: Mapping[str, Any]) -> None:
+        lines = "".join(json.dumps(each, separators=(",", ":")) + "\n" for each in records).encode()
+        try:
+            # A gzip file may have many members. With no time in them, equal hands give equal bytes.
+            file.add(gzip.compress(lines, 6, mtime=0) if path.suffix.lower() == ".gz" else lines)
+        except BrokenPipeError:
+            raise OkeyError(f"cannot write records to {path}: its reader has gone") from None
 
-            yield write
+    with closing(GrowingFile(path)) as file:
+        yield write
 
 
 _ONE_A_LINE = "a record is one JSON object on one line"

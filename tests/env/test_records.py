@@ -116,8 +116,7 @@ def test_a_damaged_record_is_refused_or_playable():
 
 def written(path, records):
     with record_writer(path) as write:
-        for record in records:
-            write(record)
+        write(*records)
     return path
 
 

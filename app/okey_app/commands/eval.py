@@ -1,5 +1,6 @@
 """`okey eval`."""
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,6 +61,8 @@ def command(
         so_far = tally
         show(*tally.progress)
 
+    # A scheduler's SIGTERM is taken as Ctrl-C.
+    on_sigterm = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress_bar("matches" if matches else "hands") as show, output_aside():
             evaluate(
@@ -77,12 +80,13 @@ def command(
                 _watch=watch,
             )
     finally:
+        signal.signal(signal.SIGTERM, on_sigterm)
         if so_far is not None:
             _report(so_far, as_json)
 
 
 def _report(tally: "Tally", as_json: bool) -> None:
-    """After a failure or Ctrl-C too, with the deals that were finished."""
+    """After a failure or a signal too, with the deals that were finished."""
     from okey_eval.summary import summary
 
     done, total = tally.progress

@@ -1,6 +1,7 @@
 """A tournament's folder: its settings, and the edge of every deal played so far."""
 
 import hashlib
+import io
 import json
 import os
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from okey_env.errors import OkeyError
-from okey_env.files import atomic_writer, write_atomically
+from okey_env.files import write_atomically
 from okey_env.game.json_text import read_json
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Pair
@@ -86,8 +87,9 @@ class Folder:
         raise OkeyError(f"{file} is damaged; delete it, and that pair is played again")
 
     def save(self, pair: Pair, edges: Numbers) -> None:
-        with atomic_writer(self._file(pair)) as file:
-            np.save(file, edges)
+        content = io.BytesIO()
+        np.save(content, edges)
+        write_atomically(self._file(pair), content.getvalue())
 
     def _file(self, pair: Pair) -> Path:
         return self._path / DEALS / f"{pair[0]}-{pair[1]}.npy"

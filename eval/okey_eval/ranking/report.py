@@ -57,9 +57,10 @@ a much weaker one in it rewards whoever beats that one by the most.</p>
 def write_report(ranking: Ranking, out: Path) -> None:
     files = {
         folder.RANKING: json.dumps(ranking.to_dict(), indent=2) + "\n",
+        folder.REPORT: page(ranking),
+        # Last, since a spreadsheet that has one open may keep it from being replaced.
         folder.RATINGS: tables.ratings_csv(ranking),
         folder.PAIRS: tables.pairs_csv(ranking),
-        folder.REPORT: page(ranking),
     }
     for name, text in files.items():
         write_atomically(out / name, text.encode(errors="replace"))
