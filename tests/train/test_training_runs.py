@@ -1,8 +1,11 @@
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -108,6 +111,7 @@ def test_a_second_ctrl_c_stops_at_once_and_the_last_save_stands(tmp_path, monkey
     assert state_of(tmp_path).standing.step == 0
 
 
+@pytest.mark.filterwarnings("ignore:cannot update|the earlier")
 @pytest.mark.parametrize("writes", range(9))
 def test_a_run_goes_on_whichever_write_found_the_disk_full(writes, tmp_path, monkeypatch):
     room = iter(range(writes))
@@ -151,6 +155,92 @@ def test_a_damaged_state_is_refused_and_kept(length, tmp_path):
     with pytest.raises(OkeyError, match=r"state\.safetensors is damaged"):
         train(tiny(), tmp_path, resume=True)
     assert state.stat().st_size == length
+
+
+@pytest.fixture
+def peaked(tmp_path, monkeypatch):
+    """A finished run whose best weights are those of step 1 of 2, and stay the best."""
+
+    def play(_, checkpoint, hands, stage):
+        edge = {0: 0.6, 1: 0.9}.get(checkpoint.training["step"], 0.5)
+        return SimpleNamespace(edge=edge, edge_ci95=(edge, edge))
+
+    monkeypatch.setattr(selection.Selection, "_play", play)
+    train(tiny(steps=2, select={"times": 2}), tmp_path)
+    return RunFolder(tmp_path)
+
+
+def resumed(folder, steps=4, **options):
+    standing = train(tiny(steps=steps, select={"times": 2}), folder.path, resume=True, **options)
+    assert standing.is_settled and standing.step == steps
+    assert Checkpoint.read(folder.path).training["step"] == standing.best.step
+    return standing
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        lambda folder: folder.checkpoint(1).write_bytes(folder.checkpoint(1).read_bytes()[:-9]),
+        lambda folder: shutil.rmtree(folder.checkpoint(1).parent),
+        lambda folder: folder.best.unlink(),
+    ],
+    ids=["checkpoint damaged", "checkpoints pruned", "best deleted"],
+)
+def test_one_sound_copy_of_the_best_weights_is_enough(harm, peaked):
+    best = peaked.best.read_bytes()
+    harm(peaked)
+    assert resumed(peaked).best.step == 1 and peaked.best.read_bytes() == best
+
+
+def test_checkpoints_may_be_pruned_while_the_run_goes_on(peaked):
+    def prune(_):
+        shutil.rmtree(peaked.checkpoint(0).parent, ignore_errors=True)
+
+    assert resumed(peaked, watch=prune).best.step == 1
+
+
+@pytest.mark.parametrize(("lost", "left"), [([1], 0), ([0, 1, 2], 2)])
+def test_with_no_sound_copy_the_best_that_is_left_takes_over(lost, left, peaked):
+    peaked.best.write_text("damaged")
+    for step in lost:
+        peaked.checkpoint(step).unlink()
+    with pytest.warns(UserWarning, match="is kept as|of step 1, are missing or damaged"):
+        standing = resumed(peaked, steps=2)
+    assert standing.best.step == left and [point.step for point in standing.curve] == [0, 1, 2]
+    assert (peaked.path / "best.safetensors.old-1").read_text() == "damaged"
+
+
+@pytest.mark.parametrize("also_gone", ["best.safetensors", "checkpoints"])
+def test_a_trained_run_without_its_state_is_not_begun_again(also_gone, peaked):
+    peaked.state.unlink()
+    (peaked.path / also_gone).rename(peaked.path / "elsewhere")
+    before = {file: file.read_bytes() for file in peaked.path.rglob("*.safetensors")}
+    with pytest.raises(OkeyError, match=r"state\.safetensors is gone.*--start-from"):
+        resumed(peaked)
+    assert {file: file.read_bytes() for file in peaked.path.rglob("*.safetensors")} == before
+
+
+def test_a_spreadsheet_that_locks_the_edges_does_not_end_the_run(peaked, monkeypatch):
+    def replace(partial, path):
+        if path.name == "edges.csv":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        os.replace(partial, path)  # noqa: PTH105
+
+    with monkeypatch.context() as patch, pytest.warns(UserWarning, match=r"update .*edges\.csv"):
+        patch.setattr(Path, "replace", replace)
+        resumed(peaked)
+    resumed(peaked)
+    assert (peaked.path / "edges.csv").read_text().splitlines()[-1].startswith("4,")
+
+
+@pytest.mark.parametrize("rate", [1e8, 1e30, 1e300])
+@pytest.mark.parametrize("learner", ["ppo", "td"])
+def test_a_run_that_diverges_says_so_and_its_last_save_stands(learner, rate, tmp_path):
+    section = {"learning_rate": rate, "minibatches": 1, "tables": 16}
+    section |= {"epochs": 1} if learner == "ppo" else {"hidden": [16]}
+    with pytest.raises(OkeyError, match="has diverged"):
+        train(tiny(learner=learner, save_seconds=1e-9, **{learner: section}), tmp_path)
+    assert state_of(tmp_path).standing.step == Checkpoint.read(tmp_path).training["step"] == 0
 
 
 def test_a_run_may_start_from_another_under_new_rules(tmp_path):

@@ -2,9 +2,14 @@ import json
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
+from types import SimpleNamespace
 
-from torch.distributed import TCPStore
+import psutil
+import pytest
+from torch.distributed import HashStore, TCPStore
 
+from okey_eval import process_group
 from okey_train.loop import train
 from tiny_runs import child_environment, last_weights, tiny, tiny_file
 
@@ -32,11 +37,27 @@ if standing:
 """
 
 
-def test_two_processes_resume_one_run_play_apart_and_keep_the_same_weights(tmp_path):
-    alone = train(tiny(steps=2), tmp_path / "run-0")
-    before = last_weights(tmp_path / "run-0")
-    tiny_file(tmp_path, steps=3)
-    (tmp_path / "script.py").write_text(SCRIPT)
+# The first is slow for longer than the silence that is allowed, and then the second freezes.
+SLOW_THEN_SILENT = """
+import os, signal, time
+from datetime import timedelta
+from okey_eval import process_group
+from torch import distributed
+
+process_group._BEAT_SECONDS = process_group._GRACE_SECONDS = 0.1
+with process_group.joined_group() as group:
+    group.gather(None)
+    distributed.distributed_c10d._set_pg_timeout(timedelta(seconds=3))
+    time.sleep(4 * group.leads)
+    print(group.gather(group.rank), os.environ["GLOO_SOCKET_IFNAME"], flush=True)
+    if not group.leads:
+        os.kill(os.getpid(), signal.SIGSTOP)
+    group.gather(None)
+"""
+
+
+@contextmanager
+def two_processes(script, folder):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         # Torch's own store would listen on every interface.
         port, handle = listener.getsockname()[1], listener.detach()
@@ -49,18 +70,55 @@ def test_two_processes_resume_one_run_play_apart_and_keep_the_same_weights(tmp_p
     }
     children = [
         subprocess.Popen(
-            [sys.executable, "script.py"],
-            cwd=tmp_path,
+            [sys.executable, "-c", script],
+            cwd=folder,
             env=child_environment(RANK=rank, **group),
             stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
         )
         for rank in "01"
     ]
     try:
-        printed = [child.communicate(timeout=300)[0] for child in children]
+        yield children
     finally:
         for child in children:
             child.kill()
+            child.communicate()
+
+
+def test_a_slow_process_is_waited_for_and_a_silent_one_is_not(tmp_path):
+    with two_processes(SLOW_THEN_SILENT, tmp_path) as (first, _):
+        out, err = first.communicate(timeout=300)
+    assert out.startswith("[0, 1] lo")
+    assert first.returncode == 2 and "cannot be reached" in err and "Traceback" not in err
+
+
+@pytest.mark.parametrize("first", ["10.0.0.1", "127.0.1.1"])
+def test_the_first_machine_listens_where_the_others_can_reach_it(first, monkeypatch):
+    addresses = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "10.0.0.1"}
+    cards = {name: [SimpleNamespace(address=address)] for name, address in addresses.items()}
+    routes = {"127.0.1.1": "127.0.0.1", "10.0.0.1": "10.0.0.1", "10.0.0.2": "10.0.0.1"}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: cards)
+    monkeypatch.setattr(process_group, "_address_towards", routes.get)
+    monkeypatch.setenv("MASTER_ADDR", first)
+    store = HashStore()
+    store.set("okey/address/1", "10.0.0.2")
+    assert process_group._interface(store, 0, 2) == "eth0"
+
+
+def test_world_size_without_torchrun_trains_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "4")
+    with pytest.warns(UserWarning, match="RANK is not, so this process works alone"):
+        assert train(tiny(steps=1), tmp_path).is_settled
+
+
+def test_two_processes_resume_one_run_play_apart_and_keep_the_same_weights(tmp_path):
+    alone = train(tiny(steps=2), tmp_path / "run-0")
+    before = last_weights(tmp_path / "run-0")
+    tiny_file(tmp_path, steps=3)
+    with two_processes(SCRIPT, tmp_path) as children:
+        printed = [child.communicate(timeout=300)[0] for child in children]
     assert [child.returncode for child in children] == [0, 0]
     first, second = (json.loads((tmp_path / f"ended-{rank}.json").read_text()) for rank in "01")
     assert first["weights"] == second["weights"] and first["seed"] != second["seed"]

@@ -102,6 +102,7 @@ def _run(
             _admit(learner, learner.checkpoint().weights)
         league.rotate()
         decisions, metrics = learner.update(progress)
+        learner.check_weights()
         # All must agree on when to stop, so all go by the first one's clock.
         now = time.monotonic()
         reports = group.gather((decisions, now - began, stop.is_set()))
@@ -132,7 +133,8 @@ class _Keeper:
         getattr(opponent, "close", lambda: None)()
         folder.begin(config)
         self._curves = Curves(folder.curves, standing.decisions)
-        if not standing.curve:
+        self._selection.recover(standing)
+        if standing.best is None:
             self._measure()
         self._save()
 
@@ -165,7 +167,7 @@ class _Keeper:
 
     def _save(self) -> None:
         write_atomically(self._folder.state, pack_state(self._standing, self._learner))
-        self._folder.publish(self._standing)
+        self._folder.publish(self._standing, self._selection.best)
         self._saved_at = time.monotonic()
 
 

@@ -1,6 +1,7 @@
 """Choosing a run's best checkpoint, on deals that neither training nor `okey eval` uses."""
 
 import math
+import warnings
 from dataclasses import replace
 
 from okey_agents.nets.checkpoint import Checkpoint
@@ -15,8 +16,25 @@ _MOST_OF_THE_TIME = 0.15
 
 
 class Selection:
+    """`best` holds the weights of the standing's best, so that no file on disk is relied on."""
+
+    best: Checkpoint
+
     def __init__(self, config: Config, folder: RunFolder, learner: Learner) -> None:
         self._config, self._folder, self._learner = config, folder, learner
+
+    def recover(self, standing: Standing) -> None:
+        """Find the best weights of a resumed run, or else the best that are left, if any."""
+        if (chosen := standing.best) is None:
+            return
+        others = sorted(standing.curve, key=lambda point: point.edge, reverse=True)
+        standing.best = None
+        if found := self._folder.recover([chosen, *others]):
+            standing.best, self.best = found
+        if standing.best != chosen:
+            standing.is_settled = False
+            notice = f"the best weights, of step {chosen.step:,}, are missing or damaged"
+            warnings.warn(f"{notice}; the run goes on with the best that are left", stacklevel=1)
 
     def is_due(self, standing: Standing) -> bool:
         config, last = self._config, standing.curve[-1]
@@ -30,28 +48,28 @@ class Selection:
 
     def measure(self, standing: Standing) -> Measured:
         """Add the present weights to the curve, and keep them as a checkpoint."""
-        training = {"step": standing.step, "decisions": standing.decisions}
-        checkpoint = replace(self._learner.checkpoint(), training=training)
+        checkpoint = self._present(standing)
         result = self._play(checkpoint, self._config.select.hands, stage=0)
-        checkpoint.save(self._folder.checkpoint(standing.step))
+        self._folder.keep(checkpoint)
         point = Measured(
             standing.step, standing.decisions, standing.seconds, result.edge, *result.edge_ci95
         )
-        standing.curve.append(point)
+        standing.curve[:] = [*(old for old in standing.curve if old.step != point.step), point]
         if standing.best is None or point.edge >= standing.best.edge:
-            standing.best = point
+            standing.best, self.best = point, checkpoint
         return point
 
     def settle(self, standing: Standing) -> None:
-        """The best of many noisy figures flatters, so it must beat the last weights again."""
-
-        def edge_again(point: Measured) -> float:
-            checkpoint = Checkpoint.read(self._folder.checkpoint(point.step))
-            return self._play(checkpoint, self._config.select.final_hands, stage=1).edge
-
-        if standing.best and standing.best != standing.curve[-1]:
-            standing.best = max(standing.curve[-1], standing.best, key=edge_again)
+        """The best of many noisy figures was probably lucky, so it must beat the last again."""
+        if standing.best != standing.curve[-1]:
+            last, hands = self._present(standing), self._config.select.final_hands
+            if self._play(last, hands, stage=1).edge >= self._play(self.best, hands, stage=1).edge:
+                standing.best, self.best = standing.curve[-1], last
         standing.is_settled = True
+
+    def _present(self, standing: Standing) -> Checkpoint:
+        training = {"step": standing.step, "decisions": standing.decisions}
+        return replace(self._learner.checkpoint(), training=training)
 
     def _play(self, checkpoint: Checkpoint, hands: int, stage: int) -> Evaluation:
         config, agent = self._config, self._learner.agent(checkpoint)

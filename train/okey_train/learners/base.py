@@ -15,6 +15,9 @@ from okey_eval.process_group import ProcessGroup
 from okey_train.league import League
 from okey_train.settings import Settings
 
+_LARGEST_WEIGHT = 1e4
+_DIVERGED = "training has diverged: try a lower learning rate. The run's last save stands"
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -73,7 +76,12 @@ class Learner(ABC):
         parameters = [each for group in self.optimizer.param_groups for each in group["params"]]
         self.setup.group.average_gradients(parameters)
         if not torch.nn.utils.clip_grad_norm_(parameters, max_norm, foreach=True).isfinite():
-            raise OkeyError("training has diverged: try a lower learning rate")
+            raise OkeyError(_DIVERGED)
         for group in self.optimizer.param_groups:
             group["lr"] = rate
         self.optimizer.step()
+
+    def check_weights(self) -> None:
+        """Before they play or are saved: a finite gradient can still make a net overflow."""
+        if not all((each.abs() < _LARGEST_WEIGHT).all() for each in self.net.parameters()):
+            raise OkeyError(_DIVERGED)
