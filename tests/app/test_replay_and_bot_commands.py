@@ -68,6 +68,7 @@ def test_a_bot_answers_every_line_under_its_own_rules_and_goes_on_after_bad_ones
     views = [json.dumps(game.view(0).to_dict()).encode() for game in games]
     waiting = json.dumps(games[0].view(1).to_dict()).encode()
     bad = [b"", b"hello", b"[]", b"{}", b"\xff", b"x" * (2 * MAX_BYTES + 9), waiting]
+    bad += [b'{"note": NaN, ' + views[0][1:], b'{"seat": 3, ' + views[0][1:]]
     lines = b"\r\n".join([*bad, *views])
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
     answers = okey("bot", "medium").out.splitlines()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import BinaryIO
+from typing import BinaryIO, NoReturn
 
 from okey_agents import load
 from okey_agents.planned import Agent, PlannedAgent
@@ -20,11 +20,15 @@ def answer_lines(spec: str, seed: int, lines: BinaryIO) -> Iterator[str]:
     _check_spec(agent_for)
     for line in _bounded(lines):
         try:
-            yield _answer(View.from_dict(read_json(line)), agent_for)
+            yield _answer(View.from_dict(read_json(line, _refuse)), agent_for)
         except OkeyError as error:
             # ASCII, so that no encoding of standard output can end the bot.
             reason = " ".join(str(error).split()).encode("ascii", "backslashreplace").decode()
             yield f"error: {reason}"
+
+
+def _refuse(flaw: str) -> NoReturn:
+    raise OkeyError(flaw)
 
 
 def _check_spec(agent_for: Callable[[Rules], Agent]) -> None:

@@ -8,7 +8,7 @@ from okey_env.errors import OkeyError
 class Reason(Enum):
     """A reason's code is its name in lower case."""
 
-    BAD_JSON = 400, "the body is not one JSON document in UTF-8, or is nested too deeply"
+    BAD_JSON = 400, "the body is not one JSON document in UTF-8, repeats a key or nests too deeply"
     NOT_FOUND = 404, "there is no such path"
     METHOD_NOT_ALLOWED = 405, "the path needs another method"
     TOO_SLOW = 408, "the body did not arrive in time"

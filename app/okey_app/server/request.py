@@ -24,8 +24,9 @@ class Question:
 
 
 def read_question(body: bytes) -> Question:
+    flaws: list[str] = []
     try:
-        document = read_json(body)
+        document = read_json(body, flaws.append)
     except OkeyError as error:
         raise RefusalError(Reason.BAD_JSON, f"cannot read the body: {error}") from None
     try:
@@ -37,6 +38,9 @@ def read_question(body: bytes) -> Question:
     if not (view := question.view).to_move:
         mover = f"this is the view of seat {view.seat}, and seat {view.public.seat} is to move"
         raise RefusalError(Reason.NOT_TO_MOVE, "the hand is over" if view.over else mover)
+    # Last, since the refusals above can name the field at fault.
+    if flaws:
+        raise RefusalError(Reason.BAD_JSON, f"cannot read the body: {flaws[0]}")
     return question
 
 
