@@ -1,6 +1,7 @@
 """The `okey` command line: finds the commands, and reports bad input."""
 
 import importlib
+import io
 import pkgutil
 import sys
 import warnings
@@ -38,6 +39,9 @@ def build_app() -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and raise SystemExit with its status."""
     warnings.formatwarning = _plain_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # As standard error does. A pipe on Windows is often cp1252, which lacks Turkish letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(args=arguments, prog_name="okey")
     except (OSError, ValueError) as error:

@@ -1,5 +1,6 @@
 """What all commands share."""
 
+import io
 import pkgutil
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import sys
 import pytest
 
 from command_line import okey
-from okey_app import commands
+from okey_app import cli, commands
 from processes import ENVIRONMENT, OKEY
 
 COMMANDS = [found.name for found in pkgutil.iter_modules(commands.__path__) if found.name[0] != "_"]
@@ -17,6 +18,23 @@ COMMANDS = [found.name for found in pkgutil.iter_modules(commands.__path__) if f
 def test_every_command_is_listed_and_has_an_example(command):
     assert f"  {command} " in okey("--help").out
     assert f"okey {command}" in okey(command, "--help").out.partition("Example: ")[2]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437"])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_survives_an_encoding_without_turkish_letters(command, encoding, monkeypatch):
+    whole = okey(command, "--help").out
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding, newline=""))
+    with pytest.raises(SystemExit, match="0"):
+        cli.main([command, "--help"])
+    assert sys.stdout.buffer.getvalue() == whole.encode(encoding, "backslashreplace")
+
+
+def test_a_result_survives_an_encoding_without_turkish_letters(tmp_path):
+    command = [*OKEY, "rank", "easy", "random", "--hands", "40", "--out", tmp_path / "şık"]
+    western = ENVIRONMENT | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, env=western, capture_output=True, check=True)
+    assert rb"\u015f\u0131k" in done.stdout
 
 
 def test_help_loads_no_engine():
