@@ -3,19 +3,23 @@
 import json
 import re
 import socket
+import time
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 from command_line import okey
-from move_requests import Server, refusal
+from move_requests import Server, counts, refusal
 from okey_agents import load
 from okey_app.server import limits
 from okey_app.server.benchmark import own_server
+from okey_app.server.connections import Connection
 from okey_app.server.refusals import Reason
 from okey_app.server.schema import EXAMPLE
 from okey_env import Game
+from processes import has_gone, wait_until
 from tiny_runs import tiny_file
 
 PAGE = Path(__file__).parents[2] / "docs" / "serving.md"
@@ -40,6 +44,42 @@ def test_workers_serve_a_checkpoint_under_its_name(checkpoint):
         assert refusal(client.post("/v1/move", content=b" " * 2_000_000))[1] == "too_large"
     with pytest.raises(ConnectionError):
         socket.create_connection(("127.0.0.1", port))
+
+
+def test_dead_workers_are_replaced_their_counts_are_kept_and_none_outlives_its_parent():
+    options = ("--workers", "2", "--cors", "https://game.example/", "--keep-alive", "600")
+    with own_server(*options) as (port, pid):
+
+        def call(method, path, **options):
+            url = f"http://127.0.0.1:{port}{path}"
+            return httpx.request(method, url, timeout=120, trust_env=False, **options)
+
+        def workers():
+            children = psutil.Process(pid).children()
+            return [each for each in children if "--multiprocessing-fork" in each.cmdline()]
+
+        answer = call("POST", "/v1/move", json=EXAMPLE, headers={"Origin": "https://game.example"})
+        assert answer.headers["Access-Control-Allow-Origin"] == "https://game.example"
+        # They die while their parent waits to hear from one of them.
+        first = workers()
+        first[0].suspend()
+        time.sleep(1)
+        for worker in first:
+            worker.kill()
+        wait_until(lambda: not any(worker.is_running() for worker in first), seconds=30)
+        assert call("POST", "/v1/move", json=EXAMPLE).json() == answer.json()
+        assert counts(call("GET", "/metrics"), "okey_requests_total") == {"ok": 2}
+        second = workers()
+        assert len(second) == 2
+        psutil.Process(pid).kill()
+        wait_until(lambda: all(has_gone(worker.pid) for worker in second), seconds=30)
+
+
+def test_keep_alive_reaches_the_connections(monkeypatch):
+    given = {}
+    monkeypatch.setattr("uvicorn.run", lambda app, **options: given.update(options))
+    assert okey("serve", "--port", 0, "--keep-alive", 75).status == 0
+    assert (given["timeout_keep_alive"], given["http"]) == (75, Connection)
 
 
 def test_a_checkpoint_is_read_once_and_plays_only_its_game(checkpoint):
@@ -68,6 +108,10 @@ def test_a_trained_policy_plays_whole_turns_as_it_would_move_by_move(tmp_path, a
     ("options", "words"),
     [
         (["--agent", "house"], "NAME=PATH"),
+        (["--cors", "example.com"], "such as https://example.com"),
+        (["--cors", "https://example.com/okey"], "with no path"),
+        (["--cors", "https://*.example.com"], "needs * or an origin"),
+        (["--keep-alive", "0"], "--keep-alive"),
         (["--agent", "Champion=net"], 'already an agent named "champion"'),
         (["--agent", "a=net", "--agent", "A=net"], 'already an agent named "a"'),
         (["--agent", "my bot=net"], "cannot name an agent"),

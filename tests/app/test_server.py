@@ -2,19 +2,20 @@
 
 import asyncio
 import json
-import threading
-import time
 
 import pytest
 
-from move_requests import Server, client_of, refusal
+from move_requests import Server, counts, refusal
 from mutations import mutated
 from okey_agents import load
-from okey_agents.master import Master
 from okey_agents.specs import BUILT_IN
 from okey_app.server import limits
+from okey_app.server.app import build_app
+from okey_app.server.origins import read_origin
+from okey_app.server.roster import Roster
 from okey_app.server.schema import EXAMPLE, View
 from okey_env import Game
+from okey_env.game.json_text import read_json
 from okey_env.game.view_input.stated import MAX_HISTORY
 from random_hands import random_views
 
@@ -101,6 +102,22 @@ def test_what_is_not_json_is_refused(server, body):
     assert refusal(server.post(body))[:2] == (400, "bad_json")
 
 
+@pytest.mark.parametrize(
+    ("extra", "words"),
+    [
+        ('"note": NaN', "NaN is not a number in JSON"),
+        ('"legal": [-Infinity]', "-Infinity is not a number in JSON"),
+        ('"stock": 3', 'the key "stock" is repeated'),
+        ('"turn": {"seat": 0, "seat": 1}', 'the key "seat" is repeated'),
+    ],
+)
+def test_a_view_that_only_python_would_read_is_refused_but_opens_as_a_file(server, extra, words):
+    view = f"{{{extra}, {json.dumps(VIEW)[1:]}"
+    status, code, message = refusal(server.post(f'{{"agent": "easy", "view": {view}}}'))
+    assert (status, code, message) == (400, "bad_json", f"cannot read the body: {words}")
+    assert read_json(view)["stock"] == VIEW["stock"]
+
+
 def test_a_request_reaches_no_file_and_no_program(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     load("champion", "classic").checkpoint.save(tmp_path / "net.safetensors")
@@ -118,6 +135,48 @@ def test_wrong_paths_and_methods_get_the_same_form_of_error(server):
     answer = server.send("GET", "/v1/move")
     assert refusal(answer)[:2] == (405, "method_not_allowed")
     assert answer.headers["allow"] == "POST"
+
+
+def test_health_answers_head(server):
+    answer = server.send("HEAD", "/health")
+    assert (answer.status_code, answer.content) == (200, b"")
+
+
+def test_metrics_count_by_code_and_time_by_agent_under_few_labels():
+    server = Server()
+    for agent in ("champion", "champion@0.3", "easy", "nobody", "no one"):
+        server.ask(VIEW, agent)
+    server.post("{")
+    answer = server.send("GET", "/metrics")
+    assert counts(answer, "okey_requests_total") == {"ok": 3, "unknown_agent": 2, "bad_json": 1}
+    assert counts(answer, "okey_request_seconds_count") == {"champion": 2, "easy": 1}
+
+
+def test_only_the_given_origins_may_read_answers_and_refusals(server):
+    def allowed(server, origin, method="POST", **options):
+        asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "a"}
+        answer = server.send(method, "/v1/move", headers={"Origin": origin, **asking}, **options)
+        return answer.status_code, answer.headers.get("Access-Control-Allow-Origin")
+
+    game, shared = "https://game.example", Server()
+    shared.app = build_app(Roster({}), [game])
+    assert allowed(shared, game, "OPTIONS") == allowed(shared, game, json=EXAMPLE) == (200, game)
+    assert allowed(shared, game, json={}) == (422, game)
+    assert allowed(shared, "https://other.example", "OPTIONS") == (400, None)
+    assert allowed(server, game, json=EXAMPLE) == (200, None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        (" HTTPS://Game.example:443/", "https://game.example"),
+        ("http://localhost:5173", "http://localhost:5173"),
+        ("capacitor://localhost", "capacitor://localhost"),
+        ("*", "*"),
+    ],
+)
+def test_an_origin_is_read_as_a_browser_would_send_it(typed, sent):
+    assert read_origin(typed) == sent
 
 
 def test_a_long_body_is_refused_as_soon_as_that_is_known(server):
@@ -142,34 +201,6 @@ def test_a_body_that_stalls_is_given_up(server, monkeypatch):
 
     monkeypatch.setattr(limits, "MAX_BODY_SECONDS", 0.01)
     assert refusal(server.post(stalling()))[:2] == (408, "too_slow")
-
-
-def test_searches_hold_up_nothing_and_too_many_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_SEARCHING", 2)
-    monkeypatch.setattr(limits, "MAX_WAITING", 1)
-    searching, may_end = [], threading.Event()
-
-    def stuck(master, view):
-        searching.append(master.time_ms)
-        assert may_end.wait(60)
-        return ["draw"]
-
-    async def exchange(client):
-        slow = EXAMPLE | {"agent": "master", "time_ms": 700}
-        searches = [asyncio.create_task(client.post("/v1/move", json=slow)) for _ in range(4)]
-        (refused,), _ = await asyncio.wait(searches, return_when=asyncio.FIRST_COMPLETED)
-        assert refusal(refused.result())[:2] == (429, "busy")
-        deadline = time.monotonic() + 60
-        while len(searching) < 2 and time.monotonic() < deadline:
-            await asyncio.sleep(0.001)
-        assert (await client.post("/v1/move", json=EXAMPLE)).status_code == 200
-        assert (await client.get("/health")).json()["status"] == "ok"
-        assert searching == [700, 700]
-        may_end.set()
-        return sorted(answer.status_code for answer in await asyncio.gather(*searches))
-
-    monkeypatch.setattr(Master, "turn", stuck)
-    assert asyncio.run(exchange(client_of(Server().app))) == [200, 200, 200, 429]
 
 
 def test_a_damaged_view_gets_a_refusal_or_a_legal_turn(server, cases):

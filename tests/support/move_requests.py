@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 from okey_app.server.app import build_app
 from okey_app.server.roster import Roster
@@ -34,6 +35,13 @@ class Server:
         answer = self.ask(view, agent, **keys)
         assert answer.status_code == 200, answer.text
         return answer.json()["moves"]
+
+
+def counts(answer, name):
+    """The values of one metric of /metrics, by its only label."""
+    families = text_string_to_metric_families(answer.text)
+    samples = [sample for family in families for sample in family.samples if sample.name == name]
+    return {label: sample.value for sample in samples for label in sample.labels.values()}
 
 
 def refusal(answer):

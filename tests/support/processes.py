@@ -1,10 +1,11 @@
 """Starting `okey` as a process of its own, and seeing that what it started has gone."""
 
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).parents[2]
 OKEY = [sys.executable, "-m", "okey_app"]
@@ -19,12 +20,16 @@ def wait_until(condition, seconds=120):
         time.sleep(0.02)
 
 
+def has_gone(pid):
+    """One that has died but is not yet reaped has gone."""
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def wait_until_gone(pid_file):
-    """For all the process ids in a file. One that has died but is not yet reaped has gone."""
-    pids = ",".join(pid_file.read_text().split())
+    """For all the process ids in a file."""
+    pids = [int(pid) for pid in pid_file.read_text().split()]
     assert pids
-
-    def states():
-        return subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True).stdout.split()
-
-    wait_until(lambda: all(state.startswith(b"Z") for state in states()), seconds=10)
+    wait_until(lambda: all(map(has_gone, pids)), seconds=10)

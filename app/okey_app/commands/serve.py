@@ -24,17 +24,32 @@ def command(
             help="Serve a checkpoint or a run's folder under this name. May be repeated.",
         ),
     ] = None,
+    cors: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ORIGIN",
+            help="Let pages of this origin call it, such as https://example.com. May be repeated.",
+        ),
+    ] = None,
+    keep_alive: Annotated[
+        int,
+        typer.Option(
+            min=1, max=86_400, metavar="SECONDS", help="How long an idle connection stays open."
+        ),
+    ] = 5,
 ) -> None:
     """Serve opponents to a game server over HTTP.
 
     POST /v1/move takes {view, agent, seed?, time_ms?} and returns {moves}: the turn as far as its
-    next draw or its end. GET /health answers once the agents are warm, and GET /openapi.json
-    describes it all.
+    next draw or its end. GET /health answers once the agents are warm, GET /metrics is for
+    Prometheus, and GET /openapi.json describes it all.
     """
     # A net answers one view at a time, where torch's own threads would only fight the workers.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+    from okey_app.server.origins import read_origin
     from okey_app.server.roster import read_registrations
     from okey_app.server.running import serve
 
-    serve(host, port, workers, read_registrations(agents or ()))
+    origins = [read_origin(text) for text in cors or ()]
+    serve(host, port, workers, read_registrations(agents or ()), origins, keep_alive)

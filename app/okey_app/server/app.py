@@ -1,27 +1,30 @@
-"""The routes, and which thread does what."""
+"""The routes."""
 
 import asyncio
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from okey_app.server import limits
+from okey_app.server.dispatch import CallerLeftError, Dispatcher
+from okey_app.server.metrics import MEDIA_TYPE, Metrics
 from okey_app.server.refusals import Reason, RefusalError
-from okey_app.server.request import read_question
-from okey_app.server.roster import SEARCHER, Roster
+from okey_app.server.roster import Roster
 from okey_app.server.schema import Health, MoveAnswer, describe_request, refusal_responses
 from okey_env.words import quote
 
 MOVE_PATH = "/v1/move"
-# A view of an ordinary hand is far shorter, and is read sooner than a thread could be woken.
-_QUICK_BODY_BYTES = 16 * 1024
+_METHODS = ("GET", "HEAD", "POST")
+# As proxies log it. It is never sent.
+_CALLER_LEFT = 499
 
 
-def build_app(roster: Roster) -> FastAPI:
+def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
     app = FastAPI(
         title="Okey moves",
         version="1",
@@ -30,33 +33,43 @@ def build_app(roster: Roster) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        exception_handlers={RefusalError: _refused, HTTPException: _no_route},
+        exception_handlers={HTTPException: _no_route},
     )
-    searching = CapacityLimiter(limits.MAX_SEARCHING)
-    admitted = asyncio.Semaphore(limits.MAX_SEARCHING + limits.MAX_WAITING)
+    if origins:
+        app.add_middleware(
+            CORSMiddleware, allow_origins=origins, allow_methods=_METHODS, allow_headers=["*"]
+        )
+    dispatcher, metrics = Dispatcher(roster), Metrics()
 
     @app.post(
         MOVE_PATH, operation_id="move", response_model=MoveAnswer, responses=refusal_responses()
     )
     async def move(request: Request) -> Response:
         """An agent's turn, as far as its next draw or its end."""
-        body = await _body_of(request)
-        is_quick = len(body) <= _QUICK_BODY_BYTES
-        question = (
-            read_question(body) if is_quick else await to_thread.run_sync(read_question, body)
-        )
-        if question.agent != SEARCHER:
-            return JSONResponse({"moves": roster.answer(question)})
-        if admitted.locked():
-            raise RefusalError(Reason.BUSY)
-        async with admitted:
-            moves = await to_thread.run_sync(roster.answer, question, limiter=searching)
+        arrival = time.monotonic()
+        try:
+            body = await _body_of(request)
+            # After the body, the only message that can come is that the caller has left.
+            question, moves = await dispatcher.answer(body, arrival, request.receive)
+        except RefusalError as refusal:
+            metrics.unanswered(refusal.reason.code)
+            return _error(refusal.reason, str(refusal))
+        except CallerLeftError:
+            metrics.unanswered("caller_left")
+            return Response(status_code=_CALLER_LEFT)
+        metrics.answered(roster.listed_name(question.agent), time.monotonic() - arrival)
         return JSONResponse({"moves": moves})
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", operation_id="health")
     async def health() -> Health:
         """A worker answers nothing, this included, until its agents are warm."""
         return Health(status="ok", agents=roster.names)
+
+    @app.get("/metrics", operation_id="metrics", response_class=PlainTextResponse)
+    def counts() -> Response:
+        """The requests of all workers and their times, in Prometheus's text format."""
+        return Response(metrics.text(), media_type=MEDIA_TYPE)
 
     describe_request(app.openapi(), MOVE_PATH)
     return app
@@ -89,15 +102,11 @@ def _error(reason: Reason, message: str, headers: Mapping[str, str] | None = Non
     )
 
 
-async def _refused(_: Request, refusal: RefusalError) -> Response:
-    return _error(refusal.reason, str(refusal))
-
-
 async def _no_route(request: Request, error: HTTPException) -> Response:
     wrong_method = error.status_code == Reason.METHOD_NOT_ALLOWED.status
     asked = quote(f"{request.method} {request.scope['path']}")
     return _error(
         Reason.METHOD_NOT_ALLOWED if wrong_method else Reason.NOT_FOUND,
-        f"there is no {asked}; use POST {MOVE_PATH}, GET /health or GET /openapi.json",
+        f"there is no {asked}; use POST {MOVE_PATH}, or GET /health, /metrics or /openapi.json",
         error.headers,
     )

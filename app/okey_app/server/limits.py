@@ -2,9 +2,10 @@
 
 # The longest history that a view may have, written compactly, is about 200,000 bytes.
 MAX_BODY_BYTES = 256 * 1024
+MAX_HEADER_SECONDS = 10
 MAX_BODY_SECONDS = 30
 MAX_TIME_MS = 10_000
 LEAST_SEED, MOST_SEED = -(2**63), 2**64 - 1
 # In each worker.
-MAX_SEARCHING = 32
-MAX_WAITING = 256
+MAX_SEARCHING = 4
+MAX_WAITING = 284

@@ -1,8 +1,9 @@
 """The agents that a request may name, and their answers."""
 
 import copy
+import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 from okey_agents.master import Master
@@ -60,11 +61,19 @@ class Roster:
     def plays(self, name: str, rules: Rules) -> bool:
         return name not in self._checkpoints or self._checkpoints[name].rules.game == rules.game
 
-    def answer(self, question: Question) -> list[str]:
-        """Searches share nothing and may run in any thread. All other agents belong to one."""
+    def listed_name(self, name: str) -> str:
+        """The one of `names` that this is, at any skill, or else nothing."""
+        found = _NAME.match(name)
+        return found[0] if found and found[0] in self.names else ""
+
+    def answer(
+        self, question: Question, time_left: Callable[[], float] = lambda: math.inf
+    ) -> list[str]:
+        """Safe in several threads at once, since no agent changes as it gives a turn."""
         view = question.view
         if question.agent == SEARCHER:
-            return list(Master(view.rules, question.seed, question.time_ms).turn(view))
+            master = Master(view.rules, question.seed, question.time_ms, time_left=time_left)
+            return list(master.turn(view))
         agent = self._agent(question.agent, view.rules)
         if not isinstance(agent, PlannedAgent):
             return _move_by_move(agent, view)

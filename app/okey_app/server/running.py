@@ -1,50 +1,56 @@
 """Starting the server's processes."""
 
 import gc
-import json
-import os
 import socket
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
 from okey_app.server.app import build_app
+from okey_app.server.connections import Connection
 from okey_app.server.roster import Roster
 from okey_app.server.warming import warm
+from okey_app.server.workers import run_workers
 from okey_env.errors import OkeyError
 
-# Uvicorn starts each worker from an import string, so this is how they learn the checkpoints.
-_CHECKPOINTS = "_OKEY_SERVE_CHECKPOINTS"
-# A worker that compiles on a busy machine is slow to answer its parent, but is not hung.
-_WORKER_PATIENCE_SECONDS = 60
 
-
-def serve(host: str, port: int, workers: int, checkpoints: Mapping[str, str]) -> None:
+def serve(
+    host: str,
+    port: int,
+    workers: int,
+    checkpoints: Mapping[str, str],
+    origins: Sequence[str],
+    keep_alive: int,
+) -> None:
     port = free_port(host, port)
     # A bad checkpoint is one message from here, not a traceback from every worker.
     Roster(checkpoints)
-    os.environ[_CHECKPOINTS] = json.dumps(checkpoints)
     print(f"okey: warming the agents; port {port} answers once they are ready", file=sys.stderr)
-    uvicorn.run(
-        f"{__name__}:warm_app",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        access_log=False,
-        timeout_worker_healthcheck=_WORKER_PATIENCE_SECONDS,
-    )
+    options: dict[str, Any] = {
+        "factory": True,
+        "host": host,
+        "port": port,
+        "workers": workers,
+        "http": Connection,
+        "ws": "none",
+        "access_log": False,
+        "timeout_keep_alive": keep_alive,
+    }
+    run = uvicorn.run if workers == 1 else run_workers
+    run(partial(_warm_app, checkpoints, origins), **options)
 
 
-def warm_app() -> FastAPI:
+def _warm_app(checkpoints: Mapping[str, str], origins: Sequence[str]) -> FastAPI:
     """A worker accepts no connection before this returns."""
     warnings.showwarning = lambda message, *_, **__: print(f"okey: {message}", file=sys.stderr)
-    roster = Roster(json.loads(os.environ[_CHECKPOINTS]))
+    roster = Roster(checkpoints)
     warm(roster)
-    app = build_app(roster)
+    app = build_app(roster, origins)
     # The compiler leaves so many objects that one full collection would stall every request.
     gc.collect()
     gc.freeze()

@@ -105,7 +105,10 @@ class MoveRequest(BaseModel):
         None, ge=LEAST_SEED, le=MOST_SEED, description="Fixes the agent's chance; by default 0."
     )
     time_ms: int | None = Field(
-        None, ge=1, le=MAX_TIME_MS, description="How long master may search. Others ignore it."
+        None,
+        ge=1,
+        le=MAX_TIME_MS,
+        description="When master's answer is due, from the request's arrival. Others ignore it.",
     )
 
 

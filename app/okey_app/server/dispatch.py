@@ -1,0 +1,91 @@
+"""Which thread works on a request, and for how long."""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from okey_app.server import limits
+from okey_app.server.refusals import Reason, RefusalError
+from okey_app.server.request import Question, read_question
+from okey_app.server.roster import SEARCHER, Roster
+
+T = TypeVar("T")
+
+_BRIEF_THREADS = 8
+# Ordinary work is done sooner than this.
+_BRIEF_SECONDS = 0.003
+
+
+class CallerLeftError(Exception):
+    """Nobody waits for the answer any more."""
+
+
+class Dispatcher:
+    """The event loop does no agent's work, and searches never take the threads of the rest."""
+
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+        self._brief = ThreadPoolExecutor(_BRIEF_THREADS, "answer")
+        self._searching = ThreadPoolExecutor(limits.MAX_SEARCHING, "search")
+        self._searches = 0
+
+    async def answer(
+        self, body: bytes, arrival: float, until_gone: Callable[[], Awaitable[object]]
+    ) -> tuple[Question, list[str]]:
+        """`arrival` is by `time.monotonic`, and `until_gone()` ends when the caller has left."""
+        question, moves = await self._briefly(lambda: self._unless_search(read_question(body)))
+        if moves:
+            return question, moves
+        if self._searches >= limits.MAX_SEARCHING + limits.MAX_WAITING:
+            raise RefusalError(Reason.BUSY)
+        self._searches += 1
+        gone = asyncio.ensure_future(until_gone())
+        try:
+            return question, await self._search(question, arrival, gone)
+        finally:
+            self._searches -= 1
+            gone.cancel()
+
+    def _unless_search(self, question: Question) -> tuple[Question, list[str]]:
+        return question, [] if question.agent == SEARCHER else self._roster.answer(question)
+
+    async def _briefly(self, work: Callable[[], T]) -> T:
+        job = self._brief.submit(work)
+        # A loop that went on at once would fight the thread for the interpreter's lock. Beside
+        # searches it must, or it would note the arrival of the next ones late.
+        if not self._searches:
+            with suppress(TimeoutError):
+                return job.result(_BRIEF_SECONDS)
+        return await asyncio.wrap_future(job)
+
+    async def _search(
+        self, question: Question, arrival: float, gone: asyncio.Future[Any]
+    ) -> list[str]:
+        due = arrival + question.time_ms / 1000 if question.time_ms else math.inf
+        job = self._searching.submit(self._search_until, question, due, gone.done)
+        found = asyncio.wrap_future(job)
+        patience = due - time.monotonic() if question.time_ms else None
+        await asyncio.wait([found, gone], timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+        if gone.done():
+            found.cancel()
+            raise CallerLeftError
+        if job.cancel():
+            # Its time ran out before a thread was free.
+            return await self._briefly(lambda: self._roster.answer(question, lambda: 0))
+        return await found
+
+    def _search_until(
+        self, question: Question, due: float, is_gone: Callable[[], bool]
+    ) -> list[str]:
+        began = time.monotonic()
+
+        def time_left() -> float:
+            # Those who wait for a thread have deadlines too, so each takes only its share.
+            share = limits.MAX_SEARCHING / max(self._searches, limits.MAX_SEARCHING)
+            return 0 if is_gone() else began + share * (due - began) - time.monotonic()
+
+        return self._roster.answer(question, time_left)
