@@ -2,10 +2,11 @@ PYTHON ?= python3
 GAME ?= classic
 SEED ?= 0
 HANDS ?= 1000000
+TESTS ?=
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run test lint soak examples check-install
+.PHONY: install run test test-lowest lint soak examples check-install
 
 install: $(INSTALLED)
 
@@ -24,7 +25,18 @@ run: $(INSTALLED)
 	$(BIN)/okey rank $(RUN) random easy medium hard --rules $(GAME) --hands 4000 --out $(RUN)/ranking
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/python tests/support/programs.py
+	$(BIN)/pytest -n 2 --dist worksteal $(TESTS)
+
+# Each library at its lower bound. TORCH=2.13.0 names another release of torch, which is gigabytes.
+test-lowest: LOWEST ?= .venv-lowest
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	sed -n $(if $(TORCH),-e 's/"torch>=[0-9.]*/"torch>=$(TORCH)/') \
+		-e 's/^    "\([a-z0-9_-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > $(LOWEST)/lowest.txt
+	$(LOWEST)/bin/pip install --quiet --disable-pip-version-check -c $(LOWEST)/lowest.txt -e ".[dev]"
+	$(LOWEST)/bin/python tests/support/programs.py
+	OKEY_CACHE_DIR=$(abspath $(LOWEST))/cache $(LOWEST)/bin/pytest $(TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,7 +1,6 @@
 """A cmd: bot is held to the protocol, and leaves nothing running."""
 
 import json
-import shutil
 import tempfile
 from contextlib import closing
 
@@ -91,7 +90,7 @@ def test_a_bot_is_asked_again_once_it_has_drawn():
             bot.act(game.view(0))
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.needs("node")
 @pytest.mark.parametrize("rules", ["classic", "101", "masabasi"])
 def test_the_javascript_example_beats_random(rules):
     result = evaluate(f"cmd:node '{ROOT}/examples/bot.js'", "random", rules, hands=60, workers=2)
