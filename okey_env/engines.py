@@ -1,55 +1,85 @@
-"""The entries of each game under common names. Nothing is compiled until it is called."""
+"""The one place that chooses between the games. Nothing is compiled until it is called."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
-from okey_env.classic import loops as classic_loops
-from okey_env.classic import planned as classic_planned
-from okey_env.classic import play as classic_play
+import numpy as np
+
+from okey_env.classic import play as classic
 from okey_env.core.actions import ACTIONS_101, CLASSIC_ACTIONS
-from okey_env.core.moves import Plan
-from okey_env.core.records import FlagGrid, Flags, IntGrid, Ints, Rows
+from okey_env.core.loops import (
+    ApplyKernel,
+    FaultKernel,
+    MaskKernel,
+    PlanKernel,
+    mask_loop,
+    replay_loop,
+    step_loop,
+)
+from okey_env.core.moves import MAX_LEGAL, Plan
 from okey_env.core.state import Knowledge, Public, Table
 from okey_env.core.tiles import Tiles
-from okey_env.okey101 import effects, loops, planned, play
+from okey_env.jit.structs import FlagGrid, IntGrid, Ints, Rows, Scratch, new, scratch
+from okey_env.okey101 import effects, planned, play
 
 
-@dataclass(frozen=True)
 class Engine:
-    actions: int
-    fault: Callable[[Public, Tiles, int], int]
-    apply: Callable[[Table, int], None]
-    legal_moves: Callable[[Public, Tiles, Ints], int]
-    action_mask: Callable[[Public, Tiles, Flags], None]
-    plan_of: Callable[[Public, Tiles, int, Plan], None]
-    mask_rows: Callable[[Rows[Knowledge], FlagGrid], None]
-    step_rows: Callable[[Rows[Table], Ints, Ints, IntGrid, Ints], None]
+    """One game's kernels, as Python calls them. Moves are packed, and actions are planned."""
+
+    def __init__(
+        self,
+        actions: int,
+        fault: FaultKernel,
+        apply: ApplyKernel,
+        legal_moves: Callable[[Public, Tiles, Ints, Scratch], int],
+        action_mask: MaskKernel,
+        plan_of: PlanKernel,
+    ) -> None:
+        self.actions, self.apply = actions, apply
+        self._legal_moves, self._plan_of = legal_moves, plan_of
+        self._mask_rows, self._step_rows = mask_loop(action_mask), step_loop(plan_of, apply)
+        self._replay = replay_loop(fault, apply)
+
+    def legal_moves(self, public: Public, rack: Tiles) -> list[int]:
+        moves = np.empty(MAX_LEGAL, np.int64)
+        return list(moves[: self._legal_moves(public, rack, moves, scratch())].tolist())
+
+    def plan(self, public: Public, rack: Tiles, action: int) -> list[int]:
+        """The moves of a legal action."""
+        plan = new(Plan)
+        self._plan_of(public, rack, action, plan, scratch())
+        return list(plan.moves[: plan.length].tolist())
+
+    def masks(self, knowledge: Rows[Knowledge]) -> FlagGrid:
+        """The legal actions of seats that are to move."""
+        masks = np.empty((len(knowledge), self.actions), np.int8)
+        self._mask_rows(knowledge, masks, scratch())
+        return masks
+
+    def step(
+        self, tables: Rows[Table], which: Ints, actions: Ints, log: IntGrid, lengths: Ints
+    ) -> None:
+        self._step_rows(tables, which, actions, log, lengths, scratch())
+
+    def replay(self, table: Rows[Table], moves: Sequence[int]) -> tuple[int, int]:
+        """Play up to the first illegal move. Return how many were played, and that move's fault."""
+        return self._replay(table, np.array(moves, np.int64), scratch())
 
 
-_ENGINES = (
-    Engine(
+ENGINES = {
+    "classic": Engine(
         CLASSIC_ACTIONS,
-        classic_play.fault,
-        classic_play.apply,
-        classic_play.legal_moves,
-        classic_planned.action_mask,
-        classic_planned.plan_of,
-        classic_loops.mask_rows,
-        classic_loops.step_rows,
+        classic.fault,
+        classic.apply,
+        classic.legal_moves,
+        classic.action_mask,
+        classic.plan_of,
     ),
-    Engine(
+    "101": Engine(
         ACTIONS_101,
         play.fault,
         effects.apply,
         play.legal_moves,
         planned.action_mask,
         planned.plan_of,
-        loops.mask_rows,
-        loops.step_rows,
     ),
-)
-
-
-def engine_for(game: int) -> Engine:
-    """`game` is CLASSIC or OKEY_101, as in a RuleSet."""
-    return _ENGINES[game]
+}

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from okey_env.core.records import new
 from okey_env.core.state import RuleSet
 from okey_env.errors import RulesError
+from okey_env.jit.structs import new
 from okey_env.options import (
     DEFAULTS,
     OPTIONS,

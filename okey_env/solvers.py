@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from okey_env.classic.distance import Reach, measure
-from okey_env.core.records import new
 from okey_env.core.tiles import COLOURS, FACES, NO_TILE, NUMBERS, OKEY, Tiles
+from okey_env.jit.structs import new, scratch
 from okey_env.notation.tiles import listed
 from okey_env.okey101.value import LONGEST_RUN, best_value, most_pairs
 
@@ -46,12 +46,12 @@ def _worth(frame: list[int]) -> int:
 
 def _low_melds(rack: Counter[int]) -> tuple[int, list[list[int]]]:
     """Read the melds off the compiled solver: one belongs if the rest makes up the best value."""
-    best = left = best_value(_heap(rack))[0]
+    best = left = best_value(_heap(rack), scratch())
     melds = []
     for frame in _frames(ace_high=False):
         for meld in 2 * list(_fillings(frame, rack)):
             rest = rack - Counter(meld)
-            if Counter(meld) <= rack and _worth(frame) + best_value(_heap(rest))[0] == left:
+            if Counter(meld) <= rack and _worth(frame) + best_value(_heap(rest), scratch()) == left:
                 rack, left = rest, left - _worth(frame)
                 melds.append(meld)
     return best, melds

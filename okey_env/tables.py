@@ -1,17 +1,28 @@
 """The private batch: many tables that advance in step, for environments, evaluation and search."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 
-from okey_env.core.loops import deal_rows, know_rows
+from okey_env.core.loops import begin_rows, deal_next_rows, know_rows, settle_rows
+from okey_env.core.match import MatchState
 from okey_env.core.moves import MAX_PLAN
-from okey_env.core.records import Array, FlagGrid, Ints, Rows, as_array, as_rows, new_rows
-from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
-from okey_env.engines import engine_for
+from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Knowledge, Table
+from okey_env.engines import ENGINES
+from okey_env.jit.structs import (
+    Array,
+    DoubleGrid,
+    HoldsArrays,
+    Ints,
+    Rows,
+    as_array,
+    as_rows,
+    new_rows,
+)
+from okey_env.objectives import EDGE, payoff_rows
 from okey_env.rules import Rules
 
-Policy = Callable[[Rows[Knowledge]], Ints]
+ONLY_TABLE = np.zeros(1, np.int64)
 
 _FIRST_LOG = 128
 
@@ -20,12 +31,15 @@ def as_ints(values: object) -> Ints:
     return np.ascontiguousarray(values, np.int64)
 
 
-class Tables:
+class Tables(HoldsArrays):
     """Nothing here is checked: `which` holds tables that exist, and actions must be legal."""
 
-    def __init__(self, rules: Rules, count: int, *, logged: bool = False) -> None:
+    def __init__(
+        self, rules: Rules, count: int, *, logged: bool = False, matches: bool = False
+    ) -> None:
         self.rules = rules
         self.rows = new_rows(Table, count)
+        self.matches = new_rows(MatchState, count if matches else 0)
         self.log = np.zeros((count, _FIRST_LOG if logged else 0), np.int64)
         self.log_lengths = np.zeros(count, np.int64)
         self._knowledge = new_rows(Knowledge, count)
@@ -44,9 +58,31 @@ class Tables:
         return np.flatnonzero(self.column("end") == PLAYING)
 
     def deal(self, which: Ints, keys: Ints, starters: Ints | int = NO_SEAT) -> None:
+        """Begin a hand, or a match, at each of these tables."""
         starters = np.broadcast_to(starters, len(which)).astype(np.int64)
-        deal_rows(self.rows, as_ints(which), self.rules.compiled, as_ints(keys), starters)
+        begin_rows(
+            self.rows, self.matches, as_ints(which), self.rules.compiled, as_ints(keys), starters
+        )
         self.log_lengths[which] = 0
+
+    def settle(self, which: Ints) -> Ints:
+        """Count these finished hands, once each. Return the tables whose match goes on."""
+        if not len(self.matches):
+            return which[:0]
+        settle_rows(self.rows, self.matches, which)
+        matches = as_array(self.matches)[which]
+        return as_ints(which[~(matches["over"] | matches["cut_short"])])
+
+    def deal_next(self, which: Ints) -> None:
+        """Go on with these matches."""
+        deal_next_rows(self.rows, self.matches, which)
+        self.log_lengths[which] = 0
+
+    def payoffs(self, objective: int = EDGE) -> DoubleGrid:
+        """By table and seat. They are zero where the hand is not over."""
+        payoffs = np.zeros((len(self), MAX_SEATS))
+        payoff_rows(self.rows, objective, payoffs)
+        return payoffs
 
     def know(self, which: Ints) -> Rows[Knowledge]:
         """What the seats to move know. The rows are reused by the next call."""
@@ -57,27 +93,25 @@ class Tables:
     def step(self, which: Ints, actions: Ints) -> None:
         """Play one planned action at each of these tables. A finished hand stays as it is."""
         self.make_room()
-        step_rows = engine_for(self.rules.compiled.game).step_rows
-        step_rows(self.rows, as_ints(which), as_ints(actions), self.log, self.log_lengths)
+        ENGINES[self.rules.game].step(
+            self.rows, as_ints(which), as_ints(actions), self.log, self.log_lengths
+        )
 
     def make_room(self) -> None:
         """Let every log take one more action. This may replace the array `log`."""
         room = self.log.shape[1]
-        if room and self.log_lengths.max() + MAX_PLAN > room:
+        # Numpy takes microseconds for a maximum, which would slow a single table.
+        longest = self.log_lengths.item() if len(self) == 1 else self.log_lengths.max(initial=0)
+        if room and longest + MAX_PLAN > room:
             self.log = np.pad(self.log, ((0, 0), (0, room)))
+
+    def log_moves(self, index: int, moves: Sequence[int]) -> None:
+        """Note moves that were played on a table by other means than `step`."""
+        for move in moves:
+            if self.log_lengths[index] == self.log.shape[1]:
+                self.make_room()
+            self.log[index, self.log_lengths[index]] = move
+            self.log_lengths[index] += 1
 
     def moves(self, index: int) -> list[int]:
         return list(self.log[index, : self.log_lengths[index]].tolist())
-
-    def play_out(self, policy: Policy) -> None:
-        """Let one policy play every seat until all hands are over."""
-        while len(which := self.playing()):
-            self.step(which, policy(self.know(which)))
-
-
-def masks_of(rules: Rules, knowledge: Rows[Knowledge]) -> FlagGrid:
-    """The legal planned actions of seats that are to move."""
-    engine = engine_for(rules.compiled.game)
-    masks = np.empty((len(knowledge), engine.actions), np.int8)
-    engine.mask_rows(knowledge, masks)
-    return masks

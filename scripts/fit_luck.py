@@ -16,8 +16,8 @@ import torch
 from torch.nn import functional
 
 import okey_agents
-from okey_env.core.records import as_array, new_rows
 from okey_env.core.state import MAX_SEATS
+from okey_env.jit.structs import as_array, new_rows, scratch
 from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_eval.luck import meter
@@ -45,7 +45,7 @@ def play(rules, seed):
             drew = np.flatnonzero(tables.column("stock") < stocks)
             stocks, positions = tables.column("stock").copy(), new_rows(Position, len(drew))
             list_as_they_stand(tables.rows, drew, positions)
-            meter.DESCRIBERS[rules.game](tables.rows, positions)
+            meter.DESCRIBERS[rules.game](tables.rows, positions, scratch())
             seen.append(as_array(positions))
             which = np.intersect1d(tables.playing(), np.flatnonzero(tables.column("seat") == seat))
             tables.step(which, agent.decide(tables.know(which)))

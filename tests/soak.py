@@ -1,7 +1,8 @@
 """Play many hands under random mixes of the options, with bounds checks on: `make soak`.
 
 Tiles must be conserved, no seat may be without a move, every hand must end, and every hand must
-replay, move by legal move, to the same table and scores.
+replay, move by legal move, to the same table and scores. Every decision is made twice, with other
+noise in the scratch memory and on the stack, and must come out the same.
 """
 
 import os
@@ -12,11 +13,13 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 import argparse
 import random
 import time
+import warnings
 from collections import Counter
 
 import numpy as np
 from rich.progress import track
 
+from okey_agents.champion import NearestChampionWarning
 from okey_env.rules import as_rules
 from okey_env.tables import Tables
 from rule_mixes import random_rules
@@ -45,6 +48,7 @@ def main():
     parser.add_argument("--hands", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", NearestChampionWarning)
     prove_that_overruns_raise()
     rng, ends, moves = random.Random(arguments.seed), Counter(), 0
     batches = range(0, arguments.hands, BATCH)

@@ -9,14 +9,16 @@ import numpy as np
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.value import ValueAgent
 from okey_agents.noise import fill_uniform
-from okey_env.core.records import Ints, Rows
 from okey_env.core.state import Knowledge
+from okey_env.jit.structs import Ints, Rows
 from okey_env.rules import Rules, RulesLike, as_rules, points_scale
 
 # At skill 0, in units of the net's output: the spread of misjudgement that plays like `easy`.
 _WORST_SPREAD = {"classic": 0.1, "101": 0.6}
 # The first errors cost most, so the spread must fall fast for the edge to rise evenly.
 _BEND = {"classic": 1.5, "101": 3.0}
+# The folder of weights behind each name. A numbered one is frozen, like the baselines.
+CHAMPIONS = {"champion-1": "champion-1", "champion": "champion-1"}
 _MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands")
 
 
@@ -25,24 +27,23 @@ class NearestChampionWarning(UserWarning):
 
 
 @cache
-def _shipped(preset: str) -> Checkpoint:
-    with resources.as_file(
-        resources.files("okey_agents") / "weights" / f"{preset}.safetensors"
-    ) as file:
+def _shipped(name: str, preset: str) -> Checkpoint:
+    weights = resources.files("okey_agents") / "weights" / CHAMPIONS[name]
+    with resources.as_file(weights / f"{preset}.safetensors") as file:
         return Checkpoint.read(file)
 
 
 @lru_cache(64)
-def champion_for(rules: Rules) -> Checkpoint:
+def champion_for(rules: Rules, name: str = "champion") -> Checkpoint:
     """The net for these rules. If it is only the nearest one, say so once."""
     solo, team = ("classic", "team") if rules.game == "classic" else ("101", "team101")
     preset = team if rules.teams else solo
     trained = Rules.preset(preset).to_dict()
-    others = [name for name in rules.to_dict() if name not in (*trained, *_MATCH_OPTIONS)]
+    others = [key for key in rules.to_dict() if key not in (*trained, *_MATCH_OPTIONS)]
     if others:
-        message = f"champion plays with its net for {preset}, the nearest to rules that change"
+        message = f"{name} plays with its net for {preset}, the nearest to rules that change"
         warnings.warn(f"{message} {', '.join(others)}", NearestChampionWarning, stacklevel=2)
-    return _shipped(preset)
+    return _shipped(name, preset)
 
 
 class Champion(ValueAgent):
@@ -51,9 +52,11 @@ class Champion(ValueAgent):
     An okey is never among the candidate discards, and a finish is never misjudged.
     """
 
-    def __init__(self, rules: RulesLike, seed: int = 0, skill: float = 1.0) -> None:
+    def __init__(
+        self, rules: RulesLike, seed: int = 0, skill: float = 1.0, name: str = "champion"
+    ) -> None:
         rules = as_rules(rules)
-        super().__init__(champion_for(rules), rules, seed)
+        super().__init__(champion_for(rules, name), rules, seed)
         worst = _WORST_SPREAD[rules.game] * points_scale(rules)
         self._spread = worst * (1 - skill) / (1 + _BEND[rules.game] * skill)
 
@@ -64,6 +67,6 @@ class Champion(ValueAgent):
             shares = np.empty((len(knowledge), sizes.max()), np.float32)
             fill_uniform(knowledge, self.key, shares)
             gumbel = -np.log(-np.log(shares[np.arange(sizes.max()) < sizes[:, None]]))
-            can_finish = np.logical_or.reduceat(candidates.finishes, candidates.starts)
+            can_finish = np.logical_or.reduceat(candidates.turns["finishes"], candidates.starts)
             values = values + self._spread * gumbel * np.repeat(~can_finish, sizes[sizes > 0])
         return candidates.actions_of(candidates.best_rows(values))

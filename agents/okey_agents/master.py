@@ -9,12 +9,12 @@ import numpy as np
 from okey_agents.champion import Champion
 from okey_agents.noise import key_of
 from okey_agents.planned import PlannedAgent
-from okey_agents.search import Line, Search
+from okey_agents.protocol import FEW_DEALS, MANY_DEALS
+from okey_agents.search.rollouts import Line, Search
 from okey_env.core.moves import SHOW
-from okey_env.core.records import Ints, Rows, as_array, as_rows
 from okey_env.core.state import Knowledge
-from okey_env.game.record_form import rules_at
 from okey_env.game.view import View
+from okey_env.jit.structs import Ints, Rows, as_array, as_rows
 from okey_env.notation.moves import Move, move_of
 from okey_env.rules import RulesLike, points_scale
 
@@ -56,11 +56,12 @@ class Master(PlannedAgent):
         super().__init__(rules, seed)
         self.time_ms = time_ms
         self._time_left = time_left
-        self.slow = self.rules.game in _SEARCH_HELPS
+        self.searches = self.rules.game in _SEARCH_HELPS
+        self.deals_at_once = FEW_DEALS if self.searches else MANY_DEALS
         self._champion = Champion(self.rules, seed)
 
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
-        if not self.slow or self._time_left() <= 0:
+        if not self.searches or self._time_left() <= 0:
             return self._champion.decide(knowledge)
         rows = (
             as_rows(Knowledge, as_array(knowledge)[row : row + 1]) for row in range(len(knowledge))
@@ -69,7 +70,7 @@ class Master(PlannedAgent):
 
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the legal turns in `also`, best first."""
-        self._check(view)
+        self.knowledge_of([view])
         # Two planned actions can make the same turn. The net's higher value for it comes first.
         turns: dict[tuple[int, ...], Line] = {}
         for line in self._opening_lines(view.knowledge):
@@ -89,16 +90,21 @@ class Master(PlannedAgent):
     def _ranked(self, knowledge: Rows[Knowledge]) -> list[tuple[int, float | None]]:
         """The net's best few actions, each with the value of its best candidate."""
         candidates, values = self._champion.weigh(knowledge)
-        ranked: dict[int, float | None] = {}
-        for row in np.argsort(-values, kind="stable"):
-            ranked.setdefault(int(candidates.actions[row]), float(values[row]))
-        return list(ranked.items())[:_MOST_LINES] or [(int(candidates.forced[0]), None)]
+        best_rows: dict[int, int] = {}
+        for row in np.argsort(-values, kind="stable").tolist():
+            best_rows.setdefault(int(candidates.turns["action"][row]), row)
+        ranked: list[tuple[int, float | None]] = [
+            (action, float(values[row]))
+            for action, row in best_rows.items()
+            if not candidates.turns["throws_back"][row]
+        ]
+        return ranked[:_MOST_LINES] or [(int(candidates.forced[0]), None)]
 
     def _opening_lines(self, knowledge: Rows[Knowledge]) -> list[Line]:
         ranked = self._ranked(knowledge)
         if ranked[0][0] != SHOW:
             return [self._line(knowledge, *choice) for choice in ranked]
-        table = self._imagine(knowledge)
+        table = self.determinized(knowledge)
         table.step(table.everyone(), np.array([SHOW]))
         shown = self._opening_lines(table.know(table.everyone()))
         return [Line((SHOW, *line.codes), line.prior) for line in shown]
@@ -120,10 +126,9 @@ class Master(PlannedAgent):
         return close[int(np.argmax([line.value for line in lines]))][0]
 
     def _search(self, knowledge: Rows[Knowledge], lines: list[Line]) -> None:
-        rules = rules_at(self.rules, knowledge[0].public)
-        search = Search(self._champion, rules, knowledge, lines, key_of(knowledge, self.key))
+        search = Search(self._champion, knowledge, lines, key_of(knowledge, self.key))
         # A turn of several moves may hold another decision, which needs time too.
         share = 1 if all(len(line.codes) == 1 for line in lines) else 0.5
         allowed = share * self._time_left()
         seconds = None if self.time_ms is None else min(self.time_ms / 1000, allowed)
-        search.run(_ROLLOUTS[rules.game], seconds, lambda: self._time_left() <= 0)
+        search.run(_ROLLOUTS[self.rules.game], seconds, lambda: self._time_left() <= 0)

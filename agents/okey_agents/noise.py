@@ -1,10 +1,10 @@
 """An agent's randomness for a batch: a function of its seed and of what each seat knows."""
 
 from okey_env.core.chance import mix
-from okey_env.core.compiler import entry
 from okey_env.core.knowledge import knowledge_key
-from okey_env.core.records import FloatGrid, Rows
 from okey_env.core.state import Knowledge
+from okey_env.jit import entry
+from okey_env.jit.structs import FloatGrid, Rows
 
 _FRACTION_BITS = 23
 

@@ -1,35 +1,28 @@
 """The Gymnasium environment: one seat, against any agents."""
 
-import copy
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from okey_agents.planned import Agent, AgentError, PlannedAgent
-from okey_agents.specs import load
-from okey_env.core.chance import key_for
-from okey_env.core.records import Array
+from okey_agents.arena import CALLER, Arena
+from okey_agents.specs import Entrant, player_of
+from okey_env.core.state import MAX_SEATS
 from okey_env.encoding.encoding import one_of
-from okey_env.envs.options import Options
-from okey_env.envs.sitting import Sitting, Step
-from okey_env.envs.spaces import flat_space, observation_space
-from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.envs.options import Options, flat_space, observation_space
+from okey_env.envs.single_table import SingleTable, Step
+from okey_env.errors import OkeyError
 from okey_env.game.game import Game
+from okey_env.jit.structs import Array
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import plural
 
-Player = str | Path | Agent
-
-_ONLY_TABLE = np.zeros(1, np.int64)
-
 
 def _line_up(
-    rules: Rules, opponents: Player | Sequence[Player], partner: Player | None
-) -> list[Player]:
+    rules: Rules, opponents: Entrant | Sequence[Entrant], partner: Entrant | None
+) -> list[Entrant]:
     """Who sits in each other seat, in the order of play. A short list is repeated."""
     listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
     if partner is not None and not rules.teams:
@@ -42,27 +35,14 @@ def _line_up(
     return [listed[place % len(listed)] for place in range(seats)]
 
 
-def _seeded(player: Player, rules: Rules, seed: int) -> Agent:
-    if isinstance(player, str | Path):
-        return load(player, rules, seed)
-    if not callable(getattr(player, "act", None)):
-        raise AgentError(f"an opponent is a spec or has act(view), unlike {type(player).__name__}")
-    if isinstance(player, PlannedAgent):
-        if player.rules.game != rules.game:
-            raise AgentError(f"an opponent was loaded for {player.rules.game}, not {rules.game}")
-        player = copy.copy(player)
-        player.key = key_for("agent", seed)
-    return player
-
-
 class OneSeatEnv(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
     def __init__(
         self,
         rules: RulesLike = "classic",
-        opponents: Player | Sequence[Player] = "medium",
-        partner: Player | None = None,
+        opponents: Entrant | Sequence[Entrant] = "medium",
+        partner: Entrant | None = None,
         seat: int | str = "random",
         flat: bool = False,
         render_mode: str | None = None,
@@ -72,15 +52,15 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self.render_mode = check_mode(render_mode)
         self._chosen_seat = one_of("seat", seat, "random", *range(self.rules.players))
         self._flat = one_of("flat", flat, False, True)
-        self._sitting = Sitting(self.rules, Options.of(options))
-        self.encoding = encoding = self._sitting.hall.encoding
+        self._table = SingleTable(self.rules, Options.of(options))
+        self.encoding = encoding = self._table.encoding
         self.observation_space = flat_space(encoding.size) if flat else observation_space(encoding)
         self.action_space = gymnasium.spaces.Discrete(encoding.action_count)
         self.state_space = flat_space(encoding.state_size)
         self.seat = 0
         self._line_up = _line_up(self.rules, opponents, partner)
-        self._agents: list[Agent] = []
-        self._seat_others()
+        self._arena = Arena(self._table.tables, [], np.full((1, MAX_SEATS), CALLER))
+        self._load_others()
         self._is_playing = self._ended = self._truncated = False
         self._reward = 0.0
         self._scores = np.zeros(self.rules.players, np.int64)
@@ -88,17 +68,18 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
     @property
     def game(self) -> Game:
         """The hand being played. Look at it freely, but play moves only on a copy."""
-        return self._sitting.game
+        return self._table.game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        self._sitting.reset(seed, options)
+        self._table.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
         if seed is not None:
-            self._seat_others()
+            self._load_others()
         drawn_seat = int(self.np_random.integers(self.rules.players))
         self.seat = drawn_seat if self._chosen_seat == "random" else self._chosen_seat
+        self._arena.seating[0, : self.rules.players] = np.roll(self._order, self.seat)
         self._ended = self._truncated = False
         self._reward, self._scores = 0.0, np.zeros_like(self._scores)
         self._let_others_play()
@@ -109,46 +90,47 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
             raise OkeyError("no hand is being played: call reset() first")
         # A hand can end before the seat has moved. This step then only delivers its reward.
         if not self._ended:
-            self._collect(self._sitting.step(action))
+            self._collect(self._table.step(action))
             self._let_others_play()
         self._is_playing = not self._ended
         reward, info = self._reward, {"scores": self._scores}
         self._reward, self._scores = 0.0, np.zeros_like(self._scores)
         terminated = self._ended and not self._truncated
-        illegal = {"illegal": int(self._sitting.was_illegal)}
+        illegal = {"illegal": int(self._table.was_illegal)}
         return self._observe(), reward, terminated, self._truncated, info | illegal
 
     def action_masks(self) -> Array:
         """Once the hand is over all actions are allowed, since libraries need at least one."""
         if self._ended:
             return np.ones(self.encoding.action_count, np.int8)
-        return self._sitting.observe(self.seat)["action_mask"]
+        return self._table.observe(self.seat)["action_mask"]
 
     def state(self) -> Array:
         """The whole table with its hidden tiles, by `encoding.state_layout`."""
-        return self._sitting.state()
+        return self._table.state()
 
     def render(self, *_ignored: Any, **_also_ignored: Any) -> Any:
-        return render(self._sitting.view(self.seat), self.render_mode)
+        return render(self._table.view(self.seat), self.render_mode)
 
     def close(self) -> None:
         """Stop the outside bots that this environment started."""
-        for player, agent in zip(self._line_up, self._agents, strict=False):
-            if isinstance(player, str | Path) and hasattr(agent, "close"):
-                agent.close()
+        for player in self._arena.players:
+            player.close()
 
-    def _seat_others(self) -> None:
+    def _load_others(self) -> None:
         self.close()
         # The agents' seed comes from another stream than the deals.
         seed = int(self.np_random.integers(1 << 31))
-        distinct = {id(player): player for player in self._line_up}
-        agents = {key: _seeded(player, self.rules, seed) for key, player in distinct.items()}
-        self._agents = [agents[id(player)] for player in self._line_up]
+        distinct = {id(entrant): entrant for entrant in self._line_up}
+        players = [player_of(entrant, self.rules, seed) for entrant in distinct.values()]
+        players = [player._replace(agent=player.agent.seeded(seed)) for player in players]
+        self._arena = Arena(self._table.tables, players, self._arena.seating)
+        self._order = [CALLER, *(list(distinct).index(id(entrant)) for entrant in self._line_up)]
 
     def _observe(self) -> Any:
         if self.render_mode == "human":
             self.render()
-        observed = self._sitting.observe(self.seat)
+        observed = self._table.observe(self.seat)
         if self._ended:
             observed["action_mask"] = self.action_masks()
         return observed["observation"] if self._flat else observed
@@ -157,27 +139,13 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self._reward += step.rewards[self.seat]
         if step.scores is not None:
             self._scores += step.scores
-            is_in = self._sitting.is_in(self.seat)
+            is_in = self._table.is_in(self.seat)
             self._ended, self._truncated = step.done or not is_in, step.truncated and is_in
 
     def _let_others_play(self) -> None:
-        sitting = self._sitting
         # If an opponent fails, the hand cannot go on.
         self._is_playing = False
-        while not self._ended and sitting.player != self.seat:
-            self._play_turn(self._agents[(sitting.player - self.seat) % self.rules.players - 1])
-            self._collect(sitting.look())
+        while not self._ended and self._table.player != self.seat:
+            self._arena.play()
+            self._collect(self._table.look())
         self._is_playing = True
-
-    def _play_turn(self, agent: Agent) -> None:
-        game, tables = self.game, self._sitting.hall.tables
-        seat = game.seat
-        while game.seat == seat and not game.over:
-            if isinstance(agent, PlannedAgent):
-                tables.step(_ONLY_TABLE, agent.decide(tables.know(_ONLY_TABLE)))
-                self._sitting.note_logged_moves()
-                continue
-            try:
-                game.play(agent.act(game.view(seat)))
-            except IllegalMoveError as error:
-                raise AgentError(f"the agent in seat {seat} broke a rule: {error}") from error

@@ -1,142 +1,131 @@
 """Agents that choose planned actions for many seats at once, and how they answer a view."""
 
-from abc import ABC, abstractmethod
+import copy
+from abc import abstractmethod
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import Protocol
+from typing import Self
 
 import numpy as np
 
+from okey_agents.protocol import MANY_DEALS, BatchAgent
 from okey_env.core.chance import key_for
-from okey_env.core.loops import imagine_rows
+from okey_env.core.knowledge import determinize
+from okey_env.core.loops import determinize_rows
 from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, TILE_SHIFT
-from okey_env.core.records import Ints, Rows, as_array, new_rows
-from okey_env.core.state import PLAYING, Knowledge, Table
-from okey_env.engines import engine_for
-from okey_env.errors import OkeyError
-from okey_env.game.stepping import row_bytes, row_from
+from okey_env.core.state import Knowledge, Public, Table
+from okey_env.core.tiles import Tiles
+from okey_env.encoding.atomic import atomic_actions
+from okey_env.engines import ENGINES
+from okey_env.envs.batch import BatchEnv
+from okey_env.game.stepping import rack_at
 from okey_env.game.view import View
+from okey_env.jit.structs import Ints, Rows, as_array, new, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of
-from okey_env.rules import Rules, RulesLike, as_rules
-from okey_env.tables import Tables
+from okey_env.rules import RulesLike
+from okey_env.tables import ONLY_TABLE, Tables, as_ints
 
-_ONLY_TABLE = np.zeros(1, np.int64)
 _KIND = (1 << TILE_SHIFT) - 1
 _LAST_MOVES = (DRAW, PASS, DISCARD, FINISH)
 # Enough for the half-played plans of a few thousand tables.
 _MOST_EXPECTED = 1 << 16
 
 
-class AgentError(OkeyError):
-    """An agent that cannot be loaded, or cannot play what it is given."""
-
-
-class Agent(Protocol):
-    def act(self, view: View) -> str: ...
-
-
-class Batch(Protocol):
-    tables: Tables
-
-
-def _position(table: Table | Knowledge, once: int, twice: int) -> tuple[object, ...]:
+def _position(public: Public, rack: Tiles) -> tuple[object, ...]:
     """All that decides whether the rest of a plan is legal, however the view was made."""
-    public = table.public
     melds = as_array(public.melds)[: public.meld_count].tobytes()
     turn = (public.seat, public.number, public.must_use, public.opening, public.adds)
     worth = public.opening_worth.tobytes()
-    return (once, twice, melds, turn, worth, public.indicator, row_bytes(public.rules))
+    return (rack, melds, turn, worth, public.indicator, row_bytes(public.rules))
 
 
-class PlannedAgent(ABC):
+class PlannedAgent(BatchAgent):
     """A subclass gives `decide`; every way of asking for a move comes down to it."""
 
+    deals_at_once = MANY_DEALS
+
     def __init__(self, rules: RulesLike, seed: int = 0) -> None:
-        self.rules: Rules = as_rules(rules)
+        super().__init__(rules)
         self.key = key_for("agent", seed)
-        self._expected: OrderedDict[tuple[object, ...], Move] = OrderedDict()
+        self._expected: OrderedDict[tuple[object, ...], int] = OrderedDict()
 
     @abstractmethod
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
         """A legal planned action for each of these seats, all of which are to move."""
 
-    def act(self, view: View) -> Move:
-        """One atomic move. The rest of its plan is kept for the views that follow."""
-        return self.act_batch([view])[0]
-
-    def act_batch(self, views: Sequence[View]) -> list[Move]:
-        for view in views:
-            self._check(view)
-        moves = {index: self._recall(view) for index, view in enumerate(views)}
-        fresh = [index for index, move in moves.items() if move is None]
-        if fresh:
-            rows = b"".join(row_bytes(views[index].knowledge) for index in fresh)
-            actions = self.decide(row_from(Knowledge, rows))
-            for index, action in zip(fresh, actions.tolist(), strict=True):
-                moves[index] = self._begin(views[index], action)
-        return [move for move in moves.values() if move is not None]
+    def act_batch(self, views: Iterable[View]) -> list[Move]:
+        views = list(views)
+        codes = self._next_moves(self.knowledge_of(views))
+        return [move_of(code, view.indicator) for code, view in zip(codes, views, strict=True)]
 
     def turn(self, view: View) -> list[Move]:
-        """The seat's moves as far as its next draw, or the end of its turn."""
-        self._check(view)
-        codes = self.rest_of_turn(view.knowledge, int(self.decide(view.knowledge)[0]))
+        knowledge = self.knowledge_of([view])
+        codes = self.rest_of_turn(knowledge, int(self.decide(knowledge)[0]))
         return [move_of(code, view.indicator) for code in codes]
 
     def rest_of_turn(self, knowledge: Rows[Knowledge], action: int) -> list[int]:
         """The packed moves of one seat's turn, if it goes on from this action."""
-        table = self._imagine(knowledge)
-        table.step(_ONLY_TABLE, np.array([action]))
+        table = self.determinized(knowledge)
+        table.step(ONLY_TABLE, np.array([action]))
         while (codes := table.moves(0))[-1] & _KIND not in _LAST_MOVES:
-            table.step(_ONLY_TABLE, self.decide(table.know(_ONLY_TABLE)))
+            table.step(ONLY_TABLE, self.decide(table.know(ONLY_TABLE)))
         return codes
 
-    def actions(self, batch: Batch) -> Ints:
-        """A planned action for the seat to move at every table."""
-        tables = batch.tables
-        self._check_game(tables.rules)
-        return self.decide(tables.know(tables.everyone()))
+    def actions(self, batch: BatchEnv) -> Ints:
+        """An action of the batch's own kind for the seat to move at every table."""
+        self.require_game(batch.rules)
+        knowledge = batch.knowledge()
+        if not batch.encoding.is_atomic:
+            return self.decide(knowledge)
+        actions = as_ints(self._next_moves(knowledge))
+        atomic_actions(knowledge, actions, actions)
+        return actions
 
-    def _check_game(self, rules: Rules) -> None:
-        if rules.game != self.rules.game:
-            raise AgentError(f"this agent was loaded for {self.rules.game}, not for {rules.game}")
+    def seeded(self, seed: int) -> Self:
+        # Building a net costs far more than its move, and a seed changes only the key.
+        agent = copy.copy(self)
+        agent.key, agent._expected = key_for("agent", seed), OrderedDict()
+        return agent
 
-    def _check(self, view: View) -> None:
-        if not isinstance(view, View):
-            raise AgentError("an agent needs a View, from game.view(seat) or View.from_dict(d)")
-        self._check_game(view.rules)
-        if view.public.end != PLAYING:
-            raise AgentError("the hand is over, so there is no move to make")
-        if view.public.seat != view.seat:
-            raise AgentError(f"this is seat {view.seat}'s view, but seat {view.public.seat} moves")
+    def warm_up(self) -> None:
+        table = Tables(self.rules, 1)
+        table.deal(ONLY_TABLE, np.array([key_for("warm-up", 0)]))
+        self.decide(table.know(ONLY_TABLE))
 
-    def _imagine(self, knowledge: Rows[Knowledge]) -> Tables:
-        """A table on which the seat's own moves can be tried. Its hidden tiles are made up."""
+    def determinized(self, knowledge: Rows[Knowledge]) -> Tables:
+        """A table on which one seat's own moves can be tried. Its hidden tiles are made up."""
         table = Tables(self.rules, 1, logged=True)
-        imagine_rows(knowledge, _ONLY_TABLE, table.rows)
+        determinize_rows(knowledge, ONLY_TABLE, table.rows)
         return table
 
-    def _recall(self, view: View) -> Move | None:
-        if not self._expected:
-            return None
-        seat = view.knowledge[0]
-        return self._expected.get(_position(seat, seat.rack_once, seat.rack_twice))
+    def _next_moves(self, knowledge: Rows[Knowledge]) -> list[int]:
+        """One packed move for each seat. The rest of its plan is kept for the views that follow."""
+        seats = [row_bytes(seat) for seat in knowledge]
+        moves = [self._recall(seat) for seat in knowledge]
+        fresh = [index for index, move in enumerate(moves) if move is None]
+        if fresh:
+            actions = self.decide(row_from(Knowledge, b"".join(seats[index] for index in fresh)))
+            for index, action in zip(fresh, actions.tolist(), strict=True):
+                moves[index] = self._begin(knowledge[index], action)
+        return [move for move in moves if move is not None]
 
-    def _begin(self, view: View, action: int) -> Move:
-        table = self._imagine(view.knowledge)
-        table.step(_ONLY_TABLE, np.array([action]))
-        codes = table.moves(0)
-        if len(codes) > 1:
-            self._expect(view, codes)
-        return move_of(codes[0], view.indicator)
+    def _recall(self, seat: Knowledge) -> int | None:
+        return self._expected.get(_position(seat.public, _rack(seat))) if self._expected else None
 
-    def _expect(self, view: View, codes: list[int]) -> None:
-        rows = new_rows(Table, 1)
-        imagine_rows(view.knowledge, _ONLY_TABLE, rows)
-        table, apply = rows[0], engine_for(view.rules.compiled.game).apply
-        for played, following in pairwise(codes):
-            apply(table, played)
-            position = _position(table, table.rack_once[view.seat], table.rack_twice[view.seat])
-            self._expected[position] = move_of(following, view.indicator)
-        while len(self._expected) > _MOST_EXPECTED:
-            self._expected.popitem(last=False)
+    def _begin(self, seat: Knowledge, action: int) -> int:
+        engine = ENGINES[self.rules.game]
+        plan = engine.plan(seat.public, _rack(seat), action)
+        if len(plan) > 1:
+            table = new(Table)
+            determinize(seat, 0, table)
+            for played, following in pairwise(plan):
+                engine.apply(table, played)
+                self._expected[_position(table.public, rack_at(table, seat.seat))] = following
+            while len(self._expected) > _MOST_EXPECTED:
+                self._expected.popitem(last=False)
+        return plan[0]
+
+
+def _rack(seat: Knowledge) -> Tiles:
+    return Tiles(int(seat.rack_once), int(seat.rack_twice))

@@ -5,17 +5,22 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from okey_agents.baselines.agents import BASELINES
-from okey_agents.champion import Champion
+from okey_agents.baselines.agents import BASELINES, Baseline
+from okey_agents.champion import CHAMPIONS, Champion
 from okey_agents.master import Master
 from okey_agents.outside import MOVE_TIMEOUT, CommandAgent
-from okey_agents.planned import Agent, AgentError
+from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import Agent, AgentError, Player, adopted
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import did_you_mean, quote
 
-BUILT_IN = (*BASELINES, "champion", "master")
+BUILT_IN = (*BASELINES, *CHAMPIONS, "master")
+# The first release had only these names, so a path or a served net may have any later one.
+RESERVED = (*BASELINES, "champion", "master")
+
+Entrant: TypeAlias = str | os.PathLike[str] | Agent
 
 
 def is_built_in(spec: str) -> bool:
@@ -38,17 +43,33 @@ def load(
     if not isinstance(spec, str | Path):
         raise AgentError(f"an agent spec is text or a path, not {type(spec).__name__}")
     text = str(spec).strip()
-    if isinstance(spec, str) and is_built_in(text):
-        return _built_in(text.lower(), rules, seed)
+    is_own_path = text.lower() not in RESERVED and os.path.lexists(text)
+    if isinstance(spec, str) and is_built_in(text) and not is_own_path:
+        return built_in(text.lower(), rules, seed)
     if text.startswith("py:"):
         return _python_agent(text, rules, seed)
     if text.startswith("cmd:"):
         return CommandAgent(text.removeprefix("cmd:"), rules, move_timeout)
-    if isinstance(spec, Path) or re.search(r"[/\\]|\.safetensors$", text) or os.path.lexists(text):
+    if isinstance(spec, Path) or re.search(r"[/\\]|\.safetensors$", text) or is_own_path:
         from okey_agents.nets.loading import load_checkpoint
 
         return load_checkpoint(text, rules, seed)
     raise AgentError(f"unknown agent {quote(text)}{did_you_mean(text, BUILT_IN)}")
+
+
+def name_of(entrant: Entrant) -> str:
+    return os.fspath(entrant) if isinstance(entrant, str | os.PathLike) else type(entrant).__name__
+
+
+def player_of(
+    entrant: Entrant, rules: Rules, seed: int = 0, move_timeout: float = MOVE_TIMEOUT
+) -> Player:
+    """A spec, loaded with this seed; or the caller's own agent, as it is."""
+    name = name_of(entrant)
+    if not isinstance(entrant, str | os.PathLike):
+        return Player(name, adopted(entrant, rules), is_borrowed=True)
+    spec = entrant if isinstance(entrant, str) else Path(entrant)
+    return Player(name, adopted(load(spec, rules, seed, move_timeout=move_timeout), rules))
 
 
 def imported(module_name: str, name: str) -> Any:
@@ -59,13 +80,13 @@ def imported(module_name: str, name: str) -> Any:
     return getattr(importlib.import_module(module_name), name)
 
 
-def _built_in(spec: str, rules: Rules, seed: int) -> Agent:
+def built_in(spec: str, rules: Rules, seed: int = 0) -> PlannedAgent:
     name, has_skill, skill = spec.partition("@")
-    if name == "champion":
-        return Champion(rules, seed, _skill(skill) if has_skill else 1.0)
+    if name in CHAMPIONS:
+        return Champion(rules, seed, _skill(skill) if has_skill else 1.0, name)
     if has_skill:
         raise AgentError(f"only champion takes a skill, not {name}")
-    return Master(rules, seed) if name == "master" else BASELINES[name](rules, seed)
+    return Master(rules, seed) if name == "master" else Baseline(name, rules, seed)
 
 
 def _skill(text: str) -> float:

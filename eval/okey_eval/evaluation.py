@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from okey_agents.outside import MOVE_TIMEOUT
+from okey_agents.specs import Entrant, name_of
 from okey_env.game.records import record_writer
 from okey_env.rules import RulesLike, as_rules
 from okey_eval.play.chunk import Played
-from okey_eval.play.players import Entrant, name_of
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.result import Evaluation, Tally

@@ -19,11 +19,10 @@ from okey_env.classic.parts import (
     part_size,
     wants,
 )
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import count, lowest, on_stack
-from okey_env.core.records import Array, Record
 from okey_env.core.state import CLASSIC_RACK
 from okey_env.core.tiles import ALL_FACES, FACES, NO_TILE, Tiles, has, minus, okeys, only
+from okey_env.jit import count, entry, kernel, lowest, on_stack
+from okey_env.jit.structs import Array, Struct
 
 PAIRS_NEEDED = 7
 _MELDS = 4
@@ -31,7 +30,7 @@ _LONG_MELDS = 3
 _LONG_SLACK = CLASSIC_RACK - 3 * _LONG_MELDS
 
 
-class Reach(Record):
+class Reach(Struct):
     """What the nearest finishes of one rack have in common."""
 
     distance: int

@@ -9,9 +9,6 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import kernel
-from okey_env.core.machine import count, lowest, on_stack
-from okey_env.core.records import Array, Record
 from okey_env.core.tiles import (
     ALL_FACES,
     COLOURS,
@@ -23,6 +20,8 @@ from okey_env.core.tiles import (
     below,
     same_number,
 )
+from okey_env.jit import count, kernel, lowest, on_stack
+from okey_env.jit.structs import Array, Struct
 
 LONGEST = 5
 MAX_EXTRA = LONGEST - 3
@@ -101,13 +100,13 @@ HOLES = np.stack(
 _WANTS = np.bitwise_or.accumulate(np.bitwise_or.reduce(HOLES.clip(0), axis=3), axis=2)
 
 
-class Parts(Record):
+class Parts(Struct):
     """Room for a rack's parts, and after them for the shorter lists of a search's levels."""
 
     parts: Annotated[Array, np.int64, 4 * MAX_PARTS]
 
 
-class _Fitting(Record):
+class _Fitting(Struct):
     """The patterns that a rack holds somewhere, and the faces at which each begins."""
 
     patterns: Annotated[Array, np.int64, len(_PATTERNS)]

@@ -1,10 +1,9 @@
-"""Which moves are legal in Classic, and what each does."""
+"""Which moves are legal in Classic, and what each does. Its planned actions are its moves."""
 
 from okey_env.classic.distance import Reach, finishing_tiles, measure, new_reach
 from okey_env.classic.scoring import lone_twin, score
-from okey_env.core.compiler import entry, kernel
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, allow_tiles, single_move
 from okey_env.core.faults import Fault
-from okey_env.core.machine import lowest
 from okey_env.core.moves import (
     DISCARD,
     DRAW,
@@ -12,14 +11,17 @@ from okey_env.core.moves import (
     PASS,
     SHOW,
     TAKE,
+    Plan,
+    append,
     move_kind,
     move_tile,
     tile_move,
 )
-from okey_env.core.records import Ints
 from okey_env.core.state import END_STOCK, NO_SEAT, PLAYING, Public, Table
 from okey_env.core.tiles import Tiles, has
-from okey_env.core.turns import discard, draw, finish, start_fault, take
+from okey_env.core.turns import blind_start, discard, draw, finish, start_fault, take
+from okey_env.jit import entry, kernel, lowest
+from okey_env.jit.structs import Flags, Ints, Scratch
 
 
 @kernel
@@ -45,8 +47,8 @@ def show_fault(public: Public, rack: Tiles) -> int:
     return Fault.NONE if has(rack.once, public.indicator) else Fault.NO_TWIN
 
 
-@entry
-def fault(public: Public, rack: Tiles, move: int) -> int:
+@kernel
+def fault(public: Public, rack: Tiles, move: int, _scratch: Scratch) -> int:
     kind = move_kind(move)
     if public.end != PLAYING:
         return Fault.HAND_OVER
@@ -66,11 +68,11 @@ def fault(public: Public, rack: Tiles, move: int) -> int:
 
 
 @entry
-def legal_moves(public: Public, rack: Tiles, out: Ints) -> int:
+def legal_moves(public: Public, rack: Tiles, out: Ints, scratch: Scratch) -> int:
     found = 0
     for move in (DRAW, TAKE, PASS, SHOW):
         out[found] = move
-        found += fault(public, rack, move) == Fault.NONE
+        found += fault(public, rack, move, scratch) == Fault.NONE
     if public.drawn and public.end == PLAYING:
         for kind, tiles in ((DISCARD, rack.once), (FINISH, finishes(public, rack))):
             while tiles:
@@ -99,3 +101,30 @@ def apply(table: Table, move: int) -> None:
         finish(table, move_tile(move))
     if public.end != PLAYING:
         score(table, move_tile(move))
+
+
+@kernel
+def fill_mask(public: Public, rack: Tiles, finishing: int, mask: Flags) -> None:
+    """The mask, for a caller that has already found the finishing tiles."""
+    for action in range(len(mask)):
+        mask[action] = 0
+    if public.end != PLAYING:
+        return
+    mask[SHOW] = show_fault(public, rack) == Fault.NONE
+    if public.drawn:
+        allow_tiles(mask, FIRST_DISCARD, rack.once)
+        allow_tiles(mask, FIRST_FINISH, finishing)
+    else:
+        mask[blind_start(public)] = mask[TAKE] = 1
+
+
+@kernel
+def action_mask(public: Public, rack: Tiles, mask: Flags, _scratch: Scratch) -> None:
+    may_finish = public.drawn and public.end == PLAYING
+    fill_mask(public, rack, finishes(public, rack) if may_finish else 0, mask)
+
+
+@entry
+def plan_of(public: Public, rack: Tiles, action: int, plan: Plan, _scratch: Scratch) -> None:
+    plan.length = 0
+    append(plan, single_move(action))

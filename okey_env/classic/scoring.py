@@ -1,8 +1,6 @@
 """What a Classic hand costs each seat."""
 
 from okey_env.classic.parts import Parts, is_set, list_parts, part_extra, part_size
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import count, lowest, on_stack
 from okey_env.core.state import (
     NO_SEAT,
     ONE_COLOUR_OFF,
@@ -29,6 +27,7 @@ from okey_env.core.tiles import (
     okeys,
     points,
 )
+from okey_env.jit import count, entry, kernel, lowest, on_stack
 
 FINISH_POINTS = 2
 INDICATOR_POINTS = 1

@@ -1,10 +1,9 @@
 """The planned actions. Classic has the first CLASSIC_ACTIONS of them, and 101 adds its plans."""
 
-from okey_env.core.compiler import kernel
-from okey_env.core.machine import lowest
 from okey_env.core.moves import DISCARD, FINISH, SHOW, tile_move
-from okey_env.core.records import Flags
 from okey_env.core.tiles import TILES
+from okey_env.jit import kernel, lowest
+from okey_env.jit.structs import Flags
 
 # Actions 0 to 3 are the moves DRAW, TAKE, PASS and SHOW themselves.
 FIRST_DISCARD = SHOW + 1

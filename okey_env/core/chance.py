@@ -4,8 +4,7 @@ import hashlib
 
 import numpy as np
 
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import count, lowest
+from okey_env.jit import count, entry, kernel, lowest
 
 
 def key_for(purpose: str, seed: int) -> int:

@@ -5,9 +5,6 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.chance import mix, pick
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import clear_record, copy_record, lowest, on_stack
-from okey_env.core.records import Array, Record
 from okey_env.core.state import (
     CLASSIC,
     CLASSIC_RACK,
@@ -20,9 +17,11 @@ from okey_env.core.state import (
     set_rack,
 )
 from okey_env.core.tiles import ALL_TILES, FACES, NO_TILE, TILES, Tiles, minus, plus
+from okey_env.jit import clear_struct, copy_struct, entry, kernel, lowest, on_stack
+from okey_env.jit.structs import Array, Struct
 
 
-class Bag(Record):
+class Bag(Struct):
     tiles: Annotated[Array, np.int8, 2 * TILES]
 
 
@@ -47,9 +46,9 @@ def shuffle(tiles: Tiles, key: int, bag: Bag) -> int:
 @entry
 def lay_table(table: Table, rules: RuleSet, starter: int, indicator: int) -> None:
     """All of a new hand but for its racks and stock. `rules` must not be this table's own."""
-    clear_record(table)
+    clear_struct(table)
     public = table.public
-    copy_record(public.rules, rules)
+    copy_struct(public.rules, rules)
     public.starter = public.seat = starter
     public.indicator = indicator
     public.drawn = True

@@ -1,9 +1,7 @@
 """What one seat knows: taken from a table, and turned back into one by dealing the rest."""
 
 from okey_env.core.chance import mix
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.deal import new_bag, shuffle
-from okey_env.core.machine import copy_record
 from okey_env.core.state import (
     MAX_PILE,
     SEE_ALL,
@@ -21,6 +19,7 @@ from okey_env.core.state import (
     set_seen,
 )
 from okey_env.core.tiles import ALL_TILES, NO_TILE, Tiles, minus, plus, size, without
+from okey_env.jit import copy_struct, entry, kernel
 
 
 @kernel
@@ -41,7 +40,7 @@ def _hide_discards(public: Public, viewer: int) -> None:
 
 @entry
 def know(table: Table, seat: int, knowledge: Knowledge) -> None:
-    copy_record(knowledge.public, table.public)
+    copy_struct(knowledge.public, table.public)
     knowledge.rack_once, knowledge.rack_twice = rack_of(table, seat)
     knowledge.seat = seat
     if table.public.rules.visible_discards != SEE_ALL:
@@ -85,10 +84,10 @@ def _certain_tiles(public: Public, seat: int) -> Tiles:
 
 
 @entry
-def imagine(knowledge: Knowledge, key: int, table: Table) -> None:
+def determinize(knowledge: Knowledge, key: int, table: Table) -> None:
     """Deal the unseen tiles uniformly into the other racks, the stock and the hidden piles."""
     public = table.public
-    copy_record(public, knowledge.public)
+    copy_struct(public, knowledge.public)
     loose = unseen(knowledge)
     for seat in range(public.rules.players):
         rack = own_rack(knowledge) if seat == knowledge.seat else _certain_tiles(public, seat)

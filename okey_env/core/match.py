@@ -9,24 +9,26 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.chance import mix
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.deal import deal
-from okey_env.core.machine import clear_record, copy_record, on_stack
-from okey_env.core.records import Array, Int8, Record
 from okey_env.core.state import (
     AT_LIMIT_ELIMINATE,
     CLASSIC,
     END_VOID,
     MAX_SEATS,
     NO_SEAT,
+    Public,
     RuleSet,
     Table,
 )
+from okey_env.jit import clear_struct, copy_struct, kernel, on_stack
+from okey_env.jit.structs import Array, Int8, Struct
 
 STILL_IN = 1 << 62  # MatchState.lasted
+# Agents that never score would play for ever.
+MOST_DEALS = 1000
 
 
-class MatchState(Record):
+class MatchState(Struct):
     """The arrays are by player."""
 
     rules: RuleSet
@@ -42,18 +44,20 @@ class MatchState(Record):
     # The player who starts the next hand, or NO_SEAT while the first deal has yet to draw one.
     starter: Int8
     over: bool
+    # It is not over, but has had too many deals. It is then placed as it stands.
+    cut_short: bool
 
 
 _new_rules = on_stack(RuleSet)
 
 
-@entry
-def begin_match(match: MatchState, rules: RuleSet, key: int) -> None:
+@kernel
+def begin_match(match: MatchState, rules: RuleSet, key: int, starter: int) -> None:
     """`rules` must not be this match's own. The first deal is that of `mix(key, 0)`."""
-    clear_record(match)
-    copy_record(match.rules, rules)
+    clear_struct(match)
+    copy_struct(match.rules, rules)
     match.key = key
-    match.starter = NO_SEAT
+    match.starter = starter
     for player in range(rules.players):
         match.totals[player] = rules.start_points
         match.lasted[player] = STILL_IN
@@ -74,11 +78,11 @@ def seat_of(match: MatchState, player: int) -> int:
     return seat
 
 
-@entry
+@kernel
 def deal_hand(match: MatchState, table: Table) -> None:
     """Deal the next hand of a match that is not over, to the players who are still in."""
     rules = _new_rules()
-    copy_record(rules, match.rules)
+    copy_struct(rules, match.rules)
     rules.players = seat_of(match, match.rules.players)
     starter = NO_SEAT if match.starter == NO_SEAT else seat_of(match, match.starter)
     deal(table, rules, mix(match.key, match.deals), starter)
@@ -136,14 +140,8 @@ def _pass_the_start(match: MatchState) -> None:
             return
 
 
-@entry
-def settle_hand(match: MatchState, table: Table) -> None:
-    """Count a hand that `deal_hand` dealt and that is over. Call it once for each."""
-    public = table.public
-    match.deals += 1
-    match.starter = public.seating[public.starter]
-    if public.end == END_VOID:
-        return
+@kernel
+def _count_hand(match: MatchState, public: Public) -> None:
     match.hand += 1
     for seat in range(public.rules.players):
         match.totals[public.seating[seat]] += public.scores[seat]
@@ -153,3 +151,14 @@ def settle_hand(match: MatchState, table: Table) -> None:
         _apply_limit(match)
     _place_players(match)
     _pass_the_start(match)
+
+
+@kernel
+def settle_hand(match: MatchState, table: Table) -> None:
+    """Count a hand that `deal_hand` dealt and that is over. Call it once for each."""
+    public = table.public
+    match.deals += 1
+    match.starter = public.seating[public.starter]
+    if public.end != END_VOID:
+        _count_hand(match, public)
+    match.cut_short = not match.over and match.deals >= max(MOST_DEALS, 2 * match.rules.hands)

@@ -15,10 +15,9 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import kernel
-from okey_env.core.machine import lowest, on_stack
-from okey_env.core.records import Array, Record
 from okey_env.core.tiles import COLOURS, NUMBER, NUMBERS
+from okey_env.jit import kernel, lowest, on_stack
+from okey_env.jit.structs import Array, Struct
 
 DRAW, TAKE, PASS, SHOW, DISCARD, FINISH, LAY_RUN, LAY_SET, LAY_PAIR, ADD, SWAP = range(11)
 NO_END, LOW_END, HIGH_END = range(3)
@@ -42,7 +41,7 @@ SET_FACES = np.array(
 _GATHER = 1 << 36 | 1 << 24 | 1 << 12 | 1
 
 
-class Plan(Record):
+class Plan(Struct):
     """The moves of one planned action, in order."""
 
     length: int

@@ -1,12 +1,12 @@
-"""The records that hold a hand: the whole table, and what one seat knows of it."""
+"""The structs that hold a hand: the whole table, and what one seat knows of it."""
 
 from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import kernel
-from okey_env.core.records import Array, Int8, Int16, Int32, Record, Rows
 from okey_env.core.tiles import Tiles
+from okey_env.jit import kernel, on_stack
+from okey_env.jit.structs import Array, Int8, Int16, Int32, Rows, Struct
 
 MAX_SEATS = 4
 NO_SEAT = -1
@@ -29,7 +29,7 @@ PLAYING, END_FINISH, END_VOID, END_STOCK, END_TURN_LIMIT = range(5)  # Public.en
 RUN, SET, PAIR = range(3)  # Meld.kind
 
 
-class RuleSet(Record):
+class RuleSet(Struct):
     """The options, by their public names. Zero stands for "none" in `layoff_limit` and `hands`."""
 
     max_turns: Int32
@@ -60,7 +60,7 @@ class RuleSet(Record):
     okey_swap: bool
 
 
-class Meld(Record):
+class Meld(Struct):
     """A meld on the table. Bit `i` of `real` says that place `i` holds a tile that is no okey.
 
     Place `i` is the face `base + i` in a run, the colour `i` of the red face `base` in a set,
@@ -74,7 +74,7 @@ class Meld(Record):
     size: Int8
 
 
-class Public(Record):
+class Public(Struct):
     """All that happens in the open. The rules of a move read only this and the mover's rack."""
 
     rules: RuleSet
@@ -115,7 +115,7 @@ class Public(Record):
     piles: Annotated[Array, np.int8, MAX_SEATS, MAX_PILE]
 
 
-class Table(Record):
+class Table(Struct):
     """A whole hand, hidden tiles included."""
 
     public: Public
@@ -128,13 +128,16 @@ class Table(Record):
     dealt_twice: Annotated[Array, np.int64, MAX_SEATS]
 
 
-class Knowledge(Record):
+class Knowledge(Struct):
     """A view, compiled. Agents and encoders get this and never the table."""
 
     public: Public
     rack_once: int
     rack_twice: int
     seat: Int8
+
+
+new_public, new_knowledge = on_stack(Public), on_stack(Knowledge)
 
 
 @kernel
@@ -150,6 +153,11 @@ def set_rack(table: Table, seat: int, rack: Tiles) -> None:
 @kernel
 def own_rack(knowledge: Knowledge) -> Tiles:
     return Tiles(knowledge.rack_once, knowledge.rack_twice)
+
+
+@kernel
+def is_to_move(knowledge: Knowledge) -> bool:
+    return knowledge.public.seat == knowledge.seat and knowledge.public.end == PLAYING
 
 
 @kernel

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from okey_env.core.compiler import kernel
-from okey_env.core.machine import count
+from okey_env.jit import count, kernel
 
 COLOURS = 4
 NUMBERS = 13

@@ -1,6 +1,5 @@
 """The beginning and the end of a turn, which both games share."""
 
-from okey_env.core.compiler import kernel
 from okey_env.core.faults import Fault
 from okey_env.core.moves import DRAW, PASS
 from okey_env.core.state import (
@@ -21,6 +20,7 @@ from okey_env.core.state import (
     set_seen,
 )
 from okey_env.core.tiles import Tiles, joined, minus, plus, size, without
+from okey_env.jit import kernel
 
 
 @kernel

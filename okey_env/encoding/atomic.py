@@ -1,8 +1,6 @@
 """The atomic actions of 101: one number for each atomic move."""
 
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, single_move
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import count, highest, lowest
 from okey_env.core.moves import (
     ADD,
     DISCARD,
@@ -20,11 +18,11 @@ from okey_env.core.moves import (
     move_tile,
     swap_move,
 )
-from okey_env.core.records import FlagGrid, Ints, Rows
-from okey_env.core.state import PAIR, RUN, SET, Knowledge, Public, own_rack
+from okey_env.core.state import PAIR, RUN, SET, Knowledge, Public, is_to_move, own_rack
 from okey_env.core.tiles import COLOUR, COLOURS, NUMBER, NUMBERS, OKEY
 from okey_env.encoding.actions import ATOMIC_LAYOUT, RUN_FORMS, RUN_STARTS, SET_FORMS
-from okey_env.encoding.hints import is_to_move
+from okey_env.jit import count, entry, highest, kernel, lowest
+from okey_env.jit.structs import FlagGrid, Ints, Rows, Scratch
 from okey_env.okey101.melds import swap_price
 from okey_env.okey101.play import legal_moves
 
@@ -106,13 +104,13 @@ def move_of_action(public: Public, action: int) -> int:
 
 
 @entry
-def atomic_masks(knowledge: Rows[Knowledge], masks: FlagGrid, room: Ints) -> None:
-    """`room` is scratch space for MAX_LEGAL moves."""
+def atomic_masks(knowledge: Rows[Knowledge], masks: FlagGrid, room: Ints, scratch: Scratch) -> None:
+    """`room` holds MAX_LEGAL moves."""
     for row in range(len(knowledge)):
         seat = knowledge[row]
         for action in range(masks.shape[1]):
             masks[row, action] = 0
-        legal = legal_moves(seat.public, own_rack(seat), room) if is_to_move(seat) else 0
+        legal = legal_moves(seat.public, own_rack(seat), room, scratch) if is_to_move(seat) else 0
         for index in range(legal):
             masks[row, _action_of(seat.public, room[index])] = 1
 
@@ -121,3 +119,9 @@ def atomic_masks(knowledge: Rows[Knowledge], masks: FlagGrid, room: Ints) -> Non
 def atomic_moves(knowledge: Rows[Knowledge], actions: Ints, moves: Ints) -> None:
     for row in range(len(knowledge)):
         moves[row] = move_of_action(knowledge[row].public, actions[row])
+
+
+@entry
+def atomic_actions(knowledge: Rows[Knowledge], moves: Ints, actions: Ints) -> None:
+    for row in range(len(knowledge)):
+        actions[row] = _action_of(knowledge[row].public, moves[row])

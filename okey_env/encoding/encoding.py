@@ -7,24 +7,22 @@ from typing import Any
 import numpy as np
 
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, PLAN_NAMES
-from okey_env.core.moves import MAX_LEGAL, Plan
-from okey_env.core.records import Array, FlagGrid, FloatGrid, Record, Rows, new
+from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.state import Knowledge
-from okey_env.encoding import classic, okey101
-from okey_env.encoding.actions import ATOMIC_LAYOUT, CLASSIC_LAYOUT, PLANNED_LAYOUT
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
 from okey_env.encoding.layout import layout_of, size_of
-from okey_env.encoding.planes import Board, ClassicHints, Hidden, Hints101, Laid
-from okey_env.engines import engine_for
+from okey_env.encoding.versions import ENCODERS, Encoder, encode_loop
+from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.game import Game
 from okey_env.game.view import View
+from okey_env.jit.structs import Array, FlagGrid, FloatGrid, Rows, scratch
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.notation.tiles import tile_names
 from okey_env.rules import RulesLike, as_rules
 from okey_env.words import did_you_mean, either, quote
 
-VERSION = 1
+DEFAULT_VERSION = 1
 ViewLike = View | Mapping[str, Any]
 
 
@@ -46,21 +44,18 @@ class Encoding:
         rules: RulesLike = "classic",
         actions: str = "planned",
         hints: bool = True,
-        encoding: int = VERSION,
+        encoding: int = DEFAULT_VERSION,
     ) -> None:
         self.rules = as_rules(rules)
         self.actions: str = one_of("actions", actions, "planned", "atomic")
         self.hints: bool = one_of("hints", hints, True, False)
-        self.version: int = one_of("encoding", encoding, VERSION)
-        is_101 = self.rules.game == "101"
-        self.is_atomic = is_101 and self.actions == "atomic"
-        table: list[type[Record]] = [Board, Laid] if is_101 else [Board]
-        solver: list[type[Record]] = [Hints101 if is_101 else ClassicHints]
-        self.layout = layout_of(table + solver * self.hints)
-        self.state_layout = layout_of([Hidden, *table])
-        self.action_layout = dict(
-            ATOMIC_LAYOUT if self.is_atomic else PLANNED_LAYOUT if is_101 else CLASSIC_LAYOUT
-        )
+        self.version: int = one_of("encoding", encoding, *ENCODERS)
+        encoder = self.encoder
+        atomic = encoder.atomic_actions if self.actions == "atomic" else None
+        self.is_atomic = atomic is not None
+        self.layout = layout_of(encoder.table + encoder.hints * self.hints)
+        self.state_layout = layout_of(encoder.state)
+        self.action_layout = dict(atomic or encoder.planned_actions)
         self.size = size_of(self.layout)
         self.state_size = size_of(self.state_layout)
         self.action_count = size_of(self.action_layout)
@@ -69,13 +64,17 @@ class Encoding:
         options = f"actions={self.actions!r}, hints={self.hints}, encoding={self.version}"
         return f"Encoding({self.rules!r}, {options})"
 
+    @property
+    def encoder(self) -> Encoder:
+        return ENCODERS[self.version][self.rules.game]
+
     def encode(self, knowledge: Rows[Knowledge]) -> tuple[FloatGrid, FlagGrid]:
         """An observation and a mask for each row of compiled views of this game."""
         observations = np.empty((len(knowledge), self.size), np.float32)
         masks = np.empty((len(knowledge), self.action_count), np.int8)
-        (okey101 if self.rules.game == "101" else classic).encode(knowledge, observations, masks)
+        encode_loop(self.encoder.observe)(knowledge, observations, masks, scratch())
         if self.is_atomic:
-            atomic_masks(knowledge, masks, np.empty(MAX_LEGAL, np.int64))
+            atomic_masks(knowledge, masks, np.empty(MAX_LEGAL, np.int64), scratch())
         return observations, masks
 
     def observe(self, view: ViewLike) -> dict[str, Array]:
@@ -140,8 +139,6 @@ class Encoding:
         if self.is_atomic:
             codes = np.array([action], np.int64)
             atomic_moves(view.knowledge, codes, codes)
-        else:
-            plan = new(Plan)
-            engine_for(self.rules.compiled.game).plan_of(view.public, view.own_tiles, action, plan)
-            codes = plan.moves[: plan.length]
-        return [move_of(code, view.indicator) for code in codes.tolist()]
+            return [move_of(codes.item(), view.indicator)]
+        plan = ENGINES[self.rules.game].plan(view.public, view.own_tiles, action)
+        return [move_of(code, view.indicator) for code in plan]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple, get_type_hints
 
-from okey_env.core.records import Record, dtype_of
+from okey_env.jit.structs import Struct, dtype_of
 
 
 class Plane(NamedTuple):
@@ -55,6 +55,6 @@ def _plane(section: Any, name: str) -> Plane:
     return Plane(name, 0, (*dtype.shape, len(columns)), getattr(section, name), columns, meanings)
 
 
-def layout_of(sections: Iterable[type[Record]]) -> Layout:
-    """The fields of these records of floats, one record after another."""
+def layout_of(sections: Iterable[type[Struct]]) -> Layout:
+    """The fields of these structs of floats, one struct after another."""
     return end_to_end(_plane(each, name) for each in sections for name in each.__annotations__)

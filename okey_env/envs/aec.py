@@ -7,12 +7,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
-from okey_env.core.records import Array
-from okey_env.envs.options import Options
-from okey_env.envs.sitting import Sitting, Step
-from okey_env.envs.spaces import flat_space, observation_space
+from okey_env.envs.options import Options, flat_space, observation_space
+from okey_env.envs.single_table import SingleTable, Step
 from okey_env.errors import OkeyError
 from okey_env.game.game import Game
+from okey_env.jit.structs import Array
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
 from okey_env.rules import RulesLike, as_rules
 from okey_env.words import quote
@@ -37,8 +36,8 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self.rules = as_rules(rules)
         self.render_mode = check_mode(render_mode)
         self.max_cycles = _checked_cycles(max_cycles)
-        self._sitting = Sitting(self.rules, Options.of(options))
-        self.encoding = encoding = self._sitting.hall.encoding
+        self._table = SingleTable(self.rules, Options.of(options))
+        self.encoding = encoding = self._table.encoding
         self.possible_agents = names = [f"player_{seat}" for seat in range(self.rules.players)]
         self._players = {name: player for player, name in enumerate(names)}
         self.observation_spaces = {name: observation_space(encoding) for name in names}
@@ -50,7 +49,7 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     @property
     def game(self) -> Game:
         """The hand being played. Look at it freely, but play moves only on a copy."""
-        return self._sitting.game
+        return self._table.game
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -59,9 +58,9 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._sitting.reset(seed, options)
+        self._table.reset(seed, options)
         self._seat_agents(self.possible_agents)
-        self.agent_selection = self.possible_agents[self._sitting.player]
+        self.agent_selection = self.possible_agents[self._table.player]
         if self.render_mode == "human":
             self.render()
 
@@ -74,11 +73,11 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
                 raise OkeyError(f"{agent}'s episode is over, so its only action is None")
             self._was_dead_step(action)
             return
-        step = self._sitting.step(action)
+        step = self._table.step(action)
         self._cumulative_rewards[agent] = 0.0
-        self.agent_selection = self.possible_agents[self._sitting.player]
+        self.agent_selection = self.possible_agents[self._table.player]
         self._share_rewards(step.rewards)
-        self._share_infos(step.scores, agent if self._sitting.was_illegal else None)
+        self._share_infos(step.scores, agent if self._table.was_illegal else None)
         if step.scores is not None:
             self._end_episodes(step)
         self._count_step()
@@ -88,15 +87,15 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Array]:
         if agent not in self._players:
             raise OkeyError(f"the agents are {', '.join(self._players)}, not {quote(agent)}")
-        return self._sitting.observe(self._players[agent])
+        return self._table.observe(self._players[agent])
 
     def state(self) -> Array:
         """The whole table with its hidden tiles, by `encoding.state_layout`."""
-        return self._sitting.state()
+        return self._table.state()
 
     def render(self, *_ignored: Any, **_also_ignored: Any) -> Array | str | None:
         """What the selected agent sees. RLlib passes a mode, but `render_mode` decides."""
-        return render(self._sitting.view(self._players[self.agent_selection]), self.render_mode)
+        return render(self._table.view(self._players[self.agent_selection]), self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -129,7 +128,7 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
 
     def _end_episodes(self, step: Step) -> None:
         for agent in self.agents:
-            is_out = not self._sitting.is_in(self._players[agent])
+            is_out = not self._table.is_in(self._players[agent])
             self.terminations[agent] = is_out or (step.done and not step.truncated)
             self.truncations[agent] = step.truncated and not is_out
         self._deads_step_first()

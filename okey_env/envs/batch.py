@@ -1,21 +1,18 @@
 """`BatchEnv`: many tables stepped by one call."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from okey_env.core.records import Array, FloatGrid, Ints
-from okey_env.envs.episodes import NO_ACTION
-from okey_env.envs.hall import Hall
+from okey_env.core.state import Knowledge
+from okey_env.envs.episodes import Episodes
 from okey_env.envs.options import Options
+from okey_env.envs.steps import NO_ACTION
 from okey_env.errors import OkeyError
 from okey_env.game.fields import whole
 from okey_env.game.game import Game, seed_key
+from okey_env.jit.structs import Array, FloatGrid, Ints, Rows
 from okey_env.rules import RulesLike, as_rules
 
 MAX_TABLES = 1 << 22
@@ -53,80 +50,60 @@ class BatchEnv:
         **options: Any,
     ) -> None:
         count = whole("tables", tables, 1, MAX_TABLES)
-        threads = min(whole("threads", threads, 1, MAX_THREADS), count)
+        threads = whole("threads", threads, 1, MAX_THREADS)
         self.rules = as_rules(rules)
-        self._hall = hall = Hall(self.rules, count, Options.of(options), deals_again=True)
-        self.encoding, self.tables = hall.encoding, hall.tables
-        self._purpose = purpose
-        hall.seed(seed_key(purpose, seed))
-        bounds = [count * thread // threads for thread in range(threads + 1)]
-        self._parts = [slice(first, end) for first, end in pairwise(bounds)]
-        self._pool: tuple[int, ThreadPoolExecutor] | None = None
-        self._states: FloatGrid | None = None
-        self._is_dealt = False
-        by_seat = (count, self.rules.players)
-        self._out = BatchStep(
-            observation=hall.observations,
-            action_mask=np.zeros_like(hall.masks),
-            seat=np.zeros(count, np.int64),
-            rewards=np.zeros(by_seat, np.float32),
-            scores=np.zeros(by_seat, np.int64),
-            done=np.zeros(count, bool),
-            truncated=np.zeros(count, bool),
-            illegal=np.zeros(count, bool),
+        self._episodes = Episodes(
+            self.rules, count, Options.of(options), deals_again=True, threads=threads
         )
+        self.encoding, self._purpose = self._episodes.encoding, purpose
+        self._episodes.seed(seed_key(purpose, seed))
+        self._is_dealt = False
+        self._out = self._new_output()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._out = self._new_output()
 
     def __len__(self) -> int:
-        return len(self.tables)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_pool": None, "_states": None}
+        return len(self._episodes.tables)
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Deal every table anew: the next deals of the seed, or the first ones of a new seed."""
         if seed is not None:
-            self._hall.seed(seed_key(self._purpose, seed))
-        self._hall.begin()
+            self._episodes.seed(seed_key(self._purpose, seed))
+        self._episodes.begin()
         self._is_dealt = True
         return self._advance(np.full(len(self), NO_ACTION))
 
-    def step(self, actions: Any, *, _played: Ints | None = None) -> BatchStep:
-        """Play one action at each table. If any is refused, none is played.
-
-        `_played` names tables at which the trainer has itself moved, on `tables`, in its place.
-        """
+    def step(self, actions: Any) -> BatchStep:
+        """Play one action at each table. If any is refused, none is played."""
         self._require_deal()
         checked = self._as_actions(actions)
-        if _played is not None:
-            checked[_played] = self._hall.masks[_played].argmax(axis=1)
-        self._hall.check(checked)
-        if _played is not None:
-            checked[_played] = NO_ACTION
-        self.tables.make_room()
+        self._episodes.check(checked)
         return self._advance(checked)
+
+    def knowledge(self) -> Rows[Knowledge]:
+        """What each seat to move knows, for a built-in agent. The rows are reused."""
+        self._require_deal()
+        return self._episodes.tables.know(self._episodes.tables.everyone())
 
     def state(self) -> FloatGrid:
         """Every table with its hidden tiles, by `encoding.state_layout`. The array is reused."""
         self._require_deal()
-        if self._states is None:
-            self._states = np.empty((len(self), self.encoding.state_size), np.float32)
-        states = self._states
-        self._on_every_part(lambda part: self._hall.write_states(states, part))
-        return states
+        return self._episodes.states()
 
     def game(self, index: int) -> Game:
         """A copy of the hand at one table."""
         self._require_deal()
         index = whole("the table", index, 0, len(self) - 1)
-        in_match = self._hall.options.episode == "match"
-        table, log = self.tables.rows[index], self.tables.moves(index)
-        return Game.from_table(self.rules, table, log, in_match)
+        tables = self._episodes.tables
+        return Game.from_table(
+            self.rules, tables.rows[index], tables.moves(index), self._episodes.in_match
+        )
 
     def close(self) -> None:
         """Stop the threads. A later step would start them again."""
-        if self._pool:
-            self._pool[1].shutdown()
-        self._pool = None
+        self._episodes.close()
 
     def _require_deal(self) -> None:
         if not self._is_dealt:
@@ -142,34 +119,28 @@ class BatchEnv:
             raise OkeyError(f"{needed}, and got shape {given.shape} and dtype {given.dtype}")
         return given.astype(np.int64)
 
+    def _new_output(self) -> BatchStep:
+        count, by_seat = len(self), (len(self), self.rules.players)
+        return BatchStep(
+            observation=self._episodes.observations,
+            action_mask=np.zeros_like(self._episodes.masks),
+            seat=np.zeros(count, np.int64),
+            rewards=np.zeros(by_seat, np.float32),
+            scores=np.zeros(by_seat, np.int64),
+            done=np.zeros(count, bool),
+            truncated=np.zeros(count, bool),
+            illegal=np.zeros(count, bool),
+        )
+
     def _advance(self, actions: Ints) -> BatchStep:
-        self._on_every_part(lambda part: self._advance_part(actions, part))
-        return self._out
-
-    def _advance_part(self, actions: Ints, part: slice) -> None:
-        hall, out, players = self._hall, self._out, self.rules.players
-        hall.advance(actions, part)
-        outcomes = hall.outcomes[part]
-        out.action_mask[part] = hall.masks[part]
-        out.rewards[part] = outcomes["rewards"][:, :players]
-        out.scores[part] = outcomes["scores"][:, :players]
-        out.seat[part] = outcomes["seat"]
-        out.done[part] = outcomes["done"]
-        out.truncated[part] = outcomes["truncated"]
-        out.illegal[part] = hall.illegal[part]
-
-    def _on_every_part(self, work: Callable[[slice], None]) -> None:
-        own, *others = self._parts
-        if not others:
-            work(own)
-            return
-        # Threads do not survive a fork.
-        if self._pool is None or self._pool[0] != os.getpid():
-            self._pool = os.getpid(), ThreadPoolExecutor(len(others), "okey-tables")
-        futures = [self._pool[1].submit(work, part) for part in others]
-        try:
-            work(own)
-        finally:
-            wait(futures)
-        for future in futures:
-            future.result()
+        episodes, out, players = self._episodes, self._out, self.rules.players
+        episodes.advance(actions)
+        results = episodes.results
+        out.action_mask[:], out.illegal[:] = episodes.masks, episodes.illegal
+        out.rewards[:], out.scores[:] = (
+            results["rewards"][:, :players],
+            results["scores"][:, :players],
+        )
+        out.seat[:], out.done[:] = results["seat"], results["done"]
+        out.truncated[:] = results["truncated"]
+        return out

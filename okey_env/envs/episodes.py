@@ -1,215 +1,168 @@
-"""What an environment adds to a table in both games: episodes, rewards and the full state."""
+"""Tables with rewards and observations: what every environment, and PPO, is built on."""
 
-from typing import Annotated
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from okey_env.core.chance import mix, pick
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.deal import deal
-from okey_env.core.knowledge import know
-from okey_env.core.machine import copy_record, lowest, on_stack
-from okey_env.core.match import MatchState, begin_match, deal_hand, settle_hand
-from okey_env.core.records import Array, FlagGrid, Flags, Ints, Record, Rows, dtype_of
-from okey_env.core.state import (
-    CLASSIC,
-    MAX_SEATS,
-    NO_SEAT,
-    Knowledge,
-    Public,
-    RuleSet,
-    Table,
-    rack_of,
-    same_side,
+from okey_env.core.loops import know_rows
+from okey_env.core.moves import MAX_LEGAL
+from okey_env.core.state import Knowledge, Table
+from okey_env.encoding.atomic import atomic_masks, atomic_moves
+from okey_env.encoding.memory import Memory
+from okey_env.engines import ENGINES
+from okey_env.envs.illegal import ALL_LEGAL, first_illegal, replace_illegal
+from okey_env.envs.options import Options
+from okey_env.envs.steps import Episode, StepResult, Terms, advance_loop, begin_episodes
+from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.jit.structs import (
+    Array,
+    FloatGrid,
+    HoldsArrays,
+    Ints,
+    Rows,
+    as_array,
+    as_rows,
+    new_rows,
+    scratch,
 )
-from okey_env.core.tiles import has
-from okey_env.encoding.board import NEARNESS_TO_TOP, halves, row_of
-from okey_env.encoding.hints import Memory
-from okey_env.encoding.planes import Hidden
-from okey_env.encoding.prefetch import address_of, prefetch
-
-REWARDS = ("edge", "points", "win")
-EDGE, POINTS, WIN = range(len(REWARDS))
-MAX_MATCH_HANDS = 1000
-# In place of an action: the table has been changed from outside, and is only looked at.
-NO_ACTION = -1
-ALL_LEGAL = -1
+from okey_env.objectives import OBJECTIVES
+from okey_env.rules import Rules
+from okey_env.tables import Tables
 
 
-class Setup(Record):
-    rules: RuleSet
-    key: int
-    tables: int
-    reward: int
-    reward_scale: float
-    shaping: float
-    matches: bool
-    deals_again: bool
-    packed_moves: bool  # the actions have been turned into moves already
+class Episodes(HoldsArrays):
+    """After `advance`, `results`, `observations` and `masks` hold a row for each table."""
+
+    def __init__(
+        self, rules: Rules, count: int, options: Options, *, deals_again: bool, threads: int = 1
+    ) -> None:
+        self.encoding = options.encoding_for(rules)
+        self.in_match = options.episode == "match"
+        self.tables = Tables(rules, count, logged=True, matches=self.in_match)
+        self.results = as_array(new_rows(StepResult, count))
+        self.observations = np.zeros((count, self.encoding.size), np.float32)
+        # Kernels trust these, so users get only copies.
+        self.masks = np.zeros((count, self.encoding.action_count), np.int8)
+        self.illegal = np.zeros(count, np.int8)
+        self._forgiving = options.on_illegal == "random"
+        self._episodes = new_rows(Episode, count)
+        self._memories = as_array(new_rows(Memory, count))
+        self._terms = new_rows(Terms, 1)
+        terms = self._terms[0]
+        terms.rules, terms.tables, terms.shaping = rules.compiled, count, options.shaping
+        terms.objective, terms.reward_scale = (
+            OBJECTIVES.index(options.reward),
+            options.scale_for(rules),
+        )
+        terms.deals_again, terms.packed_moves = deals_again, self.encoding.is_atomic
+        bounds = sorted({count * thread // threads for thread in range(threads + 1)})
+        self._parts = [slice(first, end) for first, end in pairwise(bounds)]
+        self._pool: tuple[int, ThreadPoolExecutor] | None = None
+        self._states: FloatGrid | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_pool": None, "_states": None}
+
+    def seed(self, key: int) -> None:
+        self._terms[0].key = key
+        as_array(self._episodes)["next_number"] = self.tables.everyone()
+
+    def begin(self) -> None:
+        """Deal each table its next episode."""
+        begin_episodes(self._terms, self.tables.rows, self.tables.matches, self._episodes)
+        self.tables.log_lengths[:] = self.illegal[:] = 0
+
+    def deal_next(self) -> None:
+        """Go on with every match, in an environment that does not deal again by itself."""
+        self.tables.deal_next(self.tables.everyone())
+        as_array(self._episodes)["is_fresh"] = True
+
+    def check(self, actions: Ints) -> None:
+        """Raise for a bad action, or with `on_illegal="random"` put a legal one in its place."""
+        if (index := first_illegal(self.masks, actions, self._forgiving)) != ALL_LEGAL:
+            raise self._refusal(index, int(actions[index]))
+        if self._forgiving:
+            replace_illegal(self.masks, actions, self._episodes, self.illegal)
+
+    def advance(self, actions: Ints) -> None:
+        """Play checked actions, and only look at the tables with NO_ACTION."""
+        tables = self.tables
+        tables.make_room()
+        self._in_parts(
+            self._advance,
+            as_array(tables.rows),
+            as_array(tables.matches),
+            tables.log,
+            tables.log_lengths,
+            as_array(self._episodes),
+            self._memories,
+            self.results,
+            self.observations,
+            self.masks,
+            actions,
+        )
+
+    def states(self) -> FloatGrid:
+        """Every table with its hidden tiles, by `encoding.state_layout`. The array is reused."""
+        if self._states is None:
+            self._states = np.empty((len(self.tables), self.encoding.state_size), np.float32)
+        write = self.encoding.encoder.write_states
+        arrays = as_array(self.tables.rows), self._memories, self._states
+        self._in_parts(lambda *part: write(*part, scratch()), *arrays)
+        return self._states
+
+    def close(self) -> None:
+        """Stop the threads. A later step would start them again."""
+        if self._pool:
+            self._pool[1].shutdown()
+        self._pool = None
+
+    def _advance(self, tables: Array, *arrays: Array) -> None:
+        encoding, encoder, (*_, masks, actions) = self.encoding, self.encoding.encoder, arrays
+        if encoding.is_atomic:
+            atomic_moves(_knowledge_at(tables), actions, actions)
+        apply = ENGINES[encoding.rules.game].apply
+        advance = advance_loop(apply, encoder.observe, encoder.potential)
+        advance(self._terms, tables, *arrays, scratch())
+        if encoding.is_atomic:
+            atomic_masks(_knowledge_at(tables), masks, np.empty(MAX_LEGAL, np.int64), scratch())
+
+    def _in_parts(self, work: Callable[..., None], *arrays: Array) -> None:
+        """Each thread gets its own rows of all the arrays."""
+        if len(self._parts) == 1:
+            work(*arrays)
+            return
+        own, *others = ([array[part] for array in arrays] for part in self._parts)
+        # Threads do not survive a fork.
+        if self._pool is None or self._pool[0] != os.getpid():
+            self._pool = os.getpid(), ThreadPoolExecutor(len(others), "okey-tables")
+        futures = [self._pool[1].submit(work, *part) for part in others]
+        try:
+            work(*own)
+        finally:
+            wait(futures)
+        for future in futures:
+            future.result()
+
+    def _refusal(self, index: int, action: int) -> OkeyError:
+        public = self.tables.rows[index].public
+        where = f"table {index}: " if self._terms[0].deals_again else ""
+        try:
+            name = self.encoding.describe(self.encoding.in_range(action), int(public.indicator))
+        except OkeyError as error:
+            return OkeyError(f"{where}{error}")
+        return IllegalMoveError(
+            f"{where}{name} is not legal for seat {self.results['seat'][index]} now. Choose from "
+            'the action mask, or give on_illegal="random" to play a random legal action instead',
+            "illegal_action",
+        )
 
 
-class Episode(Record):
-    """Table `i` plays the episodes `i`, `i + tables` and so on, whichever thread steps it."""
-
-    next_number: int
-    luck: int  # the key of the next action drawn in place of an illegal one
-    is_fresh: bool  # the hand has no potentials yet
-    potentials: Annotated[Array, np.float64, MAX_SEATS]
-    memory: Memory
-    match: MatchState
-
-
-class Outcome(Record):
-    """What one step gave. Seats here are the match's players, who never change their numbers."""
-
-    scores: Annotated[Array, np.int64, MAX_SEATS]
-    rewards: Annotated[Array, np.float32, MAX_SEATS]
-    seat: int
-    done: bool
-    truncated: bool
-    hand_over: bool
-
-
-new_knowledge = on_stack(Knowledge)
-_TABLE_BYTES, _EPISODE_BYTES = dtype_of(Table).itemsize, dtype_of(Episode).itemsize
-_SOLVED_BYTES = dtype_of(Memory)["racks"].itemsize
-
-
-@kernel
-def prefetch_next_table(table: Table, episode: Episode) -> None:
-    prefetch(address_of(table) + _TABLE_BYTES, _TABLE_BYTES)
-    start = address_of(episode)
-    prefetch(start + _EPISODE_BYTES, address_of(episode.memory) - start + _SOLVED_BYTES)
-
-
-@kernel
-def _begin(setup: Setup, episode: Episode, table: Table) -> None:
-    """Episode 0 is the deal of `Game.deal`, or the match of `Match`, for the same seed."""
-    number = episode.next_number
-    episode.next_number += setup.tables
-    episode.luck = mix(mix(setup.key, number), -4)
-    episode.is_fresh = True
-    if setup.matches:
-        begin_match(episode.match, setup.rules, mix(setup.key, -number) if number else setup.key)
-        deal_hand(episode.match, table)
-    else:
-        deal(table, setup.rules, mix(setup.key, number), NO_SEAT)
-
-
-@entry
-def begin_episodes(setups: Rows[Setup], episodes: Rows[Episode], tables: Rows[Table]) -> None:
-    for index in range(len(tables)):
-        _begin(setups[0], episodes[index], tables[index])
-
-
-@entry
-def go_on_with_matches(episodes: Rows[Episode], tables: Rows[Table]) -> None:
-    for index in range(len(tables)):
-        deal_hand(episodes[index].match, tables[index])
-        episodes[index].is_fresh = True
-
-
-@entry
-def know_seat(tables: Rows[Table], seat: int, knowledge: Rows[Knowledge]) -> None:
-    for index in range(len(tables)):
-        know(tables[index], seat, knowledge[index])
-
-
-@entry
-def first_illegal(masks: FlagGrid, actions: Ints, forgiving: bool) -> int:
-    """The first table with a bad action, or ALL_LEGAL. Forgiving, it checks only the range."""
-    for index in range(len(actions)):
-        action = actions[index]
-        if not 0 <= action < masks.shape[1] or not (forgiving or masks[index, action]):
-            return index
-    return ALL_LEGAL
-
-
-@entry
-def replace_illegal(masks: FlagGrid, actions: Ints, episodes: Rows[Episode], marks: Flags) -> None:
-    for index in range(len(actions)):
-        marks[index] = 1 - masks[index, actions[index]]
-        if marks[index]:
-            episode, legal = episodes[index], 0
-            episode.luck = mix(episode.luck, 0)
-            for action in range(masks.shape[1]):
-                legal += masks[index, action]
-            skipped = pick(episode.luck, legal)
-            for action in range(masks.shape[1]):
-                if masks[index, action] and skipped == 0:
-                    actions[index] = action
-                skipped -= masks[index, action]
-
-
-@kernel
-def shape(setup: Setup, episode: Episode, seat: int, now: float) -> float:
-    """The bonus for a seat whose potential is `now`."""
-    gain = 0.0 if episode.is_fresh else now - episode.potentials[seat]
-    episode.potentials[seat] = now
-    return float(setup.shaping * gain)
-
-
-@kernel
-def _points_reward(setup: Setup, public: Public, seat: int) -> float:
-    own, others, opponents = public.scores[seat], 0, 0
-    for other in range(public.rules.players if setup.reward == EDGE else 0):
-        if not same_side(public, seat, other):
-            others += public.scores[other]
-            opponents += 1
-    points = own - others / max(opponents, 1)
-    return float((points if public.rules.game == CLASSIC else 0 - points) / setup.reward_scale)
-
-
-@kernel
-def _reward_hand(setup: Setup, public: Public, outcome: Outcome) -> None:
-    for seat in range(public.rules.players):
-        player = player_at(setup, public, seat)
-        outcome.scores[player] = public.scores[seat]
-        if setup.reward != WIN:
-            outcome.rewards[player] += _points_reward(setup, public, seat)
-        elif not setup.matches and public.finisher != NO_SEAT:
-            outcome.rewards[player] += same_side(public, seat, public.finisher)
-
-
-@kernel
-def close_hand(setup: Setup, episode: Episode, table: Table, outcome: Outcome) -> None:
-    """Reward a hand that has just ended, and deal again if the environment does that."""
-    match = episode.match
-    _reward_hand(setup, table.public, outcome)
-    outcome.hand_over = outcome.done = True
-    if setup.matches:
-        settle_hand(match, table)
-        outcome.truncated = not match.over and match.deals >= MAX_MATCH_HANDS
-        outcome.done = match.over or outcome.truncated
-        for player in range(setup.rules.players if match.over and setup.reward == WIN else 0):
-            outcome.rewards[player] += match.places[player] == 1
-    if setup.deals_again and outcome.done:
-        _begin(setup, episode, table)
-    elif setup.deals_again:
-        deal_hand(match, table)
-        episode.is_fresh = True
-
-
-@kernel
-def player_at(setup: Setup, public: Public, seat: int) -> int:
-    return int(public.seating[seat]) if setup.matches else seat
-
-
-@kernel
-def write_hidden(table: Table, hidden: Hidden, knowledge: Knowledge) -> None:
-    """Also makes `knowledge` that of the seat to move, with no discard hidden."""
-    public = table.public
-    copy_record(knowledge.public, public)
-    knowledge.seat = public.seat
-    knowledge.rack_once, knowledge.rack_twice = rack_of(table, public.seat)
-    hidden.mover[public.seat] = 1
-    for seat in range(public.rules.players):
-        row, tiles = row_of(public, public.seat, seat), table.rack_once[seat]
-        while tiles:
-            hidden.racks[row, lowest(tiles)] = halves(table.rack_twice[seat], lowest(tiles))
-            tiles &= tiles - 1
-    met = 0
-    for depth in range(public.stock):
-        tile = table.stock[public.stock - 1 - depth]
-        hidden.stock[int(has(met, tile)), tile] = NEARNESS_TO_TOP[depth]
-        met |= 1 << tile
+def _knowledge_at(tables: Array) -> Rows[Knowledge]:
+    knowledge = new_rows(Knowledge, len(tables))
+    know_rows(as_rows(Table, tables), np.arange(len(tables)), knowledge)
+    return knowledge

@@ -1,13 +1,16 @@
-"""The options that all three environments take."""
+"""The options that all three environments take, and the spaces that follow from them."""
 
 import math
 from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any
 
-from okey_env.encoding.encoding import VERSION, Encoding, one_of
-from okey_env.envs.episodes import REWARDS
+import numpy as np
+from gymnasium import spaces
+
+from okey_env.encoding.encoding import DEFAULT_VERSION, Encoding, one_of
 from okey_env.errors import OkeyError
+from okey_env.objectives import OBJECTIVES
 from okey_env.options import OPTIONS as RULE_OPTIONS
 from okey_env.rules import Rules, points_scale
 from okey_env.words import did_you_mean, quote
@@ -17,7 +20,7 @@ from okey_env.words import did_you_mean, quote
 class Options:
     actions: str = "planned"
     hints: bool = True
-    encoding: int = VERSION
+    encoding: int = DEFAULT_VERSION
     episode: str = "hand"
     reward: str = "edge"
     reward_scale: float | None = None
@@ -26,7 +29,7 @@ class Options:
 
     def __post_init__(self) -> None:
         one_of("episode", self.episode, "hand", "match")
-        one_of("reward", self.reward, *REWARDS)
+        one_of("reward", self.reward, *OBJECTIVES)
         one_of("on_illegal", self.on_illegal, "raise", "random")
         if not _is_number(self.shaping) or self.shaping < 0:
             raise OkeyError(f"shaping must be a number from 0, not {quote(self.shaping)}")
@@ -48,8 +51,18 @@ class Options:
         return Encoding(rules, self.actions, self.hints, self.encoding)
 
     def scale_for(self, rules: Rules) -> float:
-        return self.reward_scale or points_scale(rules)
+        """A win is worth 1 whatever the scale of points."""
+        return 1.0 if self.reward == "win" else self.reward_scale or points_scale(rules)
 
 
 def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def flat_space(size: int) -> spaces.Box:
+    return spaces.Box(-1.0, 1.0, (size,), np.float32)
+
+
+def observation_space(encoding: Encoding) -> spaces.Dict:
+    mask = spaces.Box(0, 1, (encoding.action_count,), np.int8)
+    return spaces.Dict(observation=flat_space(encoding.size), action_mask=mask)

@@ -28,7 +28,7 @@ def field(source: Mapping[str, Any], key: str, read: Callable[[Any], T]) -> T:
         raise OkeyError(f'"{key}": {error}') from None
 
 
-def stated(source: Mapping[str, Any], **readers: Callable[[Any], Any]) -> dict[str, Any]:
+def optional(source: Mapping[str, Any], **readers: Callable[[Any], Any]) -> dict[str, Any]:
     """Those of these fields that the source gives."""
     return {
         key: field(source, key, read)

@@ -7,23 +7,16 @@ from typing import Any
 from okey_env.core.chance import key_for, mix
 from okey_env.core.deal import deal
 from okey_env.core.knowledge import know
-from okey_env.core.records import Rows, new_rows
 from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
 from okey_env.game import fields, stepping
 from okey_env.game.fields import END_NAMES, per_seat, whole
-from okey_env.game.record_form import (
-    dealt_table,
-    fill,
-    record_of,
-    result_of,
-    rules_at,
-    stated_result,
-)
+from okey_env.game.record_form import dealt_table, fill, read_result, record_of, result_of, rules_at
 from okey_env.game.resampling import table_from_view
-from okey_env.game.stepping import play_moves, rack_at, row_bytes, row_from
+from okey_env.game.stepping import play_moves, rack_at
 from okey_env.game.view import View
 from okey_env.game.wording import refusal
+from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.rules import Rules, RulesLike, as_rules
 
@@ -72,7 +65,9 @@ class Game:
         """Shuffle and deal. The seed also draws the starter, unless one is given."""
         rules = as_rules(rules)
         first = NO_SEAT if starter is None else whole("starter", starter, 0, rules.players - 1)
-        standing = fields.stated({"totals": totals}, totals=per_seat(fields.points, rules.players))
+        standing = fields.optional(
+            {"totals": totals}, totals=per_seat(fields.points, rules.players)
+        )
         tables = new_rows(Table, 1)
         deal(tables[0], rules.compiled, mix(seed_key("play", seed), 0), first)
         fill(tables[0].public, standing)
@@ -84,9 +79,9 @@ class Game:
         try:
             record, rules = fields.header(record)
             game = cls(rules, dealt_table(record, rules), in_match="seating" in record)
-            given = fields.stated(record, moves=lambda v: fields.sequence(v, MAX_RECORD_MOVES))
+            given = fields.optional(record, moves=lambda v: fields.sequence(v, MAX_RECORD_MOVES))
             game._replay(given.get("moves", ()))
-            game._check_result(stated_result(record, rules.players))
+            game._check_result(read_result(record, rules.players))
         except IllegalMoveError as error:
             raise RecordedMoveError(str(error), error.code) from None
         except OkeyError as error:
@@ -140,10 +135,6 @@ class Game:
         if len(moves) > 1:
             self.copy()._play(moves, whole_move=move)
         self._play(moves)
-
-    def play_code(self, code: int) -> None:
-        """Play a packed move that the kernels have offered."""
-        self._play([move_of(int(code), self._indicator)])
 
     def view(self, seat: int) -> View:
         knowledge = new_rows(Knowledge, 1)

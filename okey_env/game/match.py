@@ -1,15 +1,12 @@
 """A match of several hands."""
 
-from typing import Any
+import numpy as np
 
-from okey_env.core.match import MatchState, begin_match, deal_hand, settle_hand
-from okey_env.core.records import new_rows
-from okey_env.core.state import Table
+from okey_env.core.match import MatchState
 from okey_env.errors import OkeyError
 from okey_env.game.game import Game, seed_key
-from okey_env.game.record_form import rules_at
-from okey_env.game.stepping import row_bytes, row_from
 from okey_env.rules import RulesLike, as_rules
+from okey_env.tables import ONLY_TABLE, Tables
 
 
 class Match:
@@ -17,8 +14,8 @@ class Match:
 
     def __init__(self, rules: RulesLike, seed: int | None = None) -> None:
         self.rules = as_rules(rules)
-        self._rows = new_rows(MatchState, 1)
-        begin_match(self._rows[0], self.rules.compiled, seed_key("play", seed))
+        self._tables = Tables(self.rules, 1, matches=True)
+        self._tables.deal(ONLY_TABLE, np.array([seed_key("play", seed)]))
         self._game: Game | None = None
 
     def next_hand(self) -> Game:
@@ -26,9 +23,8 @@ class Match:
         if self.over:
             raise OkeyError(f"the match is over, with totals {self.totals}")
         if self._game is None:
-            tables = new_rows(Table, 1)
-            deal_hand(self._rows[0], tables[0])
-            self._game = Game(rules_at(self.rules, tables[0].public), tables, in_match=True)
+            self._tables.deal_next(ONLY_TABLE)
+            self._game = Game.from_table(self.rules, self._tables.rows[0], in_match=True)
         return self._game
 
     @property
@@ -51,15 +47,10 @@ class Match:
 
     def _settled(self) -> MatchState:
         if self._game is not None and self._game.over:
-            settle_hand(self._rows[0], self._game.tables[0])
+            self._tables.rows[0] = self._game.tables[0]
+            self._tables.settle(ONLY_TABLE)
             self._game = None
-        return self._rows[0]
+        return self._tables.matches[0]
 
     def __repr__(self) -> str:
         return f"<Match of {self.rules.game}, {self.hands} hands, totals {self.totals}>"
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_rows": row_bytes(self._rows)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _rows=row_from(MatchState, state["_rows"]))

@@ -6,12 +6,12 @@ from functools import lru_cache, partial
 from typing import Any
 
 from okey_env.core.deal import lay_table
-from okey_env.core.records import Rows, new_rows
 from okey_env.core.state import CLASSIC_RACK, MAX_SEATS, NO_SEAT, PLAYING, RACK_101, Public, Table
 from okey_env.core.tiles import TILES
 from okey_env.errors import OkeyError
 from okey_env.game import fields
-from okey_env.game.fields import END_NAMES, FORMAT, field, number, per_seat, stated
+from okey_env.game.fields import END_NAMES, FORMAT, field, number, optional, per_seat
+from okey_env.jit.structs import Rows, new_rows
 from okey_env.notation.moves import move_of
 from okey_env.notation.tiles import heap, listed, read_indicator, read_tiles, tile_names, tiles_text
 from okey_env.options import LARGEST
@@ -77,8 +77,8 @@ def result_of(public: Public, players: int) -> dict[str, Any]:
     }
 
 
-def stated_result(source: Mapping[str, Any], players: int) -> dict[str, Any]:
-    return stated(
+def read_result(source: Mapping[str, Any], players: int) -> dict[str, Any]:
+    return optional(
         source,
         end=fields.word(END_NAMES),
         finisher=number(0, players - 1),
@@ -86,9 +86,9 @@ def stated_result(source: Mapping[str, Any], players: int) -> dict[str, Any]:
     )
 
 
-def stated_standing(source: Mapping[str, Any], players: int) -> dict[str, Any]:
+def read_standing(source: Mapping[str, Any], players: int) -> dict[str, Any]:
     """The match before this hand."""
-    return stated(source, totals=per_seat(fields.points, players), hand=number(0, LARGEST))
+    return optional(source, totals=per_seat(fields.points, players), hand=number(0, LARGEST))
 
 
 def fill(public: Public, values: Mapping[str, Any]) -> None:
@@ -107,11 +107,11 @@ def dealt_table(record: Mapping[str, Any], rules: Rules) -> Rows[Table]:
     racks = field(record, "racks", per_seat(tiles, rules.players))
     stock = field(record, "stock", tiles)
     largest_rack = racks.index(max(racks, key=len))
-    starter = stated(record, starter=number(0, rules.players - 1)).get("starter", largest_rack)
+    starter = optional(record, starter=number(0, rules.players - 1)).get("starter", largest_rack)
     _check_deal(rules, starter, indicator, racks, stock)
     tables = table_of(rules, starter, indicator, racks, stock)
-    seating = stated(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
-    fill(tables[0].public, stated_standing(record, rules.players) | seating)
+    seating = optional(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
+    fill(tables[0].public, read_standing(record, rules.players) | seating)
     return tables
 
 

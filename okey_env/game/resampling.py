@@ -3,17 +3,17 @@
 import random
 
 from okey_env.core.chance import mix
-from okey_env.core.knowledge import imagine, unseen
-from okey_env.core.records import Rows, new_rows
+from okey_env.core.knowledge import determinize, unseen
 from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
 from okey_env.game.history import Trace
 from okey_env.game.record_form import put_deal
-from okey_env.game.stepping import rack_at, row_bytes, row_from
+from okey_env.game.stepping import rack_at
 from okey_env.game.view import View
+from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from, scratch
 from okey_env.notation.tiles import heap, listed
-from okey_env.okey101.planner import can_complete
+from okey_env.okey101.planner import has_way_out
 from okey_env.solvers import best_melds, most_pairs
 
 _UNIFORM_TRIES = 2_000
@@ -24,7 +24,7 @@ def table_from_view(view: View, key: int) -> Rows[Table]:
     """Uniform over the deals that agree with the view, by dealing until one does."""
     tables = new_rows(Table, 1)
     for attempt in range(_UNIFORM_TRIES):
-        imagine(view.knowledge[0], mix(key, attempt), tables[0])
+        determinize(view.knowledge[0], mix(key, attempt), tables[0])
         if _agrees(view, tables[0]):
             break
     else:
@@ -41,7 +41,9 @@ def _agrees(view: View, table: Table) -> bool:
         stock = table.stock[int(view.rules.indicator_drawable) : public.stock]
         return bool(public.shown_by == NO_SEAT or view.indicator not in stock)
     # A seat in the middle of its turn is in no dead end.
-    return view.over or not public.drawn or can_complete(public, rack_at(table, public.seat))
+    return (
+        view.over or not public.drawn or has_way_out(public, rack_at(table, public.seat), scratch())
+    )
 
 
 def _deal_a_rare_rack(view: View, key: int, table: Table) -> None:
@@ -65,10 +67,10 @@ def _deal_a_rare_rack(view: View, key: int, table: Table) -> None:
             inside, outside = chance.randrange(free), chance.randrange(free, len(loose))
             loose[inside], loose[outside] = loose[outside], loose[inside]
             rack = heap(known + loose[:free], view.indicator)
-            if can_complete(public, rack):
+            if has_way_out(public, rack, scratch()):
                 knowledge = row_from(Knowledge, row_bytes(view.knowledge))[0]
                 knowledge.public.known_once[mover], knowledge.public.known_twice[mover] = rack
-                imagine(knowledge, key, table)
+                determinize(knowledge, key, table)
                 table.public.known_once[:] = public.known_once
                 table.public.known_twice[:] = public.known_twice
                 return

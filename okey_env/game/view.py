@@ -4,15 +4,14 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from okey_env.core.records import Rows
 from okey_env.core.state import PLAYING, Knowledge, Public
 from okey_env.core.tiles import Tiles
 from okey_env.errors import OkeyError, ViewError
 from okey_env.game.fields import FORMAT
-from okey_env.game.record_form import rules_at
-from okey_env.game.stepping import legal_moves, row_bytes, row_from
+from okey_env.game.stepping import legal_moves
 from okey_env.game.view_form import facts_of, facts_text
 from okey_env.game.view_input.reader import read_view
+from okey_env.jit.structs import Rows, row_bytes, row_from
 from okey_env.notation.moves import Move, seats_and_moves
 from okey_env.notation.tiles import listed, tile_names
 from okey_env.rules import Rules
@@ -35,13 +34,6 @@ class View:
             return cls(*read_view(view))
         except OkeyError as error:
             raise ViewError(f"bad view: {error}") from None
-
-    @classmethod
-    def from_knowledge(
-        cls, rules: Rules, knowledge: Knowledge, moves: Iterable[Move] | None = None
-    ) -> "View":
-        rules = rules_at(rules, knowledge.public)
-        return cls(rules, row_from(Knowledge, row_bytes(knowledge)), moves)
 
     @cached_property
     def public(self) -> Public:

@@ -6,10 +6,10 @@ one's `seat`. Their values are those of the kernels' `Public`.
 
 from typing import Any, NamedTuple
 
-from okey_env.core.records import as_array
 from okey_env.core.state import NO_SEAT, Public
 from okey_env.core.tiles import NO_TILE
 from okey_env.game.fields import END_NAMES, OPENED_NAMES
+from okey_env.jit.structs import as_array
 from okey_env.notation.melds import MELD_KINDS, Shape, shape_tiles
 from okey_env.notation.tiles import listed, tile_names, tiles_text
 

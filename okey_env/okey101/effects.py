@@ -1,6 +1,5 @@
 """What each legal move of 101 does to the table."""
 
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.moves import (
     ADD,
     DISCARD,
@@ -33,13 +32,8 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NO_TILE, Tiles, has, joined, with_okeys, without
 from okey_env.core.turns import discard, draw, finish, part_with, receive, take
-from okey_env.okey101.melds import (
-    free_okeys,
-    lay_off,
-    okeys_freed,
-    tiles_of,
-    worth_of,
-)
+from okey_env.jit import entry, kernel
+from okey_env.okey101.melds import free_okeys, lay_off, okeys_freed, tiles_of, worth_of
 from okey_env.okey101.opening import seats_opened
 from okey_env.okey101.scoring import discard_penalty, score
 

@@ -1,7 +1,9 @@
 """Melds on the table: their tiles, what fits on them, and what frees their okeys."""
 
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import count
+from typing import Annotated
+
+import numpy as np
+
 from okey_env.core.moves import ALL_COLOURS, HIGH_END, LOW_END, NO_END, SET_FACES
 from okey_env.core.state import PAIR, RUN, SET, Meld, Public
 from okey_env.core.tiles import (
@@ -10,6 +12,7 @@ from okey_env.core.tiles import (
     NUMBER,
     NUMBERS,
     OKEY,
+    OKEY_BIT,
     Tiles,
     above,
     below,
@@ -17,6 +20,8 @@ from okey_env.core.tiles import (
     has,
     with_okeys,
 )
+from okey_env.jit import count, entry, kernel, on_stack
+from okey_env.jit.structs import Array, Struct
 
 
 @kernel
@@ -113,6 +118,15 @@ def swap_price(meld: Meld) -> int:
 
 
 @kernel
+def swap_faces_on(public: Public) -> int:
+    """The faces that are the price of an okey on the table, or a part of it."""
+    faces = 0
+    for index in range(public.meld_count if public.seen_once & OKEY_BIT else 0):
+        faces |= swap_price(public.melds[index])
+    return faces if public.rules.okey_swap else 0
+
+
+@kernel
 def pays_for_swap(meld: Meld, faces: int) -> bool:
     price = swap_price(meld)
     return faces != 0 and (faces & ~price == 0 if meld.kind == RUN else faces == price)
@@ -130,3 +144,32 @@ def free_okeys(meld: Meld, faces: int) -> None:
     else:
         meld.size = COLOURS if meld.kind == SET else 2
         meld.real = (1 << meld.size) - 1
+
+
+class Swaps(Struct):
+    """For each swap, its meld and the faces that it puts down. There are only two okeys."""
+
+    count: int
+    melds: Annotated[Array, np.int64, 2]
+    prices: Annotated[Array, np.int64, 2]
+    # A face of the price that is first laid off on the seat's own set, to count in its opening.
+    openers: Annotated[Array, np.int64, 2]
+
+
+new_swaps = on_stack(Swaps)
+
+
+@kernel
+def list_swaps(public: Public, rack: Tiles, swaps: Swaps) -> None:
+    swaps.count = 0
+    if not public.rules.okey_swap or not has(public.seen_once, OKEY):
+        return
+    for index in range(public.meld_count):
+        meld = public.melds[index]
+        prices = swap_price(meld)
+        while prices:
+            price = prices & -prices if meld.kind == RUN else prices
+            prices ^= price
+            if price & ~rack.once == 0:
+                swaps.melds[swaps.count], swaps.prices[swaps.count] = index, price
+                swaps.count += 1

@@ -1,6 +1,5 @@
 """What an opening must be worth, and what each seat may lay."""
 
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.state import (
     RAISING_ALL,
     RAISING_OFF,
@@ -11,6 +10,7 @@ from okey_env.core.state import (
     same_side,
 )
 from okey_env.core.tiles import NO_TILE
+from okey_env.jit import entry, kernel
 
 NO_LIMIT = 99
 

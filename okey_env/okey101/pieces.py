@@ -8,9 +8,6 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import kernel
-from okey_env.core.machine import count, highest, lowest
-from okey_env.core.records import Array, Int8, Int16, Record, Rows
 from okey_env.core.state import PAIR, RUN, SET, WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import (
     ALL_FACES,
@@ -30,6 +27,8 @@ from okey_env.core.tiles import (
     okeys,
     same_number,
 )
+from okey_env.jit import count, highest, kernel, lowest
+from okey_env.jit.structs import Array, Int8, Int16, Rows, Struct
 from okey_env.okey101.melds import openings_of, span
 from okey_env.okey101.opening import adds_left, lone_pair_tile, seats_opened
 from okey_env.okey101.value import LONGEST_RUN
@@ -40,7 +39,7 @@ NO_PIECE = -1
 MAX_PIECES = 6144
 
 
-class Piece(Record):
+class Piece(Struct):
     """Places are faces, except in a new set or pair, where okeys take no face."""
 
     faces: int  # the real tiles
@@ -59,7 +58,7 @@ class Piece(Record):
     doubled: bool  # a pair of one face
 
 
-class Pieces(Record):
+class Pieces(Struct):
     # Set by the caller: the rack after any swaps, the okeys held before them, and the duties.
     once: int
     twice: int

@@ -15,26 +15,31 @@ from okey_env.core.actions import (
     allow_tiles,
     single_move,
 )
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.faults import Fault
-from okey_env.core.machine import copy_record, on_stack
 from okey_env.core.moves import TAKE, Plan, append
-from okey_env.core.records import Array, Flags, Record, Rows
 from okey_env.core.state import PLAYING, UNOPENED, WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import NO_TILE, OKEY, Tiles, has, joined, size, without
 from okey_env.core.turns import blind_start
+from okey_env.jit import copy_struct, entry, kernel, on_stack
+from okey_env.jit.structs import Array, Flags, Rows, Scratch, Struct
+from okey_env.okey101.branch_and_bound import (
+    LEAST_HELD,
+    LEAST_HELD_BUT_OKEYS,
+    LEAST_LAID,
+    Planner,
+    new_planner,
+)
 from okey_env.okey101.effects import lay_openly, tiles_laid, tiles_won
+from okey_env.okey101.melds import list_swaps, new_swaps
 from okey_env.okey101.opening import owes_opening
-from okey_env.okey101.planner import may_open_by, new_search, search_turn
-from okey_env.okey101.play import can_use_offered_by, ending_fault
-from okey_env.okey101.search import LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID, Search
-from okey_env.okey101.swaps import list_swaps, new_swaps
-from okey_env.okey101.value import Memo, clear_memo
+from okey_env.okey101.planner import may_open, plan_turn
+from okey_env.okey101.play import can_take, ending_fault
+from okey_env.okey101.value import Memo
 
 _GOALS = np.array([LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID, LEAST_HELD])
 
 
-class Offers(Record):
+class Offers(Struct):
     """Each named plan, empty if it is not offered; and the rack and the table that it leaves."""
 
     plans: Annotated[Rows[Plan], Plan, PLANS]
@@ -47,26 +52,19 @@ new_offers = on_stack(Offers)
 
 
 @kernel
-def _make_plan(public: Public, rack: Tiles, name: int, search: Search, plan: Plan) -> None:
+def make_plan(public: Public, rack: Tiles, name: int, planner: Planner, plan: Plan) -> None:
+    """An empty plan if this one cannot be made."""
     opened = public.opened[public.seat]
     kind = WITH_PAIRS if name == OPEN_PAIRS else WITH_RUNS if opened == UNOPENED else opened
     plan.length = 0
     if name != OPEN_PAIRS or opened == UNOPENED:
-        search_turn(public, rack, kind, _GOALS[name], search, plan)
-
-
-@kernel
-def make_plan(public: Public, rack: Tiles, name: int, plan: Plan) -> None:
-    """An empty plan if this one cannot be made."""
-    search = new_search()
-    clear_memo(search.memo)
-    _make_plan(public, rack, name, search, plan)
+        plan_turn(public, rack, kind, _GOALS[name], planner, plan)
 
 
 @kernel
 def try_plan(public: Public, rack: Tiles, plan: Plan, after: Public) -> Tiles:
     """The rack that the plan leaves. `after` becomes the table, but for rack sizes and `known`."""
-    copy_record(after, public)
+    copy_struct(after, public)
     for index in range(plan.length):
         move = plan.moves[index]
         rack = joined(without(rack, tiles_laid(move)), tiles_won(after, move))
@@ -79,9 +77,9 @@ def _is_worth_making(public: Public, rack: Tiles, name: int, memo: Memo, offers:
     """False for a plan that is surely empty, or surely the same as an earlier one."""
     unopened = public.opened[public.seat] == UNOPENED
     if name == OPEN_PAIRS:
-        return unopened and may_open_by(public, rack, WITH_PAIRS, memo)
+        return unopened and may_open(public, rack, WITH_PAIRS, memo)
     if name == LAY_ALL:
-        return not unopened or may_open_by(public, rack, WITH_RUNS, memo)
+        return not unopened or may_open(public, rack, WITH_RUNS, memo)
     if name == KEEP_OKEYS:
         swaps = new_swaps()
         list_swaps(public, rack, swaps)
@@ -95,12 +93,13 @@ def _is_worth_making(public: Public, rack: Tiles, name: int, memo: Memo, offers:
 
 
 @kernel
-def _offer_plans(public: Public, rack: Tiles, search: Search, offers: Offers) -> None:
+def offer_plans(public: Public, rack: Tiles, planner: Planner, offers: Offers) -> None:
+    """For a seat that has drawn or taken."""
     for name in range(PLANS):
         plan = offers.plans[name]
         plan.length = 0
-        if _is_worth_making(public, rack, name, search.memo, offers):
-            _make_plan(public, rack, name, search, plan)
+        if _is_worth_making(public, rack, name, planner.memo, offers):
+            make_plan(public, rack, name, planner, plan)
         if plan.length == 0:
             continue
         once, twice = try_plan(public, rack, plan, offers.after[name])
@@ -113,46 +112,33 @@ def _offer_plans(public: Public, rack: Tiles, search: Search, offers: Offers) ->
 
 
 @kernel
-def offer_plans(public: Public, rack: Tiles, offers: Offers) -> None:
-    """For a seat that has drawn or taken."""
-    search = new_search()
-    clear_memo(search.memo)
-    _offer_plans(public, rack, search, offers)
-
-
-@kernel
-def fill_mask(public: Public, rack: Tiles, search: Search, offers: Offers, mask: Flags) -> None:
-    """The mask. Once the seat has drawn, `offers` is filled too, for a caller that wants both.
-
-    The search's memo must have been cleared at some time.
-    """
+def fill_mask(public: Public, rack: Tiles, planner: Planner, offers: Offers, mask: Flags) -> None:
+    """The mask. Once the seat has drawn, `offers` is filled too, for a caller that wants both."""
     for action in range(len(mask)):
         mask[action] = 0
     if public.end != PLAYING:
         return
     if not public.drawn:
         mask[blind_start(public)] = 1
-        mask[TAKE] = public.rules.free_take or can_use_offered_by(public, rack, search)
+        mask[TAKE] = can_take(public, rack, planner)
         return
     if ending_fault(public, rack) == Fault.NONE:
         allow_tiles(mask, FIRST_FINISH if size(rack) == 1 else FIRST_DISCARD, rack.once)
-    _offer_plans(public, rack, search, offers)
+    offer_plans(public, rack, planner, offers)
     for name in range(PLANS):
         mask[FIRST_PLAN + name] = offers.plans[name].length > 0
 
 
-@entry
-def action_mask(public: Public, rack: Tiles, mask: Flags) -> None:
-    search = new_search()
-    clear_memo(search.memo)
-    fill_mask(public, rack, search, new_offers(), mask)
+@kernel
+def action_mask(public: Public, rack: Tiles, mask: Flags, scratch: Scratch) -> None:
+    fill_mask(public, rack, new_planner(scratch), new_offers(), mask)
 
 
 @entry
-def plan_of(public: Public, rack: Tiles, action: int, plan: Plan) -> None:
+def plan_of(public: Public, rack: Tiles, action: int, plan: Plan, scratch: Scratch) -> None:
     """The atomic moves of a legal action."""
     if action >= FIRST_PLAN:
-        make_plan(public, rack, action - FIRST_PLAN, plan)
+        make_plan(public, rack, action - FIRST_PLAN, new_planner(scratch), plan)
     else:
         plan.length = 0
         append(plan, single_move(action))

@@ -1,8 +1,6 @@
 """Which moves are legal in 101."""
 
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.faults import Fault
-from okey_env.core.machine import copy_record, count, lowest, on_stack
 from okey_env.core.moves import (
     ADD,
     ALL_COLOURS,
@@ -26,7 +24,6 @@ from okey_env.core.moves import (
     swap_move,
     tile_move,
 )
-from okey_env.core.records import Ints
 from okey_env.core.state import (
     PAIR,
     PLAYING,
@@ -35,6 +32,7 @@ from okey_env.core.state import (
     UNOPENED,
     WITH_PAIRS,
     Public,
+    new_public,
     offered_tile,
 )
 from okey_env.core.tiles import (
@@ -54,36 +52,27 @@ from okey_env.core.tiles import (
     without,
 )
 from okey_env.core.turns import start_fault
+from okey_env.jit import copy_struct, count, entry, kernel, lowest
+from okey_env.jit.structs import Ints, Scratch
+from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid, tiles_won
-from okey_env.okey101.melds import fits, openings_of, pays_for_swap
+from okey_env.okey101.melds import fits, list_swaps, new_swaps, openings_of, pays_for_swap
 from okey_env.okey101.opening import adds_left, is_sufficient, lone_pair_tile, seats_opened
-from okey_env.okey101.planner import can_complete, can_complete_by, new_search
-from okey_env.okey101.search import Search
-from okey_env.okey101.swaps import list_swaps, new_swaps
-from okey_env.okey101.value import clear_memo
-
-new_public = on_stack(Public)
+from okey_env.okey101.planner import can_complete
 
 
 @kernel
-def can_use_offered_by(public: Public, rack: Tiles, search: Search) -> bool:
-    after = new_public()
-    copy_record(after, public)
-    after.must_use = offered_tile(public)
-    return can_complete_by(after, plus(rack, 1 << after.must_use), search)
-
-
-@kernel
-def can_use_offered(public: Public, rack: Tiles) -> bool:
+def can_use_offered(public: Public, rack: Tiles, planner: Planner) -> bool:
     """Whether the tile on the left could reach the table in this turn."""
-    search = new_search()
-    clear_memo(search.memo)
-    return can_use_offered_by(public, rack, search)
+    after = new_public()
+    copy_struct(after, public)
+    after.must_use = offered_tile(public)
+    return can_complete(after, plus(rack, 1 << after.must_use), planner)
 
 
 @kernel
-def can_take(public: Public, rack: Tiles) -> bool:
-    return public.rules.free_take or can_use_offered(public, rack)
+def can_take(public: Public, rack: Tiles, planner: Planner) -> bool:
+    return public.rules.free_take or can_use_offered(public, rack, planner)
 
 
 @kernel
@@ -130,7 +119,7 @@ def _old_meld_fault(public: Public, move: int) -> int:
 
 
 @kernel
-def _table_fault(public: Public, rack: Tiles, move: int) -> int:
+def _table_fault(public: Public, rack: Tiles, move: int, planner: Planner) -> int:
     is_new = move_kind(move) < ADD
     found = _new_meld_fault(public, move) if is_new else _old_meld_fault(public, move)
     if found:
@@ -144,16 +133,20 @@ def _table_fault(public: Public, rack: Tiles, move: int) -> int:
     if rest.once == 0:
         return Fault.MUST_KEEP_TILE
     after = new_public()
-    copy_record(after, public)
+    copy_struct(after, public)
     lay_openly(after, move)
-    if can_complete(after, rest):
+    if can_complete(after, rest, planner):
         return Fault.NONE
     after.must_use = NO_TILE
-    return Fault.TAKEN_TILE_STRANDED if can_complete(after, rest) else Fault.OPENING_OUT_OF_REACH
+    return (
+        Fault.TAKEN_TILE_STRANDED
+        if can_complete(after, rest, planner)
+        else Fault.OPENING_OUT_OF_REACH
+    )
 
 
-@entry
-def fault(public: Public, rack: Tiles, move: int) -> int:
+@kernel
+def _fault(public: Public, rack: Tiles, move: int, planner: Planner) -> int:
     kind = move_kind(move)
     if public.end != PLAYING:
         return Fault.HAND_OVER
@@ -162,16 +155,25 @@ def fault(public: Public, rack: Tiles, move: int) -> int:
     if kind <= PASS:
         if start_fault(public, kind):
             return start_fault(public, kind)
-        return Fault.TAKE_UNUSABLE if kind == TAKE and not can_take(public, rack) else Fault.NONE
+        return (
+            Fault.TAKE_UNUSABLE
+            if kind == TAKE and not can_take(public, rack, planner)
+            else Fault.NONE
+        )
     if not public.drawn:
         return Fault.NOT_DRAWN
     if kind > FINISH:
-        return _table_fault(public, rack, move)
+        return _table_fault(public, rack, move, planner)
     if not has(rack.once, move_tile(move)):
         return Fault.NOT_HELD
     if (size(rack) == 1) != (kind == FINISH):
         return Fault.RACK_INCOMPLETE if kind == FINISH else Fault.MUST_FINISH
     return ending_fault(public, rack)
+
+
+@kernel
+def fault(public: Public, rack: Tiles, move: int, scratch: Scratch) -> int:
+    return _fault(public, rack, move, new_planner(scratch))
 
 
 @kernel
@@ -216,7 +218,7 @@ def _list_on_melds(public: Public, rack: Tiles, out: Ints, listed: int) -> int:
 
 
 @entry
-def legal_moves(public: Public, rack: Tiles, out: Ints) -> int:
+def legal_moves(public: Public, rack: Tiles, out: Ints, scratch: Scratch) -> int:
     """List every move that the rack has the tiles for, and keep those without a fault."""
     listed = 0
     for move in range(0 if public.drawn else SHOW):
@@ -229,8 +231,8 @@ def legal_moves(public: Public, rack: Tiles, out: Ints) -> int:
             listed += 1
             tiles &= tiles - 1
         listed = _list_on_melds(public, rack, out, _list_new_melds(rack, out, listed))
-    legal = 0
+    legal, planner = 0, new_planner(scratch)
     for index in range(listed):
         out[legal] = out[index]
-        legal += fault(public, rack, out[legal]) == Fault.NONE
+        legal += _fault(public, rack, out[legal], planner) == Fault.NONE
     return legal

@@ -1,18 +1,19 @@
 """What a hand of 101 adds to each seat's total."""
 
-from okey_env.core.compiler import kernel
 from okey_env.core.state import (
     DOUBLES_OKEY,
     END_VOID,
     NO_SEAT,
     UNOPENED,
     WITH_PAIRS,
+    WITH_RUNS,
     Public,
     Table,
     rack_of,
     same_side,
 )
 from okey_env.core.tiles import OKEY, has, okeys, points
+from okey_env.jit import kernel
 from okey_env.okey101.melds import playable_faces
 from okey_env.okey101.opening import seats_opened
 
@@ -28,12 +29,24 @@ def discard_penalty(public: Public, tile: int) -> int:
 
 
 @kernel
+def is_in_one_go(public: Public, kind: int) -> bool:
+    """Whether it is, if the seat to move opens with this kind and finishes in the same turn."""
+    is_first = seats_opened(public, UNOPENED) + (public.opened[public.seat] != UNOPENED)
+    return bool(kind == WITH_RUNS and is_first == public.rules.players)
+
+
+@kernel
+def multiplier_of(public: Public, kind: int, opened_now: bool, with_okey: bool) -> int:
+    """Of a finish by the seat to move, made or only foreseen, that opened with this kind."""
+    doubled = kind == WITH_PAIRS or (opened_now and is_in_one_go(public, kind))
+    return 1 << (int(with_okey) + int(doubled))
+
+
+@kernel
 def finish_multiplier(public: Public, last: int) -> int:
     if public.finisher == NO_SEAT:
         return 1
-    in_one_go = public.opened_now and seats_opened(public, UNOPENED) == public.rules.players - 1
-    doubled = in_one_go or public.opened[public.finisher] == WITH_PAIRS
-    return 1 << (int(last == OKEY) + int(doubled))
+    return multiplier_of(public, public.opened[public.finisher], public.opened_now, last == OKEY)
 
 
 @kernel

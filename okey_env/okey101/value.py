@@ -5,9 +5,6 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import count, highest, on_stack
-from okey_env.core.records import Array, Record
 from okey_env.core.tiles import (
     ALL_FACES,
     ALL_TILES,
@@ -30,6 +27,9 @@ from okey_env.core.tiles import (
     points,
     same_number,
 )
+from okey_env.jit import count, entry, highest, kernel
+from okey_env.jit.intrinsics import inside
+from okey_env.jit.structs import Array, Scratch, Struct
 
 LONGEST_RUN = 5  # a longer one is two runs
 _MEMO_BITS = 11
@@ -62,16 +62,7 @@ _MOST_WILD_MELDS = sum(int(room).bit_count() for room in _SHAPES[:, _ROOM])
 _BEST_MELD = sum(range(NUMBERS, NUMBERS - LONGEST_RUN, -1))
 
 
-class Memo(Record):
-    """Racks already solved. Similar racks share most of their work, so keep one across them."""
-
-    once: Annotated[Array, np.int64, 1 << _MEMO_BITS]
-    twice: Annotated[Array, np.int64, 1 << _MEMO_BITS]
-    answer: Annotated[Array, np.int64, 1 << _MEMO_BITS]
-    filled: Annotated[Array, np.int8, 1 << _MEMO_BITS]
-
-
-class _WildMelds(Record):
+class _WildMelds(Struct):
     """Melds with okeys, each its worth over its real faces; and the best value with each."""
 
     melds: Annotated[Array, np.int64, _MOST_WILD_MELDS]
@@ -80,8 +71,17 @@ class _WildMelds(Record):
     anchors: Annotated[Array, np.int64, len(_SHAPES)]
 
 
-new_memo = on_stack(Memo)
-_new_wild_melds = on_stack(_WildMelds)
+class Memo(Struct):
+    """Racks already solved. Similar racks share most of their work, so keep one across them."""
+
+    once: Annotated[Array, np.int64, 1 << _MEMO_BITS]
+    twice: Annotated[Array, np.int64, 1 << _MEMO_BITS]
+    answer: Annotated[Array, np.int64, 1 << _MEMO_BITS]
+    wild: _WildMelds
+    filled: Annotated[Array, np.int8, 1 << _MEMO_BITS]
+
+
+_memo_in = inside(Memo)
 
 
 @kernel
@@ -218,7 +218,7 @@ def _with_two_melds(
 @kernel
 def _solve_two_okeys(faces: Tiles, plain: int, memo: Memo) -> int:
     """The best value with each meld of one okey bounds that of each pair of such melds."""
-    found, best, leader = _new_wild_melds(), plain | OKEY_BIT, 0
+    found, best, leader = memo.wild, plain | OKEY_BIT, 0
     listed = _list_melds(1, faces.once, ALL_FACES, found)
     for index in range(listed):
         meld = found.melds[index]
@@ -250,7 +250,7 @@ def _solve(rack: Tiles, memo: Memo) -> int:
     if rack.twice & OKEY_BIT:
         best = _solve_two_okeys(faces, plain, memo)
     else:
-        found, best = _new_wild_melds(), plain | OKEY_BIT
+        found, best = memo.wild, plain | OKEY_BIT
         # An okey need not stand for a held tile that no other meld could use.
         standable = ~faces.once | meldable(faces.once)
         for index in range(_list_melds(1, faces.once, standable, found)):
@@ -273,11 +273,11 @@ def value_and_spare(rack: Tiles, memo: Memo) -> tuple[int, int]:
 
 
 @entry
-def best_value(rack: Tiles) -> tuple[int, int]:
-    """`value_and_spare` for a single rack."""
-    memo = new_memo()
+def best_value(rack: Tiles, scratch: Scratch) -> int:
+    """`value_of` for a single rack."""
+    memo = _memo_in(scratch)
     clear_memo(memo)
-    return value_and_spare(rack, memo)
+    return value_of(rack, memo)
 
 
 @entry

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from okey_env.core.records import Array
 from okey_env.core.state import MAX_SEATS
 from okey_env.game.view import View
+from okey_env.jit.structs import Array
 from okey_env.notation.tiles import FACE_NAMES, false_face
 from okey_env.render.text import notes_on, status_of
 

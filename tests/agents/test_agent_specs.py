@@ -1,10 +1,13 @@
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import okey_agents
 from okey_agents import AgentError, load
-from okey_agents.champion import NearestChampionWarning
+from okey_agents.champion import Champion, NearestChampionWarning
 from okey_env import Game, Rules
 
 
@@ -60,3 +63,16 @@ def test_no_built_in_agent_imports_torch():
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_users_own_run_wins_over_a_name_that_was_not_built_in_at_first(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert isinstance(okey_agents.load("champion-1", "101"), Champion)
+    for name in ("champion-1", "champion"):
+        Path(name).mkdir()
+        shutil.copy(
+            Path(__file__).parents[1] / "formats/value-101-1.safetensors",
+            f"{name}/best.safetensors",
+        )
+    assert not isinstance(okey_agents.load("champion-1", "101"), Champion)
+    assert isinstance(okey_agents.load("champion", "101"), Champion)

@@ -1,14 +1,17 @@
 """What holds for every built-in agent, under any rules."""
 
+import pickle
 import random
 
 import numpy as np
 import pytest
 
 import okey_agents
-from okey_env import BatchEnv, Encoding, Game, View
+from okey_agents.one_seat import OneSeatEnv
+from okey_env import BatchEnv, Encoding, Game, Match, Rules, View
+from okey_env.engines import ENGINES
 from okey_env.rules import as_rules
-from okey_env.tables import Tables, masks_of
+from okey_env.tables import Tables
 from rule_mixes import random_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
@@ -37,13 +40,10 @@ def test_only_legal_actions_under_random_mixes_of_options(spec, game_name, cases
         agent = okey_agents.load(spec, rules)
         tables = Tables(rules, 8)
         tables.deal(tables.everyone(), [rng.getrandbits(63) for _ in range(8)])
-
-        def checked(knowledge, agent=agent, rules=rules):
-            actions = agent.decide(knowledge)
-            assert masks_of(rules, knowledge)[np.arange(len(actions)), actions].all(), rules
-            return actions
-
-        tables.play_out(checked)
+        while len(which := tables.playing()):
+            actions = agent.decide(knowledge := tables.know(which))
+            assert ENGINES[game_name].masks(knowledge)[np.arange(len(which)), actions].all(), rules
+            tables.step(which, actions)
 
 
 @pytest.mark.parametrize("game_name", GAMES)
@@ -97,3 +97,67 @@ def test_refuses_a_view_of_a_seat_that_is_not_to_move_or_of_the_other_game():
         okey_agents.load("medium", "classic").act(game.view(1))
     with pytest.raises(okey_agents.AgentError, match="loaded for 101"):
         okey_agents.load("medium", "101").act(game.view(0))
+
+
+@pytest.mark.parametrize("spec", ["medium", "champion"])
+def test_gives_an_atomic_batch_the_moves_that_it_would_make_from_views(spec):
+    batch, opened = BatchEnv("101", tables=4, seed=5, actions="atomic"), False
+    batch.reset()
+    in_batch, alone = okey_agents.load(spec, "101"), okey_agents.load(spec, "101")
+    for _ in range(100):
+        actions, game = in_batch.actions(batch), batch.game(1)
+        (move,) = batch.encoding.moves(game.view(game.seat), actions[1])
+        assert alone.act(game.view(game.seat)) == move
+        opened |= move.lays
+        batch.step(actions)
+    assert opened
+
+
+def test_answers_views_from_any_iterable():
+    views = [Game.deal("101", seed=seed, starter=0).view(0) for seed in range(3)]
+    agent = okey_agents.load("easy", "101")
+    assert agent.act_batch(view for view in views) == [agent.act(view) for view in views]
+    assert agent.act_batch([]) == []
+
+
+@pytest.mark.parametrize("spec", QUICK[1:])
+def test_free_takes_do_not_go_round_for_ever(spec):
+    rules = Rules.preset("masabasi", players=2, max_turns=10**9)
+    tables, agent = Tables(rules, 150), okey_agents.load(spec, rules)
+    tables.deal(tables.everyone(), tables.everyone())
+    while len(which := tables.playing()):
+        tables.step(which, agent.decide(tables.know(which)))
+        assert tables.column("number").max() < 150
+
+
+def test_master_plays_a_view_whose_table_is_not_the_one_that_it_was_loaded_for():
+    game = Game.deal({"game": "101", "players": 2, "indicator_drawable": True}, seed=1)
+    master = okey_agents.load("master", "team101")
+    while not game.over:
+        game.play(master.act(game.view(game.seat)))
+    assert len(game.scores) == 2
+
+
+def through_read_only_buffers(thing):
+    """As Ray and joblib pass objects between processes."""
+    buffers = []
+    data = pickle.dumps(thing, 5, buffer_callback=buffers.append)
+    return pickle.loads(data, buffers=[bytes(buffer.raw()) for buffer in buffers])
+
+
+@pytest.mark.parametrize("spec", [*QUICK, "master"])
+def test_an_agent_plays_on_from_read_only_buffers(spec):
+    agent, view = okey_agents.load(spec, "101"), Game.deal("101", seed=1, starter=0).view(0)
+    assert through_read_only_buffers(agent).act(through_read_only_buffers(view)) == agent.act(view)
+
+
+def test_environments_and_matches_play_on_from_read_only_buffers():
+    batch, one_seat = BatchEnv("101", tables=2, episode="match"), OneSeatEnv("101", "champion")
+    actions = batch.reset().action_mask.argmax(axis=1)
+    copied = through_read_only_buffers(batch).step(actions)
+    assert np.array_equal(copied.observation, batch.step(actions).observation)
+    action = one_seat.reset(seed=1)[0]["action_mask"].argmax()
+    copied = through_read_only_buffers(one_seat).step(action)[0]
+    assert np.array_equal(copied["observation"], one_seat.step(action)[0]["observation"])
+    match = Match("101", seed=1)
+    assert through_read_only_buffers(match).next_hand().record() == match.next_hand().record()

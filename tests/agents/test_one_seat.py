@@ -125,7 +125,7 @@ def test_a_copy_goes_on_with_the_same_game(duplicate):
         ({"partner": "easy"}, "needs rules with teams"),
         ({"opponents": ["easy"] * 4}, "4 agents for 3 seats"),
         ({"opponents": "meduim"}, 'did you mean "medium"'),
-        ({"opponents": 3}, r"has act\(view\)"),
+        ({"opponents": 3}, r"with act\(view\)"),
         ({"opponents": okey_agents.load("easy", "101")}, "loaded for 101"),
     ],
 )
@@ -137,5 +137,5 @@ def test_a_bad_line_up_is_named(options, message):
 def test_an_opponent_that_breaks_a_rule_is_blamed():
     cheat = Spy("classic")
     cheat.act = lambda view: "pass"
-    with pytest.raises(OkeyError, match=r"the agent in seat \d broke a rule"):
+    with pytest.raises(OkeyError, match="made an illegal move"):
         play_hand(make(opponents=cheat), seed=0)

@@ -1,6 +1,9 @@
 """A cmd: bot is held to the protocol, and leaves nothing running."""
 
+import copy
 import json
+import shlex
+import sys
 import tempfile
 from contextlib import closing
 
@@ -8,6 +11,7 @@ import pytest
 
 import faulty_bot
 from okey_agents import load
+from okey_agents.one_seat import OneSeatEnv
 from okey_agents.outside import BotError
 from okey_env import Game, View
 from okey_eval import evaluate
@@ -95,3 +99,13 @@ def test_a_bot_is_asked_again_once_it_has_drawn():
 def test_the_javascript_example_beats_random(rules):
     result = evaluate(f"cmd:node '{ROOT}/examples/bot.js'", "random", rules, hands=60, workers=2)
     assert result.edge_ci95[0] > 0
+
+
+def test_a_copied_environment_starts_a_bot_of_its_own():
+    bot = f"cmd:{shlex.join([sys.executable, '-m', 'okey_app', 'bot', 'easy'])}"
+    with OneSeatEnv("classic", bot) as env:
+        action = env.reset(seed=1)[0]["action_mask"].argmax()
+        with copy.deepcopy(env) as twin:
+            twin.step(action)
+        env.step(action)
+        assert twin.game.moves == env.game.moves

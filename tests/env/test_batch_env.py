@@ -62,7 +62,7 @@ def test_what_a_table_remembers_changes_no_observation(cases):
                 careless, random_actions(numbers, out.action_mask), medium.actions(batch)
             )
             out = batch.step(actions)
-            observations, masks = batch.encoding.encode(batch.tables.know(np.arange(48)))
+            observations, masks = batch.encoding.encode(batch.knowledge())
             assert np.array_equal(out.observation, observations)
             assert np.array_equal(out.action_mask, masks)
             assert np.abs(observations).max() <= 1

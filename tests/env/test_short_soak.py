@@ -1,10 +1,14 @@
 """The checks of `make soak` on a few hands, without its bounds checks."""
 
+import numpy as np
 import pytest
 
+from okey_env.jit.structs import scratch
 from okey_env.rules import as_rules
 from rule_mixes import random_rules
 from soaking import Soak
+
+pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 
 
 @pytest.mark.parametrize("game", ["classic", "101"])
@@ -32,3 +36,10 @@ def test_the_soak_notices_a_score_that_does_not_replay():
     soak.tables.column("scores")[1, 0] += 1
     with pytest.raises(AssertionError, match="another table"):
         soak.replay(as_text=0)
+
+
+def test_the_soak_notices_an_agent_that_reads_scratch_memory_first():
+    soak = Soak(as_rules("classic"), hands=40, seed=0)
+    soak.agents["easy"].decide = lambda seats: np.full(len(seats), scratch()[-1])
+    with pytest.raises(AssertionError, match="before it was written"):
+        soak.play()

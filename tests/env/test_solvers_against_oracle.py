@@ -7,8 +7,8 @@ import pytest
 import oracle_racks as oracle
 from okey_env.classic.distance import Reach, measure
 from okey_env.classic.scoring import leftover
-from okey_env.core.records import new
 from okey_env.core.tiles import NO_TILE, Tiles
+from okey_env.jit.structs import new
 from okey_env.solvers import best_melds, most_pairs, nearest_finish
 from oracle_racks import FACES, OKEY, minus, plus, real
 from random_racks import random_rack

@@ -8,12 +8,8 @@ import pytest
 from conformance import as_dealt, stored_hands
 from okey_env import Game
 from okey_env.core.actions import FIRST_PLAN, LAY_ALL, PLAN_NAMES
-from okey_env.core.moves import Plan
-from okey_env.core.records import new
-from okey_env.core.tiles import Tiles
-from okey_env.engines import engine_for
+from okey_env.engines import ENGINES
 from okey_env.notation.moves import move_of
-from okey_env.tables import masks_of
 from oracle_racks import OKEY, points
 from oracle_turns import TooManyPositionsError, Turn, legal_moves
 from positions import legal, position
@@ -27,12 +23,10 @@ BUDGET = 600
 
 def planned_actions(game):
     """The atomic moves of each legal planned action."""
-    view, plan = game.view(game.seat), new(Plan)
-    known, actions = view.knowledge[0], {}
-    rack = Tiles(int(known.rack_once), int(known.rack_twice))
-    for action in np.flatnonzero(masks_of(game.rules, view.knowledge)[0]).tolist():
-        engine_for(game.rules.compiled.game).plan_of(known.public, rack, action, plan)
-        actions[action] = [str(move_of(code, view.indicator)) for code in plan.moves[: plan.length]]
+    view, engine, actions = game.view(game.seat), ENGINES[game.rules.game], {}
+    for action in np.flatnonzero(engine.masks(view.knowledge)[0]).tolist():
+        plan = engine.plan(view.public, view.own_tiles, action)
+        actions[action] = [str(move_of(code, view.indicator)) for code in plan]
     return actions
 
 

@@ -8,12 +8,13 @@ from statistics import fmean, stdev
 import pytest
 
 from okey_agents import load
-from okey_env import Game, Rules
+from okey_agents.planned import PlannedAgent
+from okey_env import BatchEnv, Game, Rules
+from okey_env.core.moves import SHOW
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.records import read_games, read_records
 from okey_eval import evaluate
 from okey_eval.evaluation import edges_by_deal
-from okey_eval.play import players
 from okey_eval.play.schedule import Schedule
 from processes import ENVIRONMENT
 
@@ -136,9 +137,21 @@ def test_a_match_that_nobody_can_end_is_cut_short():
     assert evaluate("easy", "easy", rules, matches=2).matches_cut_short == 2
 
 
+def test_an_environment_and_an_evaluation_both_play_a_long_match_to_its_end():
+    rules = Rules.preset("classic", players=2, max_turns=1, hands=1200)
+    result = evaluate("easy", "easy", rules, matches=2)
+    assert (result.hands, result.matches_cut_short) == (2400, 0)
+    batch, hands = BatchEnv(rules, tables=1, episode="match"), 0
+    out = batch.reset()
+    while not out.done[0]:
+        action = out.action_mask.argmax(axis=1)
+        out, hands = batch.step(action), hands + (action[0] != SHOW)
+    assert (hands, out.truncated[0]) == (1200, False)
+
+
 @pytest.mark.parametrize("length", [{"hands": 200}, {"matches": 20}])
 def test_the_number_of_workers_changes_nothing(length, tmp_path, monkeypatch):
-    monkeypatch.setattr(players, "_PLANNED_CHUNK", 8)
+    monkeypatch.setattr(PlannedAgent, "deals_at_once", 8)
     one, three = (
         evaluate(
             "medium", "easy", "101", **length, adjust=True, workers=n, records=tmp_path / str(n)

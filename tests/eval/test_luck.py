@@ -6,7 +6,7 @@ import pytest
 from okey_agents import load
 from okey_env import Rules
 from okey_env.core.moves import DRAW
-from okey_env.core.records import as_array, new_rows
+from okey_env.jit.structs import as_array, new_rows
 from okey_env.tables import Tables
 from okey_eval import evaluate
 from okey_eval.luck.meter import LuckMeter

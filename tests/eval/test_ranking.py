@@ -9,10 +9,10 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
+from okey_agents.planned import PlannedAgent
 from okey_env import Rules
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
-from okey_eval.play import players
 from okey_eval.play.schedule import Schedule
 from okey_eval.ranking.folder import Folder, settings_of
 from okey_eval.ranking.ratings import rank
@@ -72,7 +72,7 @@ def test_each_pair_plays_the_deals_of_an_evaluation():
 
 
 def test_an_interrupted_tournament_goes_on_from_its_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(players, "_PLANNED_CHUNK", 5)
+    monkeypatch.setattr(PlannedAgent, "deals_at_once", 5)
 
     def interrupt(done, total):
         if done == 200:

@@ -25,7 +25,7 @@ def fail(fault, view):
         time.sleep(60)
     while fault in ("endless_line", "endless_lines", "endless_log"):
         stream = sys.stderr if fault == "endless_log" else sys.stdout
-        stream.write("x" * 1000 if fault == "endless_line" else view["legal"][0] + "\n")
+        stream.write("x" * 1000 if fault == "endless_line" else 2 * (view["legal"][0] + "\n"))
     answers = {
         "nonsense": b"hello there",
         "bytes": b"\xff\xfe\x00",

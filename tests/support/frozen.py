@@ -1,4 +1,4 @@
-"""What a release promises: its public names, and digests of its observations and its baselines.
+"""What a release promises: its public names, and digests of all that is frozen.
 
 `python tests/support/frozen.py` adds what is new to the stored files, and changes no old entry.
 """
@@ -55,6 +55,11 @@ def _digest(parts):
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
+def _rounded(floats):
+    """The last bit of a float may differ between processors."""
+    return np.rint(floats * 997).astype("<i4").tobytes()
+
+
 def baseline_digest(spec, preset):
     agent, records = okey_agents.load(spec, preset, seed=1), []
     for seed in range(6):
@@ -70,9 +75,7 @@ def observation_digest(preset, actions, hints):
     batch = BatchEnv(preset, tables=16, seed=1, actions=actions, hints=hints == "hints")
     medium, out, parts = okey_agents.load("medium", preset), batch.reset(), []
     for _ in range(120):
-        # Rounded, since the last bit of a float may differ between processors.
-        for floats in (out.observation, batch.state(), out.rewards):
-            parts.append(np.rint(floats * 997).astype("<i4").tobytes())
+        parts += map(_rounded, (out.observation, batch.state(), out.rewards))
         parts.append(out.action_mask.tobytes())
         # The last legal atomic action is a table move whenever there is one.
         last = out.action_mask.shape[1] - 1 - out.action_mask[:, ::-1].argmax(axis=1)
@@ -80,16 +83,50 @@ def observation_digest(preset, actions, hints):
     return _digest(parts)
 
 
+def weighed(preset):
+    """The candidates and values of `champion-1`, at each step of some hands of `hard`'s play."""
+    batch = BatchEnv(preset, tables=24, seed=1)
+    hard, champion = okey_agents.load("hard", preset), okey_agents.load("champion-1", preset)
+    batch.reset()
+    for _ in range(120):
+        yield champion.weigh(batch.knowledge())
+        batch.step(hard.actions(batch))
+
+
+def feature_digest(preset):
+    parts = []
+    for rows, _ in weighed(preset):
+        parts += map(
+            _rounded, (rows.features, rows.turns["certain"], rows.turns["action"], rows.sizes)
+        )
+    return _digest(parts)
+
+
+def value_digest(preset):
+    return _digest(_rounded(values / 10) for _, values in weighed(preset))
+
+
+DIGESTERS = {
+    "baseline": baseline_digest,
+    "observations": observation_digest,
+    "features": feature_digest,
+    "values": value_digest,
+}
+
+
 def digest(key):
     kind, *arguments = key.split()
-    return {"baseline": baseline_digest, "observations": observation_digest}[kind](*arguments)
+    return DIGESTERS[kind](*arguments)
 
 
 def digest_keys():
     for preset in PRESETS:
         yield from (f"baseline {spec} {preset}" for spec in ("random", "easy", "medium", "hard"))
         yield from (f"observations {preset} planned {hints}" for hints in ("hints", "bare"))
+        yield from (f"{kind} {preset}" for kind in ("features", "values"))
+        yield f"baseline champion-1 {preset}"
     yield "observations 101 atomic hints"
+    yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
 
 
 def add_what_is_new():

@@ -7,9 +7,9 @@ import pytest
 
 from okey_env import Game, IllegalMoveError
 from okey_env.core.deal import lay_table
-from okey_env.core.records import new
 from okey_env.core.state import PAIR, RUN, SET, WITH_PAIRS, WITH_RUNS, Table
 from okey_env.core.tiles import TILES
+from okey_env.jit.structs import new
 from okey_env.notation.melds import MELD_KINDS, shape_of
 from okey_env.notation.tiles import heap, read_indicator, read_tiles
 from okey_env.rules import as_rules

@@ -2,17 +2,15 @@
 
 from okey_env.classic.play import apply as apply_classic
 from okey_env.classic.play import legal_moves as legal_classic
-from okey_env.classic.replay import replay as replay_classic
 from okey_env.core.chance import mix, pick
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.moves import move_tile
-from okey_env.core.records import IntGrid, Ints, Rows
 from okey_env.core.state import CLASSIC, END_FINISH, Table, known_of, rack_of, seen
 from okey_env.core.tiles import ALL_TILES, TILES, Tiles, contains, joined, plus, size
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import IntGrid, Ints, Rows, Scratch
 from okey_env.okey101.effects import apply as apply_101
 from okey_env.okey101.melds import meld_tiles
 from okey_env.okey101.play import legal_moves as legal_101
-from okey_env.okey101.replay import replay as replay_101
 
 
 @kernel
@@ -58,14 +56,24 @@ def first_unsound(tables: Rows[Table], which: Ints, log: IntGrid, lengths: Ints)
 
 @entry
 def step_at_random(
-    tables: Rows[Table], which: Ints, key: int, legal: Ints, log: IntGrid, lengths: Ints
+    tables: Rows[Table],
+    which: Ints,
+    key: int,
+    legal: Ints,
+    log: IntGrid,
+    lengths: Ints,
+    scratch: Scratch,
 ) -> None:
     """Play a uniformly random atomic move at each table that has one."""
     for index in which:
         table = tables[index]
         public, rack = table.public, rack_of(table, table.public.seat)
         is_classic = public.rules.game == CLASSIC
-        found = legal_classic(public, rack, legal) if is_classic else legal_101(public, rack, legal)
+        found = (
+            legal_classic(public, rack, legal, scratch)
+            if is_classic
+            else legal_101(public, rack, legal, scratch)
+        )
         if found:
             move = legal[pick(mix(key, index), found)]
             if is_classic:
@@ -74,11 +82,3 @@ def step_at_random(
                 apply_101(table, move)
             log[index, lengths[index]] = move
             lengths[index] += 1
-
-
-@entry
-def replay_rows(tables: Rows[Table], log: IntGrid, lengths: Ints, faults: Ints) -> None:
-    for index in range(len(tables)):
-        row, moves = tables[index : index + 1], log[index, : lengths[index]]
-        is_classic = tables[index].public.rules.game == CLASSIC
-        faults[index] = (replay_classic(row, moves) if is_classic else replay_101(row, moves))[1]

@@ -7,18 +7,21 @@ import numpy as np
 
 import okey_agents
 from okey_agents.baselines.agents import BASELINES
-from okey_env import Game
+from okey_env import Encoding, Game
 from okey_env.core.moves import MAX_LEGAL
-from okey_env.core.records import as_array
 from okey_env.core.tiles import TILES
+from okey_env.engines import ENGINES
 from okey_env.game.fields import END_NAMES
 from okey_env.game.record_form import record_of
+from okey_env.jit.structs import as_array, scratch
 from okey_env.tables import Tables
-from soak_kernels import first_unsound, replay_rows, step_at_random
+from soak_kernels import first_unsound, step_at_random
 
-PLAYERS = ("atomic", *BASELINES)
+AGENTS = (*BASELINES, "champion")
+PLAYERS = ("atomic", *AGENTS)
 # A turn is a draw and a discard, and a hand has fewer table moves than twice its tiles.
 STEPS_A_TURN, OTHER_STEPS = 2, 4 * TILES
+OBSERVED = 50  # the tables of a batch that are also encoded at each step
 
 
 class Soak:
@@ -30,7 +33,8 @@ class Soak:
 
     def __init__(self, rules, hands, seed):
         self.rules, self.rng = rules, np.random.default_rng(seed)
-        self.agents = {name: okey_agents.load(name, rules, seed) for name in BASELINES}
+        self.agents = {name: okey_agents.load(name, rules, seed) for name in AGENTS}
+        self.encoding = Encoding(rules, self.rng.choice(["planned", "atomic"]))
         self.keys = self.rng.integers(1 << 62, size=hands)
         self.tables = self._dealt(logged=True)
         self.seated = self.rng.integers(len(PLAYERS), size=(hands, rules.players))
@@ -47,8 +51,19 @@ class Soak:
     def _require(self, failed, problem):
         assert not len(failed), f"{problem}: {json.dumps(self._record(failed[0]))}"
 
+    def _twice(self, work, which):
+        """What a kernel makes of these tables must not depend on what its memory last held."""
+        results = []
+        for _ in range(2):
+            scratch()[:] = self.rng.integers(-(1 << 63), 1 << 63)
+            results.append(work(self.tables.know(which)))
+        differs = (results[0] != results[1]).reshape(len(which), -1).any(axis=1)
+        self._require(which[differs], "scratch memory was read before it was written")
+        return results[0]
+
     def _step(self, which):
         tables = self.tables
+        self._twice(lambda seats: np.hstack(self.encoding.encode(seats)), which[:OBSERVED])
         players = self.seated[which, tables.column("seat")[which]]
         anyone = self.rng.integers(len(PLAYERS), size=len(which))
         players = np.where(self.changing[which], anyone, players)
@@ -57,9 +72,11 @@ class Soak:
             if name == "atomic":
                 tables.make_room()
                 key, legal = self.rng.integers(1 << 62), np.empty(MAX_LEGAL, np.int64)
-                step_at_random(tables.rows, chosen, key, legal, tables.log, tables.log_lengths)
+                step_at_random(
+                    tables.rows, chosen, key, legal, tables.log, tables.log_lengths, scratch()
+                )
             elif len(chosen):
-                tables.step(chosen, self.agents[name].decide(tables.know(chosen)))
+                tables.step(chosen, self._twice(self.agents[name].decide, chosen))
 
     def play(self):
         tables = self.tables
@@ -77,8 +94,8 @@ class Soak:
     def replay(self, as_text):
         """Check every move of every hand anew; `as_text` of the hands go through JSON as well."""
         tables, again = self.tables, self._dealt(logged=False)
-        faults = np.zeros(len(tables), np.int64)
-        replay_rows(again.rows, tables.log, tables.log_lengths, faults)
+        replay, rows = ENGINES[self.rules.game].replay, as_array(again.rows)
+        faults = [replay(rows[at : at + 1], tables.moves(at))[1] for at in range(len(tables))]
         self._require(np.flatnonzero(faults), "an illegal move was played")
         different = as_array(again.rows) != as_array(tables.rows)
         self._require(np.flatnonzero(different), "the replay ends at another table")

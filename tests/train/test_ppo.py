@@ -12,7 +12,7 @@ from okey_env import BatchEnv
 from okey_env.core.moves import TAKE
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
-from okey_train.learners.advantages import Moment, advantages_of
+from okey_train.learners.advantages import Timestep, advantages_of
 from okey_train.loop import built_learner, own_torch, train
 from tiny_runs import tiny, tiny_file
 
@@ -37,7 +37,7 @@ def moment(seat, value, rewards=(0, 0), done=False):
     """At one table of two. A seat of None stands for a forced move."""
     seats = np.array([] if seat is None else [seat], int)
     values = np.full(len(seats), value, np.float32)
-    return Moment(seats * 0, seats, values, np.array([rewards], np.float32), np.array([done]))
+    return Timestep(seats * 0, seats, values, np.array([rewards], np.float32), np.array([done]))
 
 
 def test_a_transition_runs_to_the_seats_own_next_choice_and_gathers_its_rewards():

@@ -19,11 +19,12 @@ def tiny_td(td=None, **changes):
     return config_of({"learner": "td", "steps": 3, "select": SELECT, "td": settings} | changes)
 
 
-def test_td_learns_classic_from_random_weights(tmp_path):
+@pytest.mark.parametrize("game", ["classic", "101"])
+def test_td_learns_from_random_weights(game, tmp_path):
     td = {"tables": 128, "minibatch": 256, "minibatches": 40, "learning_rate": 0.01}
-    standing = train(tiny_td(td, steps=25), tmp_path)
+    standing = train(tiny_td(td, rules=game, steps=25), tmp_path)
     first, last = (
-        evaluate(tmp_path / f"checkpoints/step-{step:07}.safetensors", "easy", "classic", 1000)
+        evaluate(tmp_path / f"checkpoints/step-{step:07}.safetensors", "easy", game, 1000)
         for step in (0, standing.step)
     )
     assert last.edge_ci95[0] > max(first.edge_ci95[1], 0)
@@ -48,11 +49,12 @@ def test_with_a_full_trace_and_no_exploring_every_target_is_the_hands_edge():
 
 
 @pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-def test_a_run_may_adapt_the_champion_to_house_rules(tmp_path):
+@pytest.mark.parametrize("name", ["champion", "champion-1"])
+def test_a_run_may_adapt_the_champion_to_house_rules(name, tmp_path):
     rules = {"game": "101", "threshold": 51}
-    train(tiny_td(rules=rules, start_from="champion"), tmp_path)
+    train(tiny_td(rules=rules, start_from=name), tmp_path)
     first = Checkpoint.read(tmp_path / "checkpoints/step-0000000.safetensors")
-    champion = load("champion", "101").checkpoint
+    champion = load(name, "101").checkpoint
     assert first.rules.threshold == 51
     assert all(
         np.allclose(first.weights[name], each, atol=1e-3) for name, each in champion.weights.items()

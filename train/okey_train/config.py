@@ -43,7 +43,7 @@ class Config(Settings):
     )
     learner: str = Field(default="ppo", description="which learner, and so which section, is used")
     start_from: str | None = Field(
-        default=None, description="a checkpoint, a run's folder or `champion`"
+        default=None, description="a checkpoint, a run's folder, `champion` or `champion-1`"
     )
     seed: int = Field(
         default=0, description="fixes the first weights, the deals and the exploration"

@@ -6,14 +6,12 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from okey_agents import load
+from okey_agents.arena import CALLER, Arena, needs_history
 from okey_agents.nets.tensor_files import Tensors
-from okey_agents.planned import Agent
-from okey_env.core.records import Array, Ints
-from okey_env.core.state import PLAYING
+from okey_agents.protocol import Agent, Player, adopted
+from okey_agents.specs import player_of
 from okey_env.rules import Rules
 from okey_env.tables import Tables
-from okey_eval.play.players import Player, player_for
 from okey_train.settings import Count, Settings, Share
 
 
@@ -52,39 +50,25 @@ class League:
         specs = settings.agents if settings.agents_share else []
         with ExitStack() as on_failure:
             on_failure.push(self._opened)
-            self._players = [self._player(load(spec, rules, seed), spec) for spec in specs]
+            self._players = [self._player(spec, seed) for spec in specs]
             on_failure.pop_all()
         shares = [settings.agents_share / len(specs) for _ in specs]
-        self._bounds = np.cumsum([0, *shares, settings.past_share]).clip(max=1)
+        self._bounds = np.cumsum([*shares, settings.past_share]).clip(max=1)
         self._past_player: Player | None = None
 
     @property
     def needs_history(self) -> bool:
-        """Whether the tables given to `play` must be logged."""
-        return any(player.needs_history for player in self._players + self._past_players)
+        """Whether the tables given to `arena` must be logged."""
+        return needs_history(self._players + self._past_players)
 
-    def learner_seats(self, count: int) -> Array:
-        """Which seats the learner plays at each of so many tables, as `[count, players]` flags."""
+    def arena(self, tables: Tables) -> Arena:
+        """The learner is its caller. The past self in it is the one that is seated now."""
+        players = [*self._players, *filter(None, [self._past_player])]
+        numbers, seats = np.ogrid[: len(tables), : self.rules.players]
+        opponents = np.searchsorted(np.rint(self._bounds * len(tables)), numbers, side="right")
         sides = 2 if self.rules.teams else self.rules.players
-        tables, seats = np.ogrid[:count, : self.rules.players]
-        return np.asarray((tables >= self._firsts(count)[-1]) | (tables % sides == seats % sides))
-
-    def play(self, tables: Tables) -> Ints:
-        """Play the opponents' seats until the learner is to move, or the hand is over, everywhere.
-
-        Returns the tables at which anything was played.
-        """
-        firsts = self._firsts(len(tables))
-        learner, moved = self.learner_seats(len(tables)), np.zeros(len(tables), bool)
-        seat, end = tables.column("seat"), tables.column("end")
-        for place, player in enumerate([*self._players, self._past_player]):
-            which = np.arange(firsts[place], firsts[place + 1])
-            while player and len(which := which[end[which] == PLAYING]):
-                if not len(which := which[~learner[which, seat[which]]]):
-                    break
-                moved[which] = True
-                player.play(tables, which, player.answer(player.question(tables, which)))
-        return np.flatnonzero(moved)
+        is_own = (opponents >= len(players)) | (numbers % sides == seats % sides)
+        return Arena(tables, players, np.where(is_own, CALLER, opponents))
 
     def admit(self, weights: Tensors, agent: Agent) -> None:
         """Add a past self. In a full league it replaces one at random, so that old ones linger."""
@@ -92,7 +76,7 @@ class League:
             leaver = int(self._random.integers(len(self.past)))
             del self.past[leaver], self._past_players[leaver]
         self.past.append(weights)
-        self._past_players.append(self._player(agent, "a past self"))
+        self._past_players.append(Player("a past self", adopted(agent, self.rules)))
 
     def rotate(self) -> None:
         """Seat another past self. One at a time keeps its decisions in one batch."""
@@ -102,10 +86,8 @@ class League:
     def close(self) -> None:
         self._opened.close()
 
-    def _firsts(self, count: int) -> Ints:
-        return np.asarray(np.rint(self._bounds * count), np.int64)
-
-    def _player(self, agent: Agent, name: str) -> Player:
-        if hasattr(agent, "close"):
-            self._opened.callback(agent.close)
-        return player_for(agent, name, self.rules)
+    def _player(self, spec: str, seed: int) -> Player:
+        player = player_of(spec, self.rules, seed)
+        self._opened.callback(player.close)
+        player.agent.warm_up()
+        return player

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import torch
 
-from okey_agents import load
+from okey_agents.champion import CHAMPIONS, champion_for
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.tensor_files import Tensors
+from okey_agents.specs import RESERVED, player_of
 from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError
 from okey_env.files import write_atomically
-from okey_env.options import plain_word
 from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
 from okey_train.config import Config
@@ -129,8 +129,7 @@ class _Keeper:
         self._learner, self._standing = learner, standing
         self._selection = Selection(config, folder, learner)
         # A mistyped opponent should be refused before the folder holds a run.
-        opponent = load(config.select.opponent, config.rules, 0)
-        getattr(opponent, "close", lambda: None)()
+        player_of(config.select.opponent, config.rules).close()
         folder.begin(config)
         self._curves = Curves(folder.curves, standing.decisions)
         self._selection.recover(standing)
@@ -189,9 +188,9 @@ def _device(name: str) -> str:
 def _start(config: Config) -> Checkpoint | None:
     if config.start_from is None:
         return None
-    if plain_word(config.start_from) == "champion":
-        checkpoint: Checkpoint = load("champion", config.rules, 0).checkpoint  # type: ignore[attr-defined]
-        return checkpoint
+    name = config.start_from.strip().lower()
+    if name in CHAMPIONS and (name in RESERVED or not Path(config.start_from).exists()):
+        return champion_for(config.rules, name)
     return Checkpoint.read(config.start_from)
 
 

@@ -1,1 +1,1 @@
-"""The hand-written yardsticks. Their play is frozen, so that figures stay comparable."""
+"""The heuristic agents. They are frozen, so that figures measured against them stay comparable."""

@@ -1,48 +1,22 @@
 """Classic's `easy` and `medium`."""
 
-from okey_env.classic.distance import Reach, finishing_tiles, new_reach
+from okey_agents.features.v1.heuristics import best_finish, widest_discards
+from okey_env.classic.distance import finishing_tiles, new_reach
 from okey_env.classic.play import measure_rack, show_fault
-from okey_env.classic.scoring import finish_multiplier
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
 from okey_env.core.chance import pick_bit
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.faults import Fault
 from okey_env.core.knowledge import knowledge_key, unseen
-from okey_env.core.machine import lowest
 from okey_env.core.moves import SHOW, TAKE
-from okey_env.core.records import Ints, Rows
-from okey_env.core.state import Knowledge, Public, offered_tile, own_rack
-from okey_env.core.tiles import OKEY_BIT, Tiles, has, how_many, minus
+from okey_env.core.state import Knowledge, offered_tile, own_rack
+from okey_env.core.tiles import OKEY_BIT, has
 from okey_env.core.turns import blind_start
+from okey_env.jit import kernel
+from okey_env.jit.structs import Scratch
 
 
 @kernel
-def best_finish(public: Public, rack: Tiles, tiles: int) -> int:
-    """Of these finishing tiles, the one that scores most."""
-    best, most = 0, 0
-    while tiles:
-        tile = lowest(tiles)
-        multiplier = finish_multiplier(public, minus(rack, 1 << tile), tile)
-        if multiplier > most:
-            best, most = tile, multiplier
-        tiles &= tiles - 1
-    return best
-
-
-@kernel
-def widest_discards(reach: Reach, hidden: Tiles) -> int:
-    """The spare tiles whose loss keeps the most unseen tiles that would lower the distance."""
-    widest, most, tiles = 0, -1, reach.spare
-    while tiles:
-        outs = how_many(hidden, reach.outs[lowest(tiles)])
-        if outs >= most:
-            widest, most = (widest if outs == most else 0) | (tiles & -tiles), outs
-        tiles &= tiles - 1
-    return widest
-
-
-@kernel
-def choose(knowledge: Knowledge, seed: int, counts_outs: bool) -> int:
+def _choose(knowledge: Knowledge, seed: int, counts_outs: bool) -> int:
     """`easy`'s action, or with `counts_outs` that of `medium`."""
     public, rack = knowledge.public, own_rack(knowledge)
     if show_fault(public, rack) == Fault.NONE:
@@ -58,7 +32,11 @@ def choose(knowledge: Knowledge, seed: int, counts_outs: bool) -> int:
     return FIRST_DISCARD + pick_bit(knowledge_key(knowledge, seed), tiles)
 
 
-@entry
-def choose_rows(knowledge: Rows[Knowledge], seed: int, counts_outs: bool, actions: Ints) -> None:
-    for row in range(len(knowledge)):
-        actions[row] = choose(knowledge[row], seed, counts_outs)
+@kernel
+def easy(knowledge: Knowledge, seed: int, _scratch: Scratch) -> int:
+    return _choose(knowledge, seed, False)
+
+
+@kernel
+def medium(knowledge: Knowledge, seed: int, _scratch: Scratch) -> int:
+    return _choose(knowledge, seed, True)

@@ -2,21 +2,27 @@
 
 import math
 
-from okey_agents.baselines.classic import best_finish
-from okey_agents.lookahead.reading import DRAWN, OFFERED, WANTED
-from okey_agents.lookahead.ways import Ways, count_ways, new_ways, pair_ways, weigh_draws
+from okey_agents.features.v1.heuristics import best_finish
+from okey_agents.features.v1.lookahead.face_rates import WANTED
+from okey_agents.features.v1.lookahead.ways import (
+    Ways,
+    coming_outs,
+    count_ways,
+    new_ways,
+    pair_ways,
+    weigh_draws,
+)
 from okey_env.classic.distance import Reach, finishing_tiles, new_reach
 from okey_env.classic.play import measure_rack, show_fault
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.faults import Fault
 from okey_env.core.knowledge import unseen
-from okey_env.core.machine import lowest
 from okey_env.core.moves import SHOW, TAKE
-from okey_env.core.records import Ints, Rows
 from okey_env.core.state import Knowledge, offered_tile, own_rack
-from okey_env.core.tiles import ALL_FACES, OKEY, Tiles, copies, has, minus, plus, size
+from okey_env.core.tiles import ALL_FACES, OKEY, Tiles, has, minus, plus, size
 from okey_env.core.turns import blind_start
+from okey_env.jit import kernel, lowest
+from okey_env.jit.structs import Scratch
 
 # What one more missing tile costs a way to finish, and the weights of the other kinds of way.
 _ONE_MORE_TILE = 0.06
@@ -43,12 +49,8 @@ def _promise(rack: Tiles, tile: int, reach: Reach, ways: Ways) -> float:
 
 @kernel
 def _worth(knowledge: Knowledge, rack: Tiles, tile: int, reach: Reach, ways: Ways) -> float:
-    hidden, rates, coming = unseen(knowledge), ways.reading.rates, 0.0
-    outs = reach.outs[tile] & ALL_FACES if has(reach.spare, tile) and reach.distance else 0
-    while outs:
-        face = lowest(outs)
-        coming += copies(hidden, face) * (rates[face, DRAWN] + rates[face, OFFERED]) / 2
-        outs &= outs - 1
+    outs = reach.outs[tile] if has(reach.spare, tile) and reach.distance else 0
+    coming = coming_outs(ways, unseen(knowledge), outs)[2]
     return math.log(_promise(rack, tile, reach, ways) + 1e-12) + _OUTS * math.log1p(coming)
 
 
@@ -60,7 +62,7 @@ def _best_discard(
     best, most = lowest(tiles), -math.inf
     while tiles:
         tile = lowest(tiles)
-        feeding = _FEEDING * rounds * ways.reading.rates[tile, WANTED]
+        feeding = _FEEDING * rounds * ways.faces.rates[tile, WANTED]
         worth = _worth(knowledge, rack, tile, reach, ways) - feeding
         if worth > most:
             best, most = tile, worth
@@ -91,7 +93,7 @@ def _takes(knowledge: Knowledge, rack: Tiles, reach: Reach, ways: Ways) -> bool:
 
 
 @kernel
-def choose(knowledge: Knowledge) -> int:
+def hard(knowledge: Knowledge, _seed: int, _scratch: Scratch) -> int:
     public, rack = knowledge.public, own_rack(knowledge)
     if show_fault(public, rack) == Fault.NONE:
         return SHOW
@@ -114,9 +116,3 @@ def choose(knowledge: Knowledge) -> int:
     if finishing and not _plays_on(knowledge, tile, ways):
         return FIRST_FINISH + best_finish(public, rack, finishing)
     return FIRST_DISCARD + tile
-
-
-@entry
-def choose_rows(knowledge: Rows[Knowledge], actions: Ints) -> None:
-    for row in range(len(knowledge)):
-        actions[row] = choose(knowledge[row])

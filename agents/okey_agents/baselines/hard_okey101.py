@@ -3,30 +3,33 @@
 Its weights are in rough points of edge.
 """
 
-from okey_agents.baselines.okey101 import NO_ACTION, keeping_score, lay_at_once, safe_discards
-from okey_agents.features.rows import Ranking, new_ranking
-from okey_agents.lookahead.closing import leftovers, look_closing
-from okey_agents.lookahead.clues import draws_left, run_ways, set_ways
-from okey_agents.lookahead.draws import (
+from okey_agents.baselines.closing import leftovers, look_closing
+from okey_agents.features.v1.heuristics import (
+    NO_LAYING,
+    TileScores,
+    keeping_score,
+    lay_at_once,
+    new_tile_scores,
+    safe_discards,
+)
+from okey_agents.features.v1.lookahead.draws import (
     NO_DISCARD,
     Growth,
     begin_next_turn,
     look_opened,
     look_unopened,
     new_outlook,
-    swap_faces_on,
 )
+from okey_agents.features.v1.lookahead.tile_counts import draws_left, run_ways, set_ways
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, OPEN_PAIRS
-from okey_env.core.compiler import entry, kernel
 from okey_env.core.knowledge import unseen
-from okey_env.core.machine import clear_record, copy_record, count, lowest
 from okey_env.core.moves import TAKE, new_plan
-from okey_env.core.records import Ints, Rows
 from okey_env.core.state import (
     UNOPENED,
     WITH_PAIRS,
     Knowledge,
     Public,
+    new_public,
     next_seat,
     offered_tile,
     own_rack,
@@ -45,10 +48,14 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.core.turns import blind_start
+from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest
+from okey_env.jit.structs import Scratch
+from okey_env.okey101.branch_and_bound import Planner, new_planner
+from okey_env.okey101.melds import swap_faces_on
 from okey_env.okey101.opening import lone_pair_tile, opening_need
 from okey_env.okey101.planned import try_plan
-from okey_env.okey101.play import can_use_offered, new_public
-from okey_env.okey101.value import Memo, clear_memo, most_pairs, new_memo, value_and_spare, value_of
+from okey_env.okey101.play import can_use_offered
+from okey_env.okey101.value import most_pairs, value_and_spare, value_of
 
 # An opponent with fewer tiles than this may finish at any moment.
 _SAFE_RACK = 4
@@ -96,27 +103,27 @@ def _opening_prospects(public: Public, growth: Growth, pairs_short: int) -> floa
 
 
 @kernel
-def _weigh_closing(knowledge: Knowledge, tiles: int, worths: Ranking) -> None:
+def _weigh_closing(knowledge: Knowledge, tiles: int, planner: Planner, worths: TileScores) -> None:
     """What each discard leaves of the hope to open and finish in one turn."""
     rack, later = own_rack(knowledge), new_public()
-    clear_record(worths)
+    clear_struct(worths)
     if count(tiles) > _MANY_LEFT:
         return
-    copy_record(later, knowledge.public)
+    copy_struct(later, knowledge.public)
     begin_next_turn(later)
-    whole = leftovers(later, rack)
+    whole = leftovers(later, rack, planner)
     while tiles:
-        left, finishes = look_closing(later, rack, unseen(knowledge), whole, lowest(tiles))
+        left, finishes = look_closing(later, rack, unseen(knowledge), whole, lowest(tiles), planner)
         worths.scores[lowest(tiles)] = 150 * finishes - 8 * min(left, _MANY_LEFT)
         tiles &= tiles - 1
 
 
 @kernel
-def _discard_to_open(knowledge: Knowledge, tiles: int, spare: int, memo: Memo) -> int:
+def _discard_to_open(knowledge: Knowledge, tiles: int, spare: int, planner: Planner) -> int:
     public, rack, hidden = knowledge.public, own_rack(knowledge), unseen(knowledge)
-    outlook, closing = new_outlook(), new_ranking()
-    _weigh_closing(knowledge, tiles, closing)
-    look_unopened(public, rack, hidden, tiles, memo, outlook)
+    outlook, closing = new_outlook(), new_tile_scores()
+    _weigh_closing(knowledge, tiles, planner, closing)
+    look_unopened(public, rack, hidden, tiles, planner.memo, outlook)
     swaps, need = swap_faces_on(public), opening_need(public, public.seat, WITH_PAIRS)
     best, most = lowest(tiles), -1e9
     while tiles:
@@ -134,15 +141,18 @@ def _discard_to_open(knowledge: Knowledge, tiles: int, spare: int, memo: Memo) -
 
 
 @kernel
-def _discard_to_finish(knowledge: Knowledge, after: Public, rest: Tiles, tiles: int) -> int:
+def _discard_to_finish(
+    knowledge: Knowledge, after: Public, rest: Tiles, tiles: int, planner: Planner
+) -> int:
     """`after` and `rest` are the table and the rack once all is laid, now or later."""
     public, hidden, outlook = knowledge.public, unseen(knowledge), new_outlook()
     begin_next_turn(after)
-    look_opened(after, rest, hidden, tiles, outlook)
-    draws_again, closing = draws_left(public, public.seat, public.seat + 1) > 0, new_ranking()
+    draws_again, closing = draws_left(public, public.seat, public.seat + 1) > 0, new_tile_scores()
     waits = public.opened[public.seat] == UNOPENED
-    if waits:
-        _weigh_closing(knowledge, tiles, closing)
+    if draws_again:
+        look_opened(after, rest, hidden, tiles, planner, outlook)
+    if draws_again and waits:
+        _weigh_closing(knowledge, tiles, planner, closing)
     best, most = lowest(tiles), -1e9
     while tiles:
         tile = lowest(tiles)
@@ -159,60 +169,53 @@ def _discard_to_finish(knowledge: Knowledge, after: Public, rest: Tiles, tiles: 
 
 
 @kernel
-def _takes(knowledge: Knowledge, memo: Memo) -> bool:
+def _takes(knowledge: Knowledge, planner: Planner) -> bool:
     """A take would make it open now, which it does only to finish or if it may not get to."""
     public, rack = knowledge.public, own_rack(knowledge)
     if public.opened[public.seat] != UNOPENED or not _can_wait(public, True):
         return True
     taken, plan, outlook = new_public(), new_plan(), new_outlook()
-    copy_record(taken, public)
+    copy_struct(taken, public)
     taken.must_use = offered_tile(public)
     full = plus(rack, 1 << taken.must_use)
-    action = lay_at_once(taken, full, value_of(full, memo), plan)
+    action = lay_at_once(taken, full, value_of(full, planner.memo), planner, plan)
     if taken.must_use == OKEY or size(try_plan(taken, full, plan, new_public())) == 1:
         return True
-    look_unopened(public, rack, unseen(knowledge), 1 << NO_DISCARD, memo, outlook)
+    look_unopened(public, rack, unseen(knowledge), 1 << NO_DISCARD, planner.memo, outlook)
     chances = _CHANCES_A_TURN * draws_left(public, public.seat, public.seat)
     opens = 1 - max(1 - outlook.growth[NO_DISCARD].opens, 0) ** chances
     return bool(opens < (_SURE_OF_PAIRS if action == FIRST_PLAN + OPEN_PAIRS else _SURE_OF_RUNS))
 
 
 @kernel
-def _after_drawing(knowledge: Knowledge, memo: Memo) -> int:
+def _after_drawing(knowledge: Knowledge, planner: Planner) -> int:
     public, rack = knowledge.public, own_rack(knowledge)
     plan, after, tiles = new_plan(), new_public(), safe_discards(public, rack)
     unopened = public.opened[public.seat] == UNOPENED
-    value, spare = value_and_spare(rack, memo) if unopened else (0, rack.once)
+    value, spare = value_and_spare(rack, planner.memo) if unopened else (0, rack.once)
     plan.length = 0
-    action = lay_at_once(public, rack, value, plan)
+    action = lay_at_once(public, rack, value, planner, plan)
     rest = try_plan(public, rack, plan, after)
-    if action == NO_ACTION:
+    if action == NO_LAYING:
         if size(rack) == 1:
             return FIRST_FINISH + lowest(rack.once)
         if not unopened:
-            return FIRST_DISCARD + _discard_to_finish(knowledge, after, rack, tiles)
+            return FIRST_DISCARD + _discard_to_finish(knowledge, after, rack, tiles, planner)
         tiles &= spare if tiles & spare else tiles
-        return FIRST_DISCARD + _discard_to_open(knowledge, tiles, spare, memo)
+        return FIRST_DISCARD + _discard_to_open(knowledge, tiles, spare, planner)
     tiles &= rest.once & ALL_FACES
     free = unopened and public.must_use == NO_TILE and size(rest) > 1
     if not (free and tiles and _can_wait(public, False)):
         return action
     if action == FIRST_PLAN + OPEN_PAIRS and tiles & spare:
-        return FIRST_DISCARD + _discard_to_open(knowledge, tiles & spare, spare, memo)
-    return FIRST_DISCARD + _discard_to_finish(knowledge, after, rest, tiles)
+        return FIRST_DISCARD + _discard_to_open(knowledge, tiles & spare, spare, planner)
+    return FIRST_DISCARD + _discard_to_finish(knowledge, after, rest, tiles, planner)
 
 
 @kernel
-def choose(knowledge: Knowledge) -> int:
-    public, memo = knowledge.public, new_memo()
-    clear_memo(memo)
+def hard(knowledge: Knowledge, _seed: int, scratch: Scratch) -> int:
+    public, planner = knowledge.public, new_planner(scratch)
     if public.drawn:
-        return _after_drawing(knowledge, memo)
-    takes = can_use_offered(public, own_rack(knowledge)) and _takes(knowledge, memo)
+        return _after_drawing(knowledge, planner)
+    takes = can_use_offered(public, own_rack(knowledge), planner) and _takes(knowledge, planner)
     return TAKE if takes else blind_start(public)
-
-
-@entry
-def choose_rows(knowledge: Rows[Knowledge], actions: Ints) -> None:
-    for row in range(len(knowledge)):
-        actions[row] = choose(knowledge[row])

@@ -1,18 +1,35 @@
-"""The candidate rows of many seats at once, as arrays."""
+"""A decision's candidates: the turns that a value net chooses among, each with its features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from okey_agents.features import classic, okey101
-from okey_env.core.records import Array, FloatGrid, Floats, Ints, Rows, as_array, as_rows, dtype_of
 from okey_env.core.state import Knowledge
+from okey_env.jit import clear_struct, kernel
+from okey_env.jit.structs import Array, Float32, FloatGrid, Int8, Ints, Rows, Scratch, Struct
 
-_GAMES = {"classic": classic, "101": okey101}
+NO_PLAN = -1
 
 
-def feature_count(game: str) -> int:
-    return dtype_of(_GAMES[game].Row).itemsize // np.float32().itemsize
+class Candidate(Struct):
+    action: int  # the next one on the way
+    certain: Float32  # the points of edge that need no estimate
+    plan: Int8  # its table moves, or NO_PLAN
+    last: Int8  # the tile that ends the turn, or NO_TILE if a draw comes first
+    finishes: bool
+    throws_back: bool  # it takes a tile only to discard it again
+
+
+# Writes one seat's rows from a given place on. It returns their end, and the action if none.
+ListKernel = Callable[[Knowledge, FloatGrid, Rows[Candidate], int, Scratch], tuple[int, int]]
+
+
+@kernel
+def note_candidate(candidate: Candidate, action: int, plan: int, last: int) -> Candidate:
+    clear_struct(candidate)
+    candidate.action, candidate.plan, candidate.last = action, plan, last
+    return candidate
 
 
 @dataclass(frozen=True)
@@ -20,9 +37,7 @@ class Candidates:
     """Each seat's rows follow the last seat's. A seat with only one thing to do may have none."""
 
     features: FloatGrid
-    actions: Ints  # of each row: the action that leads towards it
-    finishes: Array  # of each row: whether it is a finish
-    certain: Floats  # of each row: the points of edge that need no estimate
+    turns: Array  # of each row: its Candidate
     sizes: Ints  # of each seat: its rows
     forced: Ints  # of each seat without rows: its action
 
@@ -43,29 +58,12 @@ class Candidates:
             return starts
         is_best = scores == np.repeat(np.maximum.reduceat(scores, starts), self.sizes[self.seats])
         best = np.flatnonzero(is_best)
-        return best[np.searchsorted(best, starts)]
+        best = best[np.searchsorted(best, starts)]
+        # Seats could pass one tile round for ever. Before a draw, the first row is that draw.
+        return np.where(self.turns["throws_back"][best], starts, best)
 
     def actions_of(self, rows: Ints) -> Ints:
         """Every seat's action, given a row for each seat that has any."""
         actions = self.forced.copy()
-        actions[self.seats] = self.actions[rows]
+        actions[self.seats] = self.turns["action"][rows]
         return actions
-
-
-def list_candidates(game: str, knowledge: Rows[Knowledge]) -> Candidates:
-    module = _GAMES[game]
-    room = len(knowledge) * module.MOST_ROWS
-    features = np.empty((room, feature_count(game)), np.float32)
-    actions = np.empty(room, np.int64)
-    ends, forced = np.empty((2, len(knowledge)), np.int64)
-    rows = as_rows(module.Row, features.reshape(-1).view(dtype_of(module.Row)))
-    module.list_rows(knowledge, rows, actions, ends, forced)
-    sizes = np.diff(ends, prepend=0)
-    used = sizes.sum()
-    written = as_array(rows)[:used]
-    certain = np.zeros(used, np.float32)
-    if game == "101":
-        certain[:], written["certain"] = written["certain"], 0
-    return Candidates(
-        features[:used], actions[:used], written["finish"] > 0, certain, sizes, forced
-    )

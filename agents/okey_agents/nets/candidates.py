@@ -7,10 +7,10 @@ import torch
 from torch import nn
 
 from okey_env.core.moves import TAKE
-from okey_env.core.records import Array
 from okey_env.core.tiles import COLOURS, NUMBERS, OKEY, TILES
 from okey_env.encoding import Encoding
 from okey_env.encoding.layout import Layout, size_of
+from okey_env.jit.structs import Array
 
 _NOTHING = -1
 _NEXT, _LEFT = 1, 3

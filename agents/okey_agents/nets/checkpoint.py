@@ -1,7 +1,7 @@
 """The format of trained weights. It needs no torch."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from okey_agents.nets.tensor_files import CheckpointError, Tensors, pack, unpack
 from okey_env.errors import RulesError
 from okey_env.files import write_atomically
 from okey_env.rules import Rules
-from okey_env.words import quote
+from okey_env.words import either, quote
 
 __all__ = ["BEST", "Checkpoint", "CheckpointError"]
 
@@ -56,8 +56,8 @@ class Checkpoint:
         header |= {"game": self.rules.game, "rules": self.rules.to_dict()}
         write_atomically(Path(path), pack(header, self.weights))
 
-    def require(self, kind: str, rules: Rules, encoding: int) -> None:
-        """Refuse weights of another kind of net, for the other game or for other inputs."""
+    def require(self, kind: str, rules: Rules, versions: Collection[int]) -> None:
+        """Refuse weights of another kind of net, for the other game or for unknown inputs."""
         if self.rules.game != rules.game:
             raise CheckpointError(
                 f"{self.source} was trained for the game {self.rules.game}, "
@@ -65,10 +65,10 @@ class Checkpoint:
             )
         if self.kind != kind:
             raise CheckpointError(f"{self.source} holds a {self.kind} net, not a {kind} net")
-        if self.encoding != encoding:
+        if self.encoding not in versions:
             raise CheckpointError(
                 f"{self.source} was trained on encoding {self.encoding}, "
-                f"and this release has encoding {encoding}"
+                f"and this release has encoding {either(map(str, versions))}"
             )
 
     def require_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> None:

@@ -8,14 +8,13 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import on_stack
-from okey_env.core.records import Array, FloatGrid, Floats, Ints, Record
+from okey_env.jit import entry, kernel, on_stack
+from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Struct
 
 MAX_WIDTH = 1024
 
 
-class _Layers(Record):
+class _Layers(Struct):
     inputs: Annotated[Array, np.float32, MAX_WIDTH]  # those that are not zero
     places: Annotated[Array, np.uint64, MAX_WIDTH]
     sums: Annotated[Array, np.float32, MAX_WIDTH]

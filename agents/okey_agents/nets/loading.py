@@ -4,14 +4,14 @@ import os
 
 from okey_agents.nets import value
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
-from okey_agents.planned import Agent
+from okey_agents.protocol import BatchAgent
 from okey_env.rules import RulesLike, as_rules
 from okey_env.words import quote
 
 
 def load_checkpoint(
     source: str | os.PathLike[str] | Checkpoint, rules: RulesLike, seed: int = 0
-) -> Agent:
+) -> BatchAgent:
     """A PlannedAgent, unless the net was trained on atomic actions."""
     checkpoint = source if isinstance(source, Checkpoint) else Checkpoint.read(source)
     rules = as_rules(rules)

@@ -1,7 +1,7 @@
 """Policy nets as agents: each plays the legal action that its net scores highest."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,13 @@ from torch import nn
 
 from okey_agents.nets.candidates import CandidateNet, perceptron
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
-from okey_agents.planned import Agent, AgentError, PlannedAgent
-from okey_env.core.records import Ints, Rows, as_array, as_rows
+from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import BatchAgent
 from okey_env.core.state import Knowledge
-from okey_env.encoding.encoding import VERSION, Encoding
+from okey_env.encoding.encoding import Encoding
+from okey_env.encoding.versions import ENCODERS
 from okey_env.game.view import View
+from okey_env.jit.structs import Ints, Rows
 from okey_env.notation.moves import Move
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import quote
@@ -47,11 +49,11 @@ def load_policy(
     rules: RulesLike,
     seed: int = 0,
     net_type: NetType | None = None,
-) -> Agent:
+) -> BatchAgent:
     """The agent of a policy checkpoint. A net of your own needs its class as `net_type`."""
     checkpoint = source if isinstance(source, Checkpoint) else Checkpoint.read(source)
     rules = as_rules(rules)
-    checkpoint.require(KIND, rules, VERSION)
+    checkpoint.require(KIND, rules, ENCODERS)
     encoding, net = _rebuilt(checkpoint, rules, net_type)
     load_weights(net, checkpoint)
     policy = Policy(net.eval(), encoding)
@@ -78,7 +80,7 @@ def _rebuilt(
             "returns okey_agents.nets.policy.load_policy(path, rules, seed, TheClass)"
         )
     try:
-        encoding = Encoding(rules, shape["actions"], shape["hints"])
+        encoding = Encoding(rules, shape["actions"], shape["hints"], checkpoint.encoding)
         if net_type is None:
             net_type = NETS[shape["name"]]
             _require_weights_for(checkpoint, encoding, net_type)
@@ -122,22 +124,15 @@ class PolicyAgent(PlannedAgent):
         return self._policy.best_actions(knowledge)
 
 
-class AtomicPolicyAgent:
+class AtomicPolicyAgent(BatchAgent):
     """A net that lays its melds move by move has no planned actions, so it answers views."""
 
     def __init__(self, policy: Policy) -> None:
+        super().__init__(policy.encoding.rules)
         self._policy = policy
 
-    def act(self, view: View) -> Move:
-        return self.act_batch([view])[0]
-
-    def act_batch(self, views: Sequence[View]) -> list[Move]:
-        encoding = self._policy.encoding
-        if not all(view.to_move and view.rules.game == encoding.rules.game for view in views):
-            raise AgentError(f"this agent needs views of {encoding.rules.game} seats that move")
-        if not views:
-            return []
-        rows = np.concatenate([as_array(view.knowledge) for view in views])
-        knowledge = as_rows(Knowledge, rows.view(as_array(views[0].knowledge).dtype))
-        actions = self._policy.best_actions(knowledge).tolist()
-        return [encoding.moves(view, at)[0] for view, at in zip(views, actions, strict=True)]
+    def act_batch(self, views: Iterable[View]) -> list[Move]:
+        views = list(views)
+        actions = self._policy.best_actions(self.knowledge_of(views)).tolist()
+        moves = self._policy.encoding.moves
+        return [moves(view, action)[0] for view, action in zip(views, actions, strict=True)]

@@ -9,8 +9,8 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from okey_agents.planned import AgentError
-from okey_env.core.records import Array
+from okey_agents.protocol import AgentError
+from okey_env.jit.structs import Array
 from okey_env.words import quote
 
 FORMAT = 1

@@ -6,15 +6,16 @@ import os
 import shlex
 import tempfile
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import Any
 
 from okey_agents.outside.process import LineProcess, SilenceError
-from okey_agents.planned import AgentError
+from okey_agents.protocol import FEW_DEALS, AgentError, BatchAgent
 from okey_env.core.moves import DRAW
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.game import Game
 from okey_env.game.view import View
-from okey_env.rules import RulesLike, as_rules
+from okey_env.rules import RulesLike
 
 MOVE_TIMEOUT = 30.0
 FAILURE_FORMAT = 1
@@ -27,18 +28,22 @@ class BotError(AgentError):
     """An outside bot that crashed, hung, flooded its output or gave no legal move."""
 
 
-class CommandAgent:
+class CommandAgent(BatchAgent):
     """Starts the bot at once. `close` ends it and all that it started; so does our own end."""
 
-    slow = True
+    deals_at_once = FEW_DEALS
 
     def __init__(self, command: str, rules: RulesLike, move_timeout: float = MOVE_TIMEOUT) -> None:
-        self.rules = as_rules(rules)
-        self._name = f"cmd:{command}"
+        super().__init__(rules)
+        self._command, self._name = command, f"cmd:{command}"
         self._move_timeout = move_timeout
         # The later moves of a turn, each under a digest of the view that will ask for it.
         self._expected: OrderedDict[bytes, str] = OrderedDict()
         self._process = _start(command)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts a bot of its own."""
+        return CommandAgent, (self._command, self.rules, self._move_timeout)
 
     def act(self, view: View) -> str:
         if not view.to_move:
@@ -55,7 +60,7 @@ class CommandAgent:
             cause = f"answered {_quoted(answer or '')}: {error}"
         raise self._failure(cause, line, answer)
 
-    def act_batch(self, views: Sequence[View]) -> list[str]:
+    def act_batch(self, views: Iterable[View]) -> list[str]:
         return [self.act(view) for view in views]
 
     def close(self) -> None:

@@ -5,7 +5,8 @@ from functools import lru_cache, partial
 from typing import BinaryIO, NoReturn
 
 from okey_agents import load
-from okey_agents.planned import Agent, PlannedAgent
+from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import Agent
 from okey_env.errors import OkeyError
 from okey_env.game.json_text import MAX_BYTES, read_json
 from okey_env.game.view import View

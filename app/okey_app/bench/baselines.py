@@ -6,9 +6,12 @@ from itertools import count
 
 import numpy as np
 
+from okey_agents.arena import Arena
+from okey_agents.baselines.agents import Baseline
 from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import Player
 from okey_app.bench.figures import HANDS, Figure, Work, one_core, repeated
-from okey_app.bench.recorded import GAMES, baseline
+from okey_app.bench.recorded import GAMES
 from okey_env.core.chance import key_for
 from okey_env.tables import Tables
 
@@ -18,25 +21,21 @@ _TABLES = 1024
 def _play(first: PlannedAgent, others: PlannedAgent, rounds: Iterator[int]) -> Work:
     """`first` has seat 0. The starter is drawn at random."""
     tables = Tables(first.rules, _TABLES)
+    seating = np.tile([0, *[first is not others] * 3], (_TABLES, 1))
+    arena = Arena(tables, [Player("first", first), Player("others", others)], seating)
     keys = key_for("bench", next(rounds)) ^ tables.everyone()
     began = one_core()
     tables.deal(tables.everyone(), keys)
-    if first is others:
-        tables.play_out(first.decide)
-    while len(playing := tables.playing()):
-        is_first = tables.column("seat")[playing] == 0
-        for agent, which in ((first, playing[is_first]), (others, playing[~is_first])):
-            if len(which):
-                tables.step(which, np.asarray(agent.decide(tables.know(which))))
+    arena.play()
     return Work(0, _TABLES, one_core() - began)
 
 
 def measure(seconds: float) -> Iterator[Figure]:
     for game in GAMES:
-        medium = baseline("medium", game)
+        medium = Baseline("medium", game)
         line_ups = {
             "medium against itself": medium,
-            "hard against three medium": baseline("hard", game),
+            "hard against three medium": Baseline("hard", game),
         }
         for name, first in line_ups.items():
             run = partial(_play, first, medium, count())

@@ -13,7 +13,7 @@ from torch.distributions import Distribution
 from torch.nn import ReLU
 
 from okey_env import BatchEnv, Encoding
-from okey_env.envs.spaces import flat_space
+from okey_env.envs.options import flat_space
 
 
 class BatchFeed(DummyVecEnv):  # type: ignore[misc]

@@ -4,12 +4,10 @@ import time
 
 import numpy as np
 
-import okey_agents
 import okey_env
-from okey_agents.planned import PlannedAgent
+from okey_agents.baselines.agents import Baseline
 from okey_app.bench.figures import Clock, Work, one_core
-from okey_env.core.records import Array
-from okey_env.errors import OkeyError
+from okey_env.jit.structs import Array
 
 GAMES = ("classic", "101")
 PLAYERS = ("random", "medium")
@@ -17,17 +15,10 @@ PLAYERS = ("random", "medium")
 STEPS = 256
 
 
-def baseline(name: str, game: str) -> PlannedAgent:
-    agent = okey_agents.load(name, game)
-    if not isinstance(agent, PlannedAgent):
-        raise OkeyError(f"{name} is not a built-in agent")
-    return agent
-
-
 class BatchPlay:
     def __init__(self, game: str, player: str, tables: int, steps: int = STEPS) -> None:
         self.game, self.tables, self.hands = game, tables, 0
-        batch, agent = okey_env.BatchEnv(game, tables), baseline(player, game)
+        batch, agent = okey_env.BatchEnv(game, tables), Baseline(player, game)
         batch.reset()
         self.actions: list[Array] = []
         for _ in range(steps):
@@ -52,7 +43,7 @@ class LoopPlay:
     """The usual PettingZoo loop, with its resets and its steps of finished agents."""
 
     def __init__(self, game: str, player: str, hands: int) -> None:
-        self.env, agent = okey_env.env(game), baseline(player, game)
+        self.env, agent = okey_env.env(game), Baseline(player, game)
         self.hands: list[list[int]] = []
         for hand in range(hands):
             self.env.reset(seed=None if hand else 0)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import okey_env
+from okey_agents.baselines.agents import Baseline
 from okey_app.bench.environments import TABLES
 from okey_app.bench.figures import Figure, Work
-from okey_app.bench.recorded import GAMES, BatchPlay, baseline
+from okey_app.bench.recorded import GAMES, BatchPlay
 
 _MANY_TABLES = 10 * TABLES
 _LONG_RUN = 10_000_000
@@ -39,7 +40,7 @@ def _resident_megabytes() -> float:
 def measure_memory(_seconds: float) -> Iterator[Figure]:
     """Only Linux tells a process its present memory without another library."""
     for game in GAMES if sys.platform == "linux" else ():
-        batch, agent = okey_env.BatchEnv(game, TABLES), baseline("easy", game)
+        batch, agent = okey_env.BatchEnv(game, TABLES), Baseline("easy", game)
         batch.reset()
         for _ in range(_WARM_STEPS):
             batch.step(agent.actions(batch))

@@ -5,11 +5,11 @@ from itertools import chain
 
 from okey_env.classic.distance import Reach, measure
 from okey_env.core.moves import FINISH
-from okey_env.core.records import new
 from okey_env.core.state import CLASSIC_RACK, UNOPENED, WITH_PAIRS, WITH_RUNS, Knowledge
 from okey_env.core.tiles import NO_TILE, NUMBERS, OKEY, Tiles
-from okey_env.game.stepping import legal_moves, row_bytes, row_from
+from okey_env.game.stepping import legal_moves
 from okey_env.game.view import View
+from okey_env.jit.structs import new, row_bytes, row_from, scratch
 from okey_env.notation.tiles import heap, listed
 from okey_env.okey101.opening import opening_need
 from okey_env.okey101.value import best_value, most_pairs
@@ -25,7 +25,7 @@ def distance_of(view: View) -> int:
 
 def value_of(view: View) -> int:
     """101: the most that the rack's runs and sets are worth."""
-    return best_value(view.own_tiles)[0]
+    return best_value(view.own_tiles, scratch())
 
 
 def pairs_of(view: View) -> int:
@@ -104,7 +104,7 @@ def _with(view: View, tile: int) -> Tiles:
 def _builds_opening(view: View, tile: int) -> bool:
     if _goes_for_pairs(view):
         return most_pairs(_with(view, tile), _lone_twin(view)) > pairs_of(view)
-    return best_value(_with(view, tile))[0] > value_of(view)
+    return best_value(_with(view, tile), scratch()) > value_of(view)
 
 
 def _can_be_laid(view: View, tile: int) -> bool:

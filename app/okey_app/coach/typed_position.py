@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from okey_app.coach.typed_melds import read_melds
 from okey_app.coach.weighing import view_after
-from okey_env.core.records import as_array, new_rows
 from okey_env.core.state import (
     NO_SEAT,
     PAIR,
@@ -27,6 +26,7 @@ from okey_env.game import fields
 from okey_env.game.fields import OPENED_NAMES
 from okey_env.game.record_form import TILE_COUNT, fill, rack_size, stock_size
 from okey_env.game.view import View
+from okey_env.jit.structs import as_array, new_rows
 from okey_env.notation.melds import Shape, shape_tiles
 from okey_env.notation.tiles import (
     check_colours,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from okey_agents.baselines.agents import Medium
+from okey_agents.baselines.agents import Baseline
 from okey_agents.master import Appraisal
 from okey_env.game.game import Game
 from okey_env.game.view import View
@@ -27,7 +27,7 @@ def gap_between(ahead: Appraisal, behind: Appraisal) -> Gap:
 
 def plain_turn(view: View) -> tuple[Move, ...]:
     """`medium`'s turn. It opens and finishes at once, which the net's shortlist may leave out."""
-    return tuple(Medium(view.rules).turn(view))
+    return tuple(Baseline("medium", view.rules).turn(view))
 
 
 def view_after(view: View, moves: Iterable[str]) -> View:

@@ -51,7 +51,7 @@ def _question(document: object) -> Question:
             hint = did_you_mean(key, _KEYS) or f"; a request has {', '.join(_KEYS)}"
             raise OkeyError(f"unknown key {quote(key)}{hint}")
     view, agent = fields.field(given, "view", fields.mapping), fields.field(given, "agent", _name)
-    optional = fields.stated(given, **_OPTIONAL)
+    optional = fields.optional(given, **_OPTIONAL)
     return Question(View.from_dict(view), agent, **optional)
 
 

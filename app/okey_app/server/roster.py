@@ -1,6 +1,5 @@
 """The agents that a request may name, and their answers."""
 
-import copy
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -9,14 +8,11 @@ from functools import lru_cache
 from okey_agents.master import Master
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
-from okey_agents.planned import Agent, AgentError, PlannedAgent
-from okey_agents.specs import BUILT_IN, is_built_in, load
+from okey_agents.protocol import AgentError, BatchAgent
+from okey_agents.specs import BUILT_IN, RESERVED, built_in, is_built_in
 from okey_app.server.refusals import Reason, RefusalError
 from okey_app.server.request import Question
-from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError
-from okey_env.game.game import Game
-from okey_env.game.view import View
 from okey_env.rules import Rules
 from okey_env.words import did_you_mean, quote
 
@@ -39,7 +35,7 @@ def read_registrations(texts: Iterable[str]) -> dict[str, str]:
                 f"{quote(name)} cannot name an agent: use up to 40 of a-z, 0-9, _, . and -, "
                 "beginning with a letter or a digit"
             )
-        if is_built_in(name) or name in paths:
+        if name in RESERVED or name in paths:
             raise OkeyError(f"there is already an agent named {quote(name)}")
         paths[name] = path.strip()
     return paths
@@ -56,7 +52,7 @@ class Roster:
 
     @property
     def names(self) -> list[str]:
-        return [*BUILT_IN, *self._checkpoints]
+        return list(dict.fromkeys([*BUILT_IN, *self._checkpoints]))
 
     def plays(self, name: str, rules: Rules) -> bool:
         return name not in self._checkpoints or self._checkpoints[name].rules.game == rules.game
@@ -74,15 +70,9 @@ class Roster:
         if question.agent == SEARCHER:
             master = Master(view.rules, question.seed, question.time_ms, time_left=time_left)
             return list(master.turn(view))
-        agent = self._agent(question.agent, view.rules)
-        if not isinstance(agent, PlannedAgent):
-            return _move_by_move(agent, view)
-        # Building a net costs far more than its move, and a seed changes only the key.
-        seeded = copy.copy(agent)
-        seeded.key = key_for("agent", question.seed)
-        return list(seeded.turn(view))
+        return list(self._agent(question.agent, view.rules).seeded(question.seed).turn(view))
 
-    def _load(self, name: str, rules: Rules) -> Agent:
+    def _load(self, name: str, rules: Rules) -> BatchAgent:
         if not self.plays(name, rules):
             raise RefusalError(Reason.WRONG_GAME, f"{name} does not play the game {rules.game}")
         if name in self._checkpoints:
@@ -91,16 +81,6 @@ class Roster:
             hint = did_you_mean(name, self.names) or f"; the agents are {', '.join(self.names)}"
             raise RefusalError(Reason.UNKNOWN_AGENT, f"unknown agent {quote(name)}{hint}")
         try:
-            return load(name, rules)
+            return built_in(name, rules)
         except AgentError as error:
             raise RefusalError(Reason.UNKNOWN_AGENT, error) from None
-
-
-def _move_by_move(agent: Agent, view: View) -> list[str]:
-    """The turn of a net with atomic actions. It ends at a draw, whose tile would be made up."""
-    game = Game.from_view(view, seed=0)
-    moves: list[str] = []
-    while not game.over and game.seat == view.seat and "draw" not in moves:
-        moves.append(agent.act(game.view(view.seat)))
-        game.play(moves[-1])
-    return moves

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from okey_app.server.limits import LEAST_SEED, MAX_TIME_MS, MOST_SEED
 from okey_app.server.refusals import Reason
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, MAX_STOCK
-from okey_env.game.view_input.stated import MAX_HISTORY
+from okey_env.game.view_input.parsing import MAX_HISTORY
 from okey_env.options import GAME_NAMES, OPTIONS, PRESETS, Option
 
 EXAMPLE: dict[str, Any] = {

@@ -9,19 +9,17 @@ from typing import Any
 
 from okey_app.table.racks import Groups, read_group
 from okey_env.core.actions import FIRST_PLAN, PLAN_NAMES
-from okey_env.core.moves import ADD, DISCARD, FINISH, SWAP, Plan
-from okey_env.core.records import new
+from okey_env.core.moves import ADD, DISCARD, FINISH, SWAP
 from okey_env.core.state import RUN, WITH_PAIRS, WITH_RUNS
 from okey_env.core.tiles import OKEY
+from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError
 from okey_env.game.game import Game
-from okey_env.game.stepping import engine_of
 from okey_env.game.view import View
 from okey_env.notation.moves import Move, move_of
 from okey_env.notation.tiles import tile_names
 from okey_env.okey101.melds import swap_price
 from okey_env.okey101.opening import opening_need
-from okey_env.tables import masks_of
 
 
 def after(game: Game, moves: Iterable[str]) -> Game:
@@ -122,11 +120,9 @@ def _need(view: View) -> dict[str, int] | None:
 
 
 def _plans(view: View) -> Iterator[tuple[str, list[Move]]]:
-    offered = masks_of(view.rules, view.knowledge)[0, FIRST_PLAN:]
-    plan = new(Plan)
+    offered = ENGINES[view.rules.game].masks(view.knowledge)[0, FIRST_PLAN:]
     for index in offered.nonzero()[0].tolist():
-        engine_of(view.rules).plan_of(view.public, view.own_tiles, FIRST_PLAN + index, plan)
-        codes = plan.moves[: plan.length].tolist()
+        codes = ENGINES[view.rules.game].plan(view.public, view.own_tiles, FIRST_PLAN + index)
         yield PLAN_NAMES[index], [move_of(code, view.indicator) for code in codes]
 
 

@@ -1,8 +1,8 @@
 """The parts of a score, and a meld's worth, from the engine's own kernels."""
 
 from okey_env.classic.scoring import finish_multiplier, is_seven_pairs, lone_twin
-from okey_env.core.compiler import entry
 from okey_env.core.state import Table, rack_of
+from okey_env.jit import entry
 from okey_env.okey101.melds import worth_of
 from okey_env.okey101.scoring import finish_multiplier as multiplier_101
 from okey_env.okey101.scoring import seat_score

@@ -4,18 +4,17 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.baselines.classic import widest_discards
+from okey_agents.features.v1.heuristics import widest_discards
 from okey_env.classic.distance import Reach, new_reach
 from okey_env.classic.play import measure_rack
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import count, lowest, on_stack
-from okey_env.core.records import Array, Record, Rows
 from okey_env.core.state import MAX_SEATS, Public, Table, left_seat, rack_of
 from okey_env.core.tiles import OKEY_BIT, Tiles, has, how_many, joined, okeys, size
+from okey_env.jit import count, entry, kernel, lowest, on_stack
+from okey_env.jit.structs import Array, Rows, Scratch, Struct
 from okey_eval.luck.draws import Position, mover_rack, percent, seats_to_wait, stock_left
 
 
-class _Seats(Record):
+class _Seats(Struct):
     """The mover's entries are those after its likeliest discard."""
 
     distance: Annotated[Array, np.int64, MAX_SEATS]
@@ -89,7 +88,7 @@ def _describe_seat(table: Table, position: Position, seats: _Seats, seat: int) -
 
 
 @entry
-def describe(tables: Rows[Table], positions: Rows[Position]) -> None:
+def describe(tables: Rows[Table], positions: Rows[Position], _scratch: Scratch) -> None:
     seats, reach = _new_seats(), new_reach()
     for index in range(len(positions)):
         position = positions[index]

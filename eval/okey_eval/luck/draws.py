@@ -4,18 +4,17 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import lowest
-from okey_env.core.records import Array, Int32, Ints, Record, Rows
 from okey_env.core.state import MAX_SEATS, MAX_STOCK, Public, Table, rack_of
 from okey_env.core.tiles import Tiles, copies, minus, plus, size
+from okey_env.jit import entry, kernel, lowest
+from okey_env.jit.structs import Array, Int32, Ints, Rows, Struct
 
 FEATURES = 20
 # A look-up is much quicker than a division.
 _PERCENT_OF_ONE = 100 / np.arange(MAX_STOCK + 1).clip(min=1)
 
 
-class Position(Record):
+class Position(Struct):
     """A table at which the seat to move has just drawn `tile`.
 
     Its rack and the stock are read from here and never from the table: that the features know

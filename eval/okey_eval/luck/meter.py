@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from okey_env.core.records import Ints, Rows, as_array, as_rows, new_rows
 from okey_env.core.state import Table
 from okey_env.core.tiles import TILES
+from okey_env.jit.structs import Ints, Rows, as_array, as_rows, new_rows, scratch
 from okey_env.tables import Tables
 from okey_eval.luck import classic, okey101
 from okey_eval.luck.draws import Position, list_as_they_stand, list_draws
@@ -44,5 +44,5 @@ class LuckMeter:
         for first in range(0, len(which), _BLOCK):
             listed = list_positions(tables, which[first : first + _BLOCK], self._positions)
             positions = as_rows(Position, as_array(self._positions)[:listed])
-            describe(tables, positions)
+            describe(tables, positions, scratch())
             self._value.add_luck(positions, tables, self._notes)

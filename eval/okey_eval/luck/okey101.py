@@ -4,11 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.baselines.okey101 import NO_ACTION, keeping_score, lay_at_once, safe_discards
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.machine import lowest, on_stack
+from okey_agents.features.v1.heuristics import NO_LAYING, keeping_score, lay_at_once, safe_discards
 from okey_env.core.moves import Plan
-from okey_env.core.records import Array, Record, Rows
 from okey_env.core.state import (
     MAX_SEATS,
     UNOPENED,
@@ -34,16 +31,19 @@ from okey_env.core.tiles import (
     points,
     size,
 )
+from okey_env.jit import entry, kernel, lowest, on_stack
+from okey_env.jit.structs import Array, Rows, Scratch, Struct
+from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.melds import playable_faces
 from okey_env.okey101.opening import lone_pair_tile, opening_need
 from okey_env.okey101.planned import try_plan
-from okey_env.okey101.value import Memo, clear_memo, most_pairs, new_memo, value_and_spare, value_of
+from okey_env.okey101.value import Memo, most_pairs, value_and_spare, value_of
 from okey_eval.luck.draws import Position, mover_rack, percent, seats_to_wait, stock_left
 
 _FAR = 60  # points from an opening, beyond which more make no difference
 
 
-class _Seats(Record):
+class _Seats(Struct):
     """The mover's entries are those after its turn, played as `medium` would."""
 
     once: Annotated[Array, np.int64, MAX_SEATS]
@@ -90,11 +90,11 @@ def _likeliest_discard(public: Public, rack: Tiles, spare: int, hidden: Tiles) -
 
 
 @kernel
-def _play_turn(public: Public, position: Position, seats: _Seats, memo: Memo) -> int:
+def _play_turn(public: Public, position: Position, seats: _Seats, planner: Planner) -> int:
     """Fills `seats.after` and the mover's entries, and returns the turn's last tile."""
     rack, seat = mover_rack(position), public.seat
-    value, spare = value_and_spare(rack, memo)
-    if lay_at_once(public, rack, value, seats.plan) == NO_ACTION:
+    value, spare = value_and_spare(rack, planner.memo)
+    if lay_at_once(public, rack, value, planner, seats.plan) == NO_LAYING:
         seats.plan.length = 0
     rack = try_plan(public, rack, seats.plan, seats.after)
     if seats.after.opened[seat] != UNOPENED:
@@ -169,18 +169,17 @@ def _turns_left(public: Public, seat: int) -> int:
 
 
 @entry
-def describe(tables: Rows[Table], positions: Rows[Position]) -> None:
-    seats, memo = _new_seats(), new_memo()
-    clear_memo(memo)
+def describe(tables: Rows[Table], positions: Rows[Position], scratch: Scratch) -> None:
+    seats, planner = _new_seats(), new_planner(scratch)
     for index in range(len(positions)):
         position = positions[index]
         table = tables[position.table]
         public = table.public
         if index == 0 or position.table != positions[index - 1].table:
-            _note_others(table, seats, memo)
-        last = _play_turn(public, position, seats, memo)
+            _note_others(table, seats, planner.memo)
+        last = _play_turn(public, position, seats, planner)
         playable, following = playable_faces(seats.after), next_seat(public, public.seat)
         goes_on = public.stock > 0 and seats.once[public.seat] != 0
-        takes = goes_on and _can_use(seats, following, last, memo)
+        takes = goes_on and _can_use(seats, following, last, planner.memo)
         for seat in range(public.rules.players):
             _describe_seat(position, seats, seat, playable, takes and seat == following)

@@ -10,9 +10,9 @@ from importlib import resources
 
 import numpy as np
 
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.records import FloatGrid, Floats, Rows, as_array
 from okey_env.core.state import MAX_SEATS, Public, Table
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import FloatGrid, Floats, Rows, as_array
 from okey_eval.luck.draws import FEATURES, Position
 from okey_eval.play.seating import SIDE_A, Notes, side_of
 

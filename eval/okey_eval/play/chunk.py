@@ -1,7 +1,6 @@
 """Playing one chunk of deals, with all its tables in step."""
 
 import threading
-import time
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
@@ -9,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from okey_env.core.match import MatchState
-from okey_env.core.records import Array, Ints, as_array, new_rows
+from okey_agents.arena import Arena, needs_history
+from okey_agents.protocol import Player
+from okey_env.core.state import MAX_SEATS
 from okey_env.game.records import record_of
+from okey_env.jit.structs import Array, Ints, as_array, new_rows
 from okey_env.tables import Tables
 from okey_eval.luck.meter import LuckMeter
 from okey_eval.play.counts import SIXTHS, Counts, Outcome, count_hands
-from okey_eval.play.matches import begin_matches, deal_next_hands
-from okey_eval.play.players import Player
 from okey_eval.play.schedule import Schedule
-from okey_eval.play.seating import SIDE_A, SIDE_B, SIDES, Notes, sort_by_mover
+from okey_eval.play.seating import SIDE_A, SIDE_B, SIDES, Notes, note_openings
 from okey_eval.statistics import Numbers
 
 
@@ -29,8 +28,8 @@ class Played:
     outcomes: Array  # a grid of Outcome
     luck: Numbers  # a grid, of zeros unless it was asked for
     counts: Array  # Counts for each side
-    decisions: Ints = field(default_factory=lambda: np.zeros(SIDES, np.int64))
-    seconds: Numbers = field(default_factory=lambda: np.zeros(SIDES))
+    decisions: list[int]
+    seconds: list[float]
     places: Array | None = None  # A's, in a grid, after matches
     cut_short: int = 0
     records: list[dict[str, Any]] = field(default_factory=list)
@@ -61,11 +60,12 @@ class Chunk:
         self._schedule, self._players, self._recorded = schedule, players, recorded
         self._numbers = schedule.tables(deals)
         count, grid = len(self._numbers), (len(deals), schedule.rotations)
-        logged = recorded or any(player.needs_history for player in players)
-        self._tables = Tables(schedule.rules, count, logged=logged)
-        self._matches = new_rows(MatchState, count if schedule.matches else 0)
+        logged = recorded or needs_history(players)
+        self._tables = Tables(schedule.rules, count, logged=logged, matches=schedule.matches)
         self._notes = new_rows(Notes, count)
-        as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
+        of_a = as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
+        seating = np.where(of_a[:, None] >> np.arange(MAX_SEATS) & 1, SIDE_A, SIDE_B)
+        self._arena = Arena(self._tables, players, seating)
         self._outcomes, self._counts = new_rows(Outcome, count), new_rows(Counts, SIDES)
         self._records: list[list[dict[str, Any]]] = [[] for _ in range(count)]
         self._meter = LuckMeter(self._tables, self._notes) if adjust else None
@@ -73,6 +73,8 @@ class Chunk:
             as_array(self._outcomes).reshape(grid),
             as_array(self._notes).reshape(grid)["luck"],
             as_array(self._counts),
+            self._arena.decisions,
+            self._arena.seconds,
         )
 
     def play(self, stop: threading.Event) -> Played:
@@ -82,9 +84,7 @@ class Chunk:
             count_hands(self._tables.rows, self._notes, which, self._outcomes, self._counts)
             if self._recorded:
                 self._record(which)
-            if self._schedule.matches:
-                deal_next_hands(self._matches, which, self._tables.rows)
-                self._tables.log_lengths[:] = 0
+            self._tables.deal_next(self._tables.settle(which))
         if self._schedule.matches:
             self._place()
         self._played.records = [record for table in self._records for record in table]
@@ -92,36 +92,21 @@ class Chunk:
 
     def _deal(self) -> None:
         schedule, tables = self._schedule, self._tables
-        keys, starters = schedule.keys(self._numbers), schedule.starters(self._numbers)
-        if schedule.matches:
-            begin_matches(self._matches, schedule.rules.compiled, keys, starters, tables.rows)
-        else:
-            tables.deal(tables.everyone(), keys, starters)
-            # Duplicate deals have no such luck: it sums to zero over a deal's tables.
-            if self._meter and schedule.independent:
-                self._meter.count_deals()
+        tables.deal(
+            tables.everyone(), schedule.keys(self._numbers), schedule.starters(self._numbers)
+        )
+        # Duplicate deals have no such luck: it sums to zero over a deal's tables.
+        if self._meter and schedule.independent and not schedule.matches:
+            self._meter.count_deals()
 
     def _play_hands(self, stop: threading.Event) -> None:
-        waiting, lengths = np.empty((SIDES, len(self._tables)), np.int64), np.empty(SIDES, np.int64)
         while not stop.is_set():
             if self._meter:
                 self._meter.count_draws()
-            sort_by_mover(self._tables.rows, self._notes, waiting, lengths)
-            sides = [(side, length) for side, length in enumerate(lengths.tolist()) if length]
-            if not sides:
+            note_openings(self._tables.rows, self._notes)
+            if not self._arena.step():
                 return
-            for side, length in sides:
-                self._move(side, waiting[side, :length])
         raise CancelledError
-
-    def _move(self, side: int, which: Ints) -> None:
-        player = self._players[side]
-        question = player.question(self._tables, which)
-        began = time.perf_counter()
-        answer = player.answer(question)
-        self._played.seconds[side] += time.perf_counter() - began
-        self._played.decisions[side] += len(which)
-        player.play(self._tables, which, answer)
 
     def _record(self, which: Ints) -> None:
         schedule, tables = self._schedule, self._tables
@@ -138,9 +123,9 @@ class Chunk:
             self._records[index].append(record)
 
     def _place(self) -> None:
-        matches = as_array(self._matches)
+        matches = as_array(self._tables.matches)
         places = matches["places"][
             self._tables.everyone(), self._numbers % self._schedule.rotations
         ]
         self._played.places = places.reshape(self._played.outcomes.shape)
-        self._played.cut_short = int(np.count_nonzero(~matches["over"]))
+        self._played.cut_short = int(np.count_nonzero(matches["cut_short"]))

@@ -1,27 +1,19 @@
 """What finished hands add to each side's counts."""
 
 from okey_env.classic.scoring import is_seven_pairs, lone_twin
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.records import Ints, Record, Rows
-from okey_env.core.state import (
-    CLASSIC,
-    NO_SEAT,
-    UNOPENED,
-    WITH_PAIRS,
-    Public,
-    Table,
-    rack_of,
-    seen,
-)
+from okey_env.core.state import CLASSIC, UNOPENED, WITH_PAIRS, Public, Table, rack_of, seen
 from okey_env.core.tiles import OKEY, okeys, points
-from okey_env.okey101.opening import seats_opened
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import Ints, Rows, Struct
+from okey_env.objectives import edge_of, won_hand
+from okey_env.okey101.scoring import is_in_one_go
 from okey_eval.play.seating import SIDE_A, Notes, side_of, turn_of_mover
 
 # An edge is a mean over one, two or three opponents, so in sixths of a point it is whole.
 SIXTHS = 6
 
 
-class Counts(Record):
+class Counts(Struct):
     """Sums over all the seats that one side has held."""
 
     seats: int
@@ -43,7 +35,7 @@ class Counts(Record):
     okeys_held: int
 
 
-class Outcome(Record):
+class Outcome(Struct):
     """A's sums over the hands of one table: one hand, or a match."""
 
     hands: int
@@ -70,8 +62,8 @@ def _count_finish(table: Table, counts: Counts) -> None:
     okey, pairs, one_go = _finished_with_okey(table), public.opened[seat] == WITH_PAIRS, False
     if public.rules.game == CLASSIC:
         pairs = is_seven_pairs(rack_of(table, seat), lone_twin(public, seat))
-    elif public.opened_now and not pairs:
-        one_go = seats_opened(public, UNOPENED) == public.rules.players - 1
+    elif public.opened_now:
+        one_go = is_in_one_go(public, public.opened[seat])
     counts.finishes += 1
     counts.plain_finishes += not (okey or pairs or one_go)
     counts.okey_finishes += okey
@@ -102,20 +94,13 @@ def _count_seat(table: Table, noted: Notes, seat: int, counts: Counts) -> None:
 
 @kernel
 def _count_edge(public: Public, players_of_a: int, outcome: Outcome) -> None:
-    own = others = own_seats = 0
+    outcome.hands += 1
     for seat in range(public.rules.players):
         if side_of(public, players_of_a, seat) == SIDE_A:
-            own, own_seats = own + public.scores[seat], own_seats + 1
-        else:
-            others += public.scores[seat]
-    outcome.hands += 1
-    if own_seats == 0:
-        return
-    lead = own * (SIXTHS // own_seats) - others * (SIXTHS // (public.rules.players - own_seats))
-    outcome.seated += 1
-    outcome.sixths += lead if public.rules.game == CLASSIC else -lead
-    if public.finisher != NO_SEAT:
-        outcome.wins += side_of(public, players_of_a, public.finisher) == SIDE_A
+            outcome.seated += 1
+            outcome.sixths += round(SIXTHS * edge_of(public, seat))
+            outcome.wins += won_hand(public, seat)
+            return
 
 
 @entry

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from okey_env.core.chance import key_for, mix
-from okey_env.core.compiler import entry
-from okey_env.core.records import Ints
 from okey_env.errors import OkeyError
+from okey_env.jit import entry
+from okey_env.jit.structs import Ints
 from okey_env.rules import Rules
 
 MOST_HANDS = 10**12

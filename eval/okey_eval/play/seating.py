@@ -1,18 +1,18 @@
-"""Which side has the move at each table, and what the watcher notes as the hand goes on."""
+"""Which side has each seat, and what is noted as a hand goes on."""
 
 from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.compiler import entry, kernel
-from okey_env.core.records import Array, IntGrid, Ints, Record, Rows
-from okey_env.core.state import MAX_SEATS, PLAYING, UNOPENED, Public, Table
+from okey_env.core.state import MAX_SEATS, PLAYING, Public, Table
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import Array, Rows, Struct
 
 SIDES = 2
 SIDE_A, SIDE_B = range(SIDES)
 
 
-class Notes(Record):
+class Notes(Struct):
     """What a finished table does not show by itself."""
 
     players_of_a: int  # a mask of bits
@@ -32,15 +32,9 @@ def turn_of_mover(public: Public) -> int:
 
 
 @entry
-def sort_by_mover(tables: Rows[Table], notes: Rows[Notes], waiting: IntGrid, lengths: Ints) -> None:
-    """List the tables that wait for each side. Call it after every step: it notes openings."""
-    lengths[SIDE_A] = lengths[SIDE_B] = 0
+def note_openings(tables: Rows[Table], notes: Rows[Notes]) -> None:
+    """Call it after every step."""
     for index in range(len(tables)):
         public, noted = tables[index].public, notes[index]
-        if public.end != PLAYING:
-            continue
-        if public.opened[public.seat] != UNOPENED and noted.opened_in[public.seat] == 0:
+        if public.opened_now and noted.opened_in[public.seat] == 0 and public.end == PLAYING:
             noted.opened_in[public.seat] = turn_of_mover(public)
-        side = side_of(public, noted.players_of_a, public.seat)
-        waiting[side, lengths[side]] = index
-        lengths[side] += 1

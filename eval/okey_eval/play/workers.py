@@ -11,11 +11,11 @@ from contextlib import ExitStack, suppress
 from types import TracebackType
 from typing import Self
 
-from okey_agents import load
 from okey_agents.outside import MOVE_TIMEOUT
+from okey_agents.protocol import Player
+from okey_agents.specs import Entrant, name_of, player_of
 from okey_env.errors import OkeyError
 from okey_eval.play.chunk import Chunk, Played
-from okey_eval.play.players import Entrant, Player, name_of, player_for
 from okey_eval.play.schedule import Schedule, require_count
 
 MOST_WORKERS = 1024
@@ -70,7 +70,7 @@ class Workers:
         self._threads.shutdown(cancel_futures=True)
 
     def chunk_size(self, pair: Pair) -> int:
-        deals = min(self._lineups[0][entrant].chunk for entrant in pair)
+        deals = min(self._lineups[0][entrant].agent.deals_at_once for entrant in pair)
         return max(deals // _HANDS_IN_A_MATCH, 1) if self._schedule.matches else deals
 
     def play(self, pair: Pair, firsts: range, **options: bool) -> Iterator[Played]:
@@ -137,9 +137,8 @@ class Workers:
         self._idle.put(lineup)
 
     def _player(self, entrant: Entrant) -> Player:
-        rules, name, agent = self._schedule.rules, name_of(entrant), entrant
-        if isinstance(entrant, str | os.PathLike):
-            agent = load(name, rules, self._schedule.agent_seed, move_timeout=self._move_timeout)
-            if hasattr(agent, "close"):
-                self._agents.callback(agent.close)
-        return player_for(agent, name, rules)
+        schedule = self._schedule
+        player = player_of(entrant, schedule.rules, schedule.agent_seed, self._move_timeout)
+        self._agents.callback(player.close)
+        player.agent.warm_up()
+        return player

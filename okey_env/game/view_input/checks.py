@@ -2,28 +2,20 @@
 
 from collections import Counter
 
-from okey_env.core.state import (
-    END_FINISH,
-    NO_SEAT,
-    PAIR,
-    PLAYING,
-    UNOPENED,
-    WITH_PAIRS,
-    WITH_RUNS,
-)
+from okey_env.core.state import END_FINISH, NO_SEAT, PAIR, PLAYING, UNOPENED, WITH_PAIRS, WITH_RUNS
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import OkeyError
 from okey_env.game.fields import OPENED_NAMES
 from okey_env.game.record_form import TILE_COUNT, stock_size
 from okey_env.game.view_form import Facts
 from okey_env.game.view_input.defaults import full_racks, least_laid, opened_with, worth_laid
-from okey_env.game.view_input.stated import Stated
+from okey_env.game.view_input.parsing import ParsedView
 from okey_env.notation.melds import shape_tiles
 from okey_env.notation.tiles import tile_names
 from okey_env.words import plural, quote
 
 
-def check(view: Stated, facts: Facts) -> None:
+def check(view: ParsedView, facts: Facts) -> None:
     for part in (_game, _result, _melds, _racks, _total, _piles, _copies, _turn, _opening):
         part(view, facts)
 
@@ -33,7 +25,7 @@ def _need(holds: object, message: str) -> None:
         raise OkeyError(message)
 
 
-def _game(view: Stated, facts: Facts) -> None:
+def _game(view: ParsedView, facts: Facts) -> None:
     if view.rules.game == "101":
         _need(facts.shown_by == NO_SEAT, '"shown_by": the twin is shown only in Classic')
     else:
@@ -42,7 +34,7 @@ def _game(view: Stated, facts: Facts) -> None:
         _need(facts.must_use == NO_TILE, '"must_use": a taken tile need not be used in Classic')
 
 
-def _result(view: Stated, facts: Facts) -> None:
+def _result(view: ParsedView, facts: Facts) -> None:
     _need(
         (facts.end == END_FINISH) == (facts.finisher != NO_SEAT),
         'a hand has a "finisher" exactly when its "end" is "finish"',
@@ -53,7 +45,7 @@ def _result(view: Stated, facts: Facts) -> None:
         _need(not any(facts.scores), 'there are "scores", but no "end"')
 
 
-def _melds(view: Stated, facts: Facts) -> None:
+def _melds(view: ParsedView, facts: Facts) -> None:
     for seat, opened in enumerate(facts.opened):
         by_melds = opened_with(facts.melds, seat)
         if opened != by_melds:
@@ -72,7 +64,7 @@ def _melds(view: Stated, facts: Facts) -> None:
             raise OkeyError(f'meld {index}: only the twin, with "indicator_pair", is a pair alone')
 
 
-def _racks(view: Stated, facts: Facts) -> None:
+def _racks(view: ParsedView, facts: Facts) -> None:
     if facts.rack_sizes[view.seat] != len(view.rack):
         raise OkeyError(
             f'"rack" has {plural(len(view.rack), "tile")}, and "rack_sizes" gives '
@@ -90,7 +82,7 @@ def _racks(view: Stated, facts: Facts) -> None:
             raise OkeyError(_wrong_rack(view, facts, seat, least, most))
 
 
-def _wrong_rack(view: Stated, facts: Facts, seat: int, least: int, most: int) -> str:
+def _wrong_rack(view: ParsedView, facts: Facts, seat: int, least: int, most: int) -> str:
     if most < least:
         return f'"melds": seat {seat} has laid more tiles than its rack could spare'
     start = f"the rack of seat {seat} has {plural(facts.rack_sizes[seat], 'tile')}"
@@ -103,7 +95,7 @@ def _wrong_rack(view: Stated, facts: Facts, seat: int, least: int, most: int) ->
     return f"{start}, and with its melds on the table must have from {least} to {most}{when}"
 
 
-def _total(view: Stated, facts: Facts) -> None:
+def _total(view: ParsedView, facts: Facts) -> None:
     piled = sum(map(len, facts.piles))
     parts = {
         "in the stock": facts.stock,
@@ -125,7 +117,7 @@ def _total(view: Stated, facts: Facts) -> None:
         )
 
 
-def _piles(view: Stated, facts: Facts) -> None:
+def _piles(view: ParsedView, facts: Facts) -> None:
     rules = view.rules
     left = (view.seat - 1) % rules.players
     for seat, pile in enumerate(facts.piles):
@@ -137,7 +129,7 @@ def _piles(view: Stated, facts: Facts) -> None:
             )
 
 
-def _copies(view: Stated, facts: Facts) -> None:
+def _copies(view: ParsedView, facts: Facts) -> None:
     names = tile_names(view.indicator)
     own = Counter(view.rack)
     certain = [list(known) for known in facts.known]
@@ -160,7 +152,7 @@ def _copies(view: Stated, facts: Facts) -> None:
         )
 
 
-def _turn(view: Stated, facts: Facts) -> None:
+def _turn(view: ParsedView, facts: Facts) -> None:
     rules = view.rules
     piled = sum(map(len, facts.piles))
     _need(
@@ -182,7 +174,7 @@ def _turn(view: Stated, facts: Facts) -> None:
     )
 
 
-def _opening(view: Stated, facts: Facts) -> None:
+def _opening(view: ParsedView, facts: Facts) -> None:
     mover, limit = facts.mover, view.rules.layoff_limit
     if facts.opened[mover] == WITH_PAIRS and limit:
         _need(facts.adds <= limit, f'the turn has more "adds" than the "layoff_limit" of {limit}')

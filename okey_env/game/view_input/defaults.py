@@ -15,11 +15,11 @@ from okey_env.core.state import (
 from okey_env.core.tiles import NO_TILE, NUMBERS
 from okey_env.game.record_form import rack_size, stock_size
 from okey_env.game.view_form import Facts, Laid
-from okey_env.game.view_input.stated import Stated
+from okey_env.game.view_input.parsing import ParsedView
 from okey_env.rules import Rules
 
 
-def with_defaults(view: Stated) -> Facts:
+def with_defaults(view: ParsedView) -> Facts:
     rules, seats = view.rules, range(view.rules.players)
     values: dict[str, Any] = {
         "melds": [],
@@ -81,7 +81,7 @@ def _close_the_turn(values: dict[str, Any]) -> None:
         values["mover"] = values["finisher"]
 
 
-def _has_drawn(view: Stated, values: dict[str, Any]) -> bool:
+def _has_drawn(view: ParsedView, values: dict[str, Any]) -> bool:
     if values["mover"] == view.seat and values["opened"][view.seat] == UNOPENED:
         return len(view.rack) > rack_size(view.rules)
     # Between turns the stock and the piles together hold one tile more than the stock was dealt.
@@ -95,7 +95,7 @@ def full_racks(rules: Rules, mover: int, drawn: bool, end: int) -> list[int]:
     return [rack_size(rules) + (has_extra and seat == mover) for seat in range(rules.players)]
 
 
-def _rack_sizes(view: Stated, values: dict[str, Any]) -> list[int]:
+def _rack_sizes(view: ParsedView, values: dict[str, Any]) -> list[int]:
     """Each meld is taken to have come from its own seat's rack, as far as the total allows."""
     melds: list[Laid] = values["melds"]
     full = full_racks(view.rules, values["mover"], values["drawn"], values["end"])

@@ -1,7 +1,6 @@
 """From a view's JSON form to a seat's knowledge."""
 
-from okey_env.core.knowledge import imagine, know
-from okey_env.core.records import Rows, as_array, new_rows
+from okey_env.core.knowledge import determinize, know
 from okey_env.core.state import PLAYING, Knowledge, Table
 from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.errors import OkeyError
@@ -9,17 +8,18 @@ from okey_env.game.record_form import fill
 from okey_env.game.view_form import Facts
 from okey_env.game.view_input.checks import check
 from okey_env.game.view_input.defaults import with_defaults
-from okey_env.game.view_input.stated import Stated, read_stated
-from okey_env.game.view_input.told import replayed
+from okey_env.game.view_input.from_history import replayed
+from okey_env.game.view_input.parsing import ParsedView, parse_view
+from okey_env.jit.structs import Rows, as_array, new_rows, scratch
 from okey_env.notation.melds import shape_tiles
 from okey_env.notation.moves import Move
 from okey_env.notation.tiles import heap, tile_names
-from okey_env.okey101.planner import can_complete
+from okey_env.okey101.planner import has_way_out
 from okey_env.rules import Rules
 
 
 def read_view(source: object) -> tuple[Rules, Rows[Knowledge], list[Move] | None]:
-    view = read_stated(source)
+    view = parse_view(source)
     knowledge = new_rows(Knowledge, 1)
     if view.history and view.rules.visible_discards == "all":
         tables, moves = replayed(view)
@@ -32,7 +32,7 @@ def read_view(source: object) -> tuple[Rules, Rows[Knowledge], list[Move] | None
     if view.rules.visible_discards != "all":
         # A server may send piles whole. The seat is told no more than the rules let it see.
         table = new_rows(Table, 1)[0]
-        imagine(knowledge[0], 0, table)
+        determinize(knowledge[0], 0, table)
         know(table, view.seat, knowledge[0])
     return view.rules, knowledge, [] if _is_untouched(facts) else None
 
@@ -43,7 +43,7 @@ def _is_untouched(facts: Facts) -> bool:
     return nothing_done and is_first and facts.end == PLAYING
 
 
-def _write(view: Stated, facts: Facts, knowledge: Knowledge) -> None:
+def _write(view: ParsedView, facts: Facts, knowledge: Knowledge) -> None:
     public, indicator = knowledge.public, view.indicator
     values = facts._asdict()
     piles, melds = values.pop("piles"), values.pop("melds")
@@ -72,11 +72,11 @@ def _write(view: Stated, facts: Facts, knowledge: Knowledge) -> None:
     knowledge.rack_once, knowledge.rack_twice = heap(view.rack, indicator)
 
 
-def _check_way_out(view: Stated, facts: Facts, knowledge: Knowledge) -> None:
+def _check_way_out(view: ParsedView, facts: Facts, knowledge: Knowledge) -> None:
     owes = facts.must_use != NO_TILE or facts.opening
     if not owes or facts.mover != view.seat:
         return
-    if not can_complete(knowledge.public, heap(view.rack, view.indicator)):
+    if not has_way_out(knowledge.public, heap(view.rack, view.indicator), scratch()):
         duty = "make its opening sufficient"
         if facts.must_use != NO_TILE:
             duty = f"use the {tile_names(view.indicator)[facts.must_use]} that it took"

@@ -8,7 +8,7 @@ import torch
 
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
-from okey_agents.planned import Agent
+from okey_agents.protocol import Agent
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_eval.process_group import ProcessGroup

@@ -5,13 +5,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from okey_agents.arena import CALLER
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.policy import KIND, load_policy, load_weights
-from okey_agents.planned import Agent
-from okey_env import BatchEnv
-from okey_env.core.records import Array
+from okey_agents.protocol import Agent
+from okey_env.core.chance import key_for
+from okey_env.envs.episodes import Episodes
+from okey_env.envs.options import Options
+from okey_env.envs.steps import NO_ACTION
 from okey_env.errors import OkeyError
-from okey_train.learners.advantages import Moment, advantages_of
+from okey_env.jit.structs import Array
+from okey_train.learners.advantages import Timestep, advantages_of
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.ppo_nets import ActorCritic
 from okey_train.learners.ppo_settings import PPOSettings
@@ -41,19 +45,20 @@ class PPO(Learner):
         self.settings, self.device = settings, setup.group.device
         options = settings.model_dump(include={"actions", "hints", "reward", "shaping"})
         threads = torch.get_num_threads()
-        self.env = BatchEnv(
-            setup.rules, settings.tables, setup.seed, threads, purpose="train", **options
+        self.env = Episodes(
+            setup.rules, settings.tables, Options(**options), deals_again=True, threads=threads
         )
+        self.env.seed(key_for("train", setup.seed))
         self.net = ActorCritic(settings, self.env.encoding).to(self.device)
         if setup.start:
-            setup.start.require(KIND, setup.rules, self.env.encoding.version)
+            setup.start.require(KIND, setup.rules, [self.env.encoding.version])
             load_weights(self.net.policy, setup.start)
         self.optimizer = torch.optim.Adam(self.net.parameters(), eps=1e-6, fused=True)
         self._random = np.random.default_rng(setup.seed)
-        self._own_seats = setup.league.learner_seats(settings.tables)
         self._choices = self._room_for(settings.tables * settings.horizon)
-        self._out = self.env.reset()
-        self.env.state()
+        self.env.begin()
+        self.env.advance(np.full(settings.tables, NO_ACTION))
+        self.env.states()
 
     def update(self, progress: float) -> Update:
         settings = self.settings
@@ -73,18 +78,20 @@ class PPO(Learner):
     @torch.no_grad()
     def _play(self) -> Array:
         """Fill `_choices` by playing on, and return the rows whose outcome is known."""
-        settings, out, moments, filled = self.settings, self._out, [], 0
+        settings, env, timesteps, filled = self.settings, self.env, [], 0
+        arena, results = self.setup.league.arena(env.tables), env.results
         for _ in range(settings.horizon):
-            is_own = self._own_seats[np.arange(settings.tables), out.seat]
-            has_choice = out.action_mask.sum(axis=1, dtype=np.int16) > 1
-            tables = np.flatnonzero(is_own & has_choice)
+            is_own = arena.seating[env.tables.everyone(), results["seat"]] == CALLER
+            tables = np.flatnonzero(is_own & (env.masks.sum(axis=1, dtype=np.int16) > 1))
             rows = slice(filled, filled := filled + len(tables))
-            actions = out.action_mask.argmax(axis=1)
+            actions = np.where(is_own, env.masks.argmax(axis=1), NO_ACTION)
             actions[tables], values = self._choose(tables, rows)
-            seats = out.seat[tables]
-            out = self.env.step(actions, _played=self.setup.league.play(self.env.tables))
-            moments.append(Moment(tables, seats, values, out.rewards.copy(), out.done.copy()))
-        advantages = advantages_of(moments, settings.discount, settings.gae_lambda)
+            seats = results["seat"][tables]
+            arena.play()
+            env.advance(actions)
+            rewards, done = results["rewards"].copy(), results["done"].copy()
+            timesteps.append(Timestep(tables, seats, values, rewards, done))
+        advantages = advantages_of(timesteps, settings.discount, settings.gae_lambda)
         self._choices.advantage[:filled] = self._tensor(advantages)
         usable = np.flatnonzero(~np.isnan(advantages))
         if len(usable) < 2 * settings.minibatches:
@@ -96,13 +103,13 @@ class PPO(Learner):
 
     def _choose(self, tables: Array, rows: slice) -> tuple[Array, Array]:
         """Draw an action at these tables and note it in `rows`. Returns actions and values."""
-        out, kept = self._out, Choices(*(column[rows] for column in self._choices))
+        env, kept = self.env, Choices(*(column[rows] for column in self._choices))
         if not len(tables):
             return tables, np.zeros(0, np.float32)
-        critic_input = self.net.critic_input(self.env.state(), out.observation)
+        critic_input = self.net.critic_input(env.states(), env.observations)
         which = self._tensor(tables)
-        torch.index_select(self._tensor(out.observation), 0, which, out=kept.observation)
-        torch.index_select(self._tensor(out.action_mask.view(bool)), 0, which, out=kept.mask)
+        torch.index_select(self._tensor(env.observations), 0, which, out=kept.observation)
+        torch.index_select(self._tensor(env.masks.view(bool)), 0, which, out=kept.mask)
         torch.index_select(self._tensor(critic_input), 0, which, out=kept.critic_input)
         log_probabilities = self.net.log_probabilities(kept.observation, kept.mask)
         kept.action[:] = self._draw(log_probabilities)

@@ -7,9 +7,9 @@ from torch import nn
 from okey_agents.nets.candidates import perceptron, plane_columns
 from okey_agents.nets.policy import NETS, NetType
 from okey_agents.specs import imported
-from okey_env.core.records import Array
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
+from okey_env.jit.structs import Array
 from okey_env.words import did_you_mean, either, quote
 from okey_train.learners.ppo_settings import PPOSettings
 

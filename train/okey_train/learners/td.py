@@ -11,14 +11,14 @@ from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from okey_agents.features.candidates import feature_count
-from okey_agents.features.rows import VERSION
+from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.dense import MAX_WIDTH
 from okey_agents.nets.value import KIND, ValueAgent, ValueNet
 from okey_env.core.chance import key_for
+from okey_env.encoding.encoding import one_of
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.td_play import Experience, Hands
@@ -30,6 +30,7 @@ _STEPS_A_MEMORY = 8
 
 
 class TDSettings(Settings):
+    features: int = Field(default=1, description="the version of the net's inputs")
     hidden: list[Annotated[int, Field(ge=1, lt=MAX_WIDTH)]] = Field(
         default=[128, 64], description="the widths of the net's hidden layers"
     )
@@ -59,6 +60,11 @@ class TDSettings(Settings):
     )
     variants_share: Share = Field(default=0.15, description="the share of such steps")
 
+    @field_validator("features")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        return int(one_of('"features"', version, *FEATURES))
+
 
 class _Dense(torch.nn.ModuleList):
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
@@ -76,11 +82,11 @@ class TD(Learner):
         self.settings = settings
         self._variants = [setup.rules.replace(**changes) for changes in settings.variants]
         self._random = np.random.default_rng(key_for("train", setup.seed) % 2**63)
-        self._hidden = settings.hidden
+        self._hidden, self._version = settings.hidden, settings.features
         if setup.start:
             ValueNet(setup.start, setup.rules)
-            self._hidden = setup.start.net["hidden"]
-        widths = [feature_count(setup.rules.game), *self._hidden, 1]
+            self._hidden, self._version = setup.start.net["hidden"], setup.start.encoding
+        widths = [FEATURES[self._version][setup.rules.game].width, *self._hidden, 1]
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
         # Every process must whiten alike, so these hands are not its own.
         first = ValueAgent(
@@ -109,7 +115,7 @@ class TD(Learner):
 
     def _checkpoint(self, weights: Weights) -> Checkpoint:
         arrays = {name: each.cpu().numpy().copy() for name, each in weights.items()}
-        return Checkpoint(KIND, self.setup.rules, VERSION, {"hidden": self._hidden}, arrays)
+        return Checkpoint(KIND, self.setup.rules, self._version, {"hidden": self._hidden}, arrays)
 
     def update(self, progress: float) -> Update:
         settings, rules = self.settings, self.setup.rules

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from okey_agents.nets.value import ValueAgent
-from okey_agents.scores import edges_of
-from okey_env.core.records import FloatGrid, Floats, Ints
+from okey_env.jit.structs import Array, FloatGrid, Floats, Ints
+from okey_env.objectives import EDGE
 from okey_env.rules import points_scale
 from okey_env.tables import Tables
 from okey_train.league import League
@@ -36,9 +36,10 @@ class Hands:
     def __init__(
         self, agent: ValueAgent, league: League | None, count: int, random: np.random.Generator
     ) -> None:
-        self._agent, self._league, self._random = agent, league, random
+        self._agent, self._random = agent, random
         self._scale = points_scale(agent.rules)
         self._tables = Tables(agent.rules, count, logged=bool(league and league.needs_history))
+        self._arena = league.arena(self._tables) if league else None
         self._tables.deal(self._tables.everyone(), random.integers(-(2**63), 2**63, count))
 
     def play(self, temperature: float, random_share: float, trace: float) -> Experience:
@@ -51,21 +52,19 @@ class Hands:
             noise = np.repeat(spread, candidates.sizes) * self._random.gumbel(size=len(values))
             choosing, chosen = which[candidates.seats], candidates.best_rows(values + noise)
             seats, best = tables.column("seat")[choosing], values[candidates.best_rows(values)]
-            features, certain = candidates.features[chosen], candidates.certain[chosen]
+            features, certain = candidates.features[chosen], candidates.turns["certain"][chosen]
             history.append(_Choices(choosing, seats, features, certain, values[chosen], best))
             tables.step(which, candidates.actions_of(chosen))
         return self._returns(history, trace)
 
     def _learner_to_move(self) -> Ints:
-        if self._league:
-            self._league.play(self._tables)
-        return self._tables.playing()
+        return self._arena.play() if self._arena else self._tables.playing()
 
     def _returns(self, history: list[_Choices], trace: float) -> Experience:
-        returns = edges_of(self._tables)
+        returns = self._tables.payoffs(EDGE)
         # A hand may end before the learner has had a choice.
-        features = [np.zeros((0, self._agent.width), np.float32)]
-        targets: list[Floats] = [np.zeros(0, np.float32)]
+        features = [np.zeros((0, self._agent.features.width), np.float32)]
+        targets: list[Array] = [np.zeros(0, np.float32)]
         for moment in reversed(history):
             target = returns[moment.tables, moment.seats]
             features.append(moment.features)

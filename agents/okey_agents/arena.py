@@ -1,0 +1,102 @@
+"""Agents in their seats at many tables. All play between agents goes through here."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import AgentError, Player
+from okey_env.core.loops import player_at
+from okey_env.core.match import MatchState
+from okey_env.core.state import PLAYING, Table
+from okey_env.errors import IllegalMoveError
+from okey_env.game.game import Game
+from okey_env.jit import entry
+from okey_env.jit.structs import HoldsArrays, IntGrid, Ints, Rows
+from okey_env.tables import Tables, as_ints
+
+CALLER = -1  # in a seating: the arena leaves this seat to its caller
+
+
+class IllegalAgentMoveError(AgentError, IllegalMoveError):
+    """An agent's move that breaks a rule."""
+
+
+def needs_history(players: Iterable[Player]) -> bool:
+    """Whether their tables must be logged, since some of them are shown views."""
+    return not all(isinstance(player.agent, PlannedAgent) for player in players)
+
+
+@entry
+def _sort_by_mover(
+    tables: Rows[Table], matches: Rows[MatchState], seating: IntGrid, queues: IntGrid, lengths: Ints
+) -> None:
+    for queue in range(len(lengths)):
+        lengths[queue] = 0
+    for index in range(len(tables)):
+        public = tables[index].public
+        if public.end == PLAYING:
+            mover = seating[index, player_at(matches, public, public.seat)]
+            queues[mover, lengths[mover]] = index
+            lengths[mover] += 1
+
+
+class Arena(HoldsArrays):
+    """`seating[table, seat]` is an index into `players`, or CALLER.
+
+    In a match the seats are those of its first hand. A planned agent is given compiled knowledge,
+    and is trusted. Any other is shown views, and each of its moves is checked.
+    """
+
+    def __init__(self, tables: Tables, players: Sequence[Player], seating: IntGrid) -> None:
+        self.tables, self.players, self.seating = tables, players, as_ints(seating)
+        # Each player's decisions, and its own time for them.
+        self.decisions, self.seconds = [0] * len(players), [0.0] * len(players)
+        # The tables that wait for each player, and last for the caller.
+        self._queues = np.empty((len(players) + 1, len(tables)), np.int64)
+        self._lengths = np.empty(len(players) + 1, np.int64)
+
+    def play(self) -> Ints:
+        """Play until only the caller can move. Return the tables at which it is to."""
+        while self.step():
+            pass
+        return self._queues[CALLER, : self._lengths[CALLER]].copy()
+
+    def step(self) -> bool:
+        """One action at each table that waits for a player. False if there was no such table."""
+        tables = self.tables
+        _sort_by_mover(tables.rows, tables.matches, self.seating, self._queues, self._lengths)
+        lengths = self._lengths.tolist()[:CALLER]
+        for place, length in enumerate(lengths):
+            if length:
+                self._move(place, self._queues[place, :length])
+        return any(lengths)
+
+    def _move(self, place: int, which: Ints) -> None:
+        (name, agent, _), tables = self.players[place], self.tables
+        self.decisions[place] += len(which)
+        if isinstance(agent, PlannedAgent):
+            tables.step(which, self._timed(place, agent.decide, tables.know(which)))
+            return
+        games = [Game.from_table(tables.rules, tables.rows[at], tables.moves(at)) for at in which]
+        moves = self._timed(place, agent.act_batch, [game.view(game.seat) for game in games])
+        if len(moves) != len(games):
+            raise AgentError(f"{name} gave {len(moves)} moves for {len(games)} views")
+        for index, game, move in zip(which.tolist(), games, moves, strict=True):
+            before = len(game.moves)
+            try:
+                game.play(move)
+            except IllegalMoveError as error:
+                rack = " ".join(game.view(game.seat).rack)
+                message = f"{name} made an illegal move, holding {rack}: {error}"
+                raise IllegalAgentMoveError(message, error.code) from None
+            tables.rows[index] = game.tables[0]
+            tables.log_moves(index, [played.code for played in game.moves[before:]])
+
+    def _timed(self, place: int, answer: Callable[[Any], Any], question: Any) -> Any:
+        began = time.perf_counter()
+        answered = answer(question)
+        self.seconds[place] += time.perf_counter() - began
+        return answered

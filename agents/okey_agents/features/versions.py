@@ -1,0 +1,57 @@
+"""Every version of a value net's inputs, by game. A checkpoint names its version, and gets it."""
+
+import numpy as np
+
+from okey_agents.features.candidates import Candidate, Candidates, ListKernel
+from okey_agents.features.v1 import classic, okey101, okey101_row
+from okey_env.core.state import Knowledge
+from okey_env.jit import entry
+from okey_env.jit.structs import (
+    FloatGrid,
+    Ints,
+    Rows,
+    Scratch,
+    Struct,
+    as_array,
+    bytes_in,
+    new_rows,
+    scratch,
+)
+
+
+class Features:
+    """`row` is a struct of floats, and a seat has at most `most_rows` of them."""
+
+    def __init__(self, row: type[Struct], most_rows: int, list_seat: ListKernel) -> None:
+        @entry
+        def list_rows(
+            knowledge: Rows[Knowledge],
+            rows: FloatGrid,
+            turns: Rows[Candidate],
+            sizes: Ints,
+            forced: Ints,
+            scratch: Scratch,
+        ) -> int:
+            at = 0
+            for seat in range(len(knowledge)):
+                end, forced[seat] = list_seat(knowledge[seat], rows, turns, at, scratch)
+                sizes[seat], at = end - at, end
+            return at
+
+        self.width = bytes_in(row) // np.float32().itemsize
+        self._most_rows, self._list_rows = most_rows, list_rows
+
+    def candidates(self, knowledge: Rows[Knowledge]) -> Candidates:
+        room = len(knowledge) * self._most_rows
+        rows, turns = np.empty((room, self.width), np.float32), new_rows(Candidate, room)
+        sizes, forced = np.empty((2, len(knowledge)), np.int64)
+        used = self._list_rows(knowledge, rows, turns, sizes, forced, scratch())
+        return Candidates(rows[:used], as_array(turns)[:used], sizes, forced)
+
+
+FEATURES = {
+    1: {
+        "classic": Features(classic.Row, classic.MOST_ROWS, classic.list_seat),
+        "101": Features(okey101_row.Row, okey101.MOST_ROWS, okey101.list_seat),
+    },
+}

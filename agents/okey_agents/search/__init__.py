@@ -1,0 +1,1 @@
+"""Valuing turns by playing them out on deals that agree with what the seat knows."""

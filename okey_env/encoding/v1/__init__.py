@@ -1,0 +1,1 @@
+"""Encoding 1, which is frozen: planes of floats."""

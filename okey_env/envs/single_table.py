@@ -1,0 +1,165 @@
+"""One table that is also a `Game`, for the AEC and the one-seat environments."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from okey_env.core.knowledge import know
+from okey_env.core.match import STILL_IN
+from okey_env.core.state import Knowledge, Table
+from okey_env.envs.episodes import Episodes
+from okey_env.envs.options import Options
+from okey_env.envs.steps import NO_ACTION
+from okey_env.errors import OkeyError, RecordError
+from okey_env.game.game import Game, seed_key
+from okey_env.game.record_form import rules_at
+from okey_env.game.view import View
+from okey_env.jit.structs import Array, HoldsArrays, as_array, new_rows
+from okey_env.notation.moves import move_of
+from okey_env.rules import Rules
+
+
+class Step(NamedTuple):
+    """Lists are by player. `scores` is None unless a hand has just ended."""
+
+    rewards: list[float]
+    scores: Array | None = None
+    done: bool = False
+    truncated: bool = False
+
+
+class SingleTable(HoldsArrays):
+    """A player is a seat of the episode's first hand, and keeps its number as others leave."""
+
+    def __init__(self, rules: Rules, options: Options) -> None:
+        self.rules = rules
+        self.episodes = Episodes(rules, 1, options, deals_again=False)
+        self.episodes.seed(seed_key("play", None))
+        self.tables, self.encoding = self.episodes.tables, self.episodes.encoding
+        self.in_match = self.episodes.in_match
+        self.player = 0
+        self.was_illegal = False
+        self._game: Game | None = None
+        self._seating: list[int] = []
+        self._last_views: dict[int, View] = {}
+        self._indicator = self._moves_seen = 0
+        self._action = np.zeros(1, np.int64)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        # A copied game has a row of its own.
+        if self._game is not None:
+            self.tables.rows = self._game.tables
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise OkeyError("no hand has been dealt yet: call reset() first")
+        return self._game
+
+    def is_in(self, player: int) -> bool:
+        return player not in self._last_views
+
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
+        """Libraries pass options of their own, so only "record" is read."""
+        record = (options or {}).get("record")
+        recorded = None if record is None else self._recorded(record)
+        if seed is not None:
+            self.episodes.seed(seed_key("play", seed))
+        self.tables.rows = new_rows(Table, 1)
+        self.episodes.begin()
+        self._last_views, self.was_illegal = {}, False
+        if recorded is not None:
+            self.tables.rows = recorded.tables
+            self.tables.log_moves(0, [move.code for move in recorded.moves])
+            self._resume_match(recorded)
+        self._sit_down(recorded)
+
+    def step(self, action: Any) -> Step:
+        self._require_unchanged()
+        self._action[0] = self.encoding.in_range(action)
+        self.episodes.check(self._action)
+        self.was_illegal = bool(self.episodes.illegal[0])
+        self.episodes.advance(self._action)
+        return self._conclude()
+
+    def look(self) -> Step:
+        """Take in the moves that were played on `tables` by others. Call it once after them."""
+        self._action[0] = NO_ACTION
+        self.episodes.advance(self._action)
+        return self._conclude()
+
+    def view(self, player: int) -> View:
+        return self._last_views.get(player) or self.game.view(self._seat_of(player))
+
+    def observe(self, player: int) -> dict[str, Array]:
+        self._require_unchanged()
+        episodes = self.episodes
+        if player == self.player:
+            return {
+                "observation": episodes.observations[0].copy(),
+                "action_mask": episodes.masks[0].copy(),
+            }
+        if not self.is_in(player):
+            return self.encoding.observe(self.view(player))
+        knowledge = new_rows(Knowledge, 1)
+        know(self.tables.rows[0], self._seat_of(player), knowledge[0])
+        observations, masks = self.encoding.encode(knowledge)
+        return {"observation": observations[0], "action_mask": masks[0]}
+
+    def state(self) -> Array:
+        self._require_unchanged()
+        return self.episodes.states().flatten()
+
+    def _seat_of(self, player: int) -> int:
+        return self._seating.index(player)
+
+    def _require_unchanged(self) -> None:
+        if len(self.game.moves) != self._moves_seen:
+            raise OkeyError(
+                "a move was played on the environment's own game: reset it, and try moves on "
+                "game.copy() instead"
+            )
+
+    def _recorded(self, record: Any) -> Game:
+        game = Game.from_record(record)
+        if game.rules != self.rules:
+            raise RecordError(f"the record has {game.rules}, and this environment {self.rules}")
+        if game.over:
+            raise RecordError('the record\'s hand is over: drop some of its "moves" to play on')
+        return game
+
+    def _resume_match(self, game: Game) -> None:
+        if self.in_match:
+            match, public = as_array(self.tables.matches)[0], game.tables[0].public
+            public.seating[: self.rules.players] = range(self.rules.players)
+            match["totals"], match["hand"] = public.totals, public.hand
+
+    def _sit_down(self, game: Game | None = None) -> None:
+        rows = self.tables.rows
+        public = rows[0].public
+        self._game = game or Game(rules_at(self.rules, public), rows, in_match=self.in_match)
+        self._indicator = int(public.indicator)
+        seats = range(self._game.rules.players)
+        self._seating = [int(public.seating[seat]) if self.in_match else seat for seat in seats]
+        self.look()
+
+    def _conclude(self) -> Step:
+        scores, rewards, self.player, done, truncated, hand_over = self.episodes.results.item(0)
+        moves, tables = self.game.moves, self.tables
+        for code in tables.log[0, len(moves) : tables.log_lengths.item()].tolist():
+            moves.append(move_of(code, self._indicator))
+        self._moves_seen = len(moves)
+        players = self.rules.players
+        if not hand_over:
+            return Step(rewards.tolist()[:players])
+        step = Step(rewards.tolist()[:players], scores[:players].copy(), done, truncated)
+        for player in self._seating if self.in_match else ():
+            if self.tables.matches[0].lasted[player] != STILL_IN:
+                self._last_views[player] = self.view(player)
+        if not done:
+            self.tables.rows = new_rows(Table, 1)
+            self.episodes.deal_next()
+            self._sit_down()
+        return step

@@ -1,0 +1,195 @@
+"""An environment's step at many tables: the action, its rewards, and the next observation.
+
+It is one loop, so that a table is still in the core's cache when it is observed. The game and the
+encoding come into it as kernels.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated
+
+import numpy as np
+
+from okey_env.core.actions import FIRST_PLAN, single_move
+from okey_env.core.chance import mix
+from okey_env.core.knowledge import know
+from okey_env.core.loops import ApplyKernel, begin, player_at, write_log
+from okey_env.core.match import MatchState, deal_hand, settle_hand
+from okey_env.core.moves import Plan, new_plan
+from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, RuleSet, Table, new_knowledge, rack_of
+from okey_env.encoding.memory import Memory, ObserveKernel, PotentialKernel, Solved
+from okey_env.jit import clear_struct, entry, kernel
+from okey_env.jit.intrinsics import address_of, prefetch
+from okey_env.jit.structs import (
+    Array,
+    FlagGrid,
+    FloatGrid,
+    IntGrid,
+    Ints,
+    Rows,
+    Scratch,
+    Struct,
+    bytes_in,
+)
+from okey_env.objectives import WIN, payoff, won_match
+
+# In place of an action: the table has been changed from outside, and is only looked at.
+NO_ACTION = -1
+
+
+class Terms(Struct):
+    """What holds for all the episodes of one environment."""
+
+    rules: RuleSet
+    key: int
+    tables: int
+    objective: int
+    reward_scale: float
+    shaping: float
+    deals_again: bool
+    packed_moves: bool  # the actions have been turned into moves already
+
+
+class Episode(Struct):
+    """Table `i` plays the episodes `i`, `i + tables` and so on, whichever thread steps it."""
+
+    next_number: int
+    luck: int  # the key of the next action drawn in place of an illegal one
+    is_fresh: bool  # the hand has no potentials yet
+    potentials: Annotated[Array, np.float64, MAX_SEATS]
+
+
+class StepResult(Struct):
+    """Seats here are the match's players, who never change their numbers."""
+
+    scores: Annotated[Array, np.int64, MAX_SEATS]
+    rewards: Annotated[Array, np.float32, MAX_SEATS]
+    seat: int
+    done: bool
+    truncated: bool
+    hand_over: bool
+
+
+_TABLE_BYTES, _MEMORY_BYTES = bytes_in(Table), bytes_in(Memory)
+_SOLVED_BYTES = MAX_SEATS * bytes_in(Solved)
+
+
+@kernel
+def _begin_episode(
+    terms: Terms, tables: Rows[Table], matches: Rows[MatchState], index: int, episode: Episode
+) -> None:
+    """Episode 0 is the deal of `Game.deal`, or the match of `Match`, for the same seed."""
+    number, key = episode.next_number, mix(terms.key, episode.next_number)
+    episode.next_number += terms.tables
+    episode.luck, episode.is_fresh = mix(key, -4), True
+    if len(matches):
+        key = mix(terms.key, -number) if number else terms.key
+    begin(tables, matches, index, terms.rules, key, NO_SEAT)
+
+
+@entry
+def begin_episodes(
+    terms: Rows[Terms], tables: Rows[Table], matches: Rows[MatchState], episodes: Rows[Episode]
+) -> None:
+    for index in range(len(tables)):
+        _begin_episode(terms[0], tables, matches, index, episodes[index])
+
+
+@kernel
+def _close_hand(
+    terms: Terms, table: Table, matches: Rows[MatchState], index: int, result: StepResult
+) -> None:
+    """Reward a hand that has just ended. In a match, only the match itself is won."""
+    public = table.public
+    for seat in range(public.rules.players):
+        player = player_at(matches, public, seat)
+        result.scores[player] = public.scores[seat]
+        if terms.objective != WIN or not len(matches):
+            result.rewards[player] += payoff(public, seat, terms.objective) / terms.reward_scale
+    result.hand_over = result.done = True
+    if len(matches):
+        match = matches[index]
+        settle_hand(match, table)
+        result.done, result.truncated = match.over or match.cut_short, match.cut_short
+        for player in range(terms.rules.players if terms.objective == WIN else 0):
+            result.rewards[player] += won_match(match, player)
+
+
+@kernel
+def _plan_of(terms: Terms, memory: Memory, action: int, single: Plan) -> Plan:
+    """A plan that the last mask offered, or one move written to `single`."""
+    if action >= FIRST_PLAN and not terms.packed_moves:
+        return memory.plans[action - FIRST_PLAN]
+    single.length, single.moves[0] = 1, action if terms.packed_moves else single_move(action)
+    return single
+
+
+@cache
+def advance_loop(
+    apply: ApplyKernel, observe: ObserveKernel, potential: PotentialKernel
+) -> Callable[..., None]:
+    @kernel
+    def shape(
+        terms: Terms,
+        table: Table,
+        matches: Rows[MatchState],
+        episode: Episode,
+        memory: Memory,
+        result: StepResult,
+        scratch: Scratch,
+    ) -> None:
+        """Reward each seat for the change in its potential, which is zero at a hand's end."""
+        public = table.public
+        for seat in range(public.rules.players):
+            now = 0.0
+            if public.end == PLAYING:
+                now = potential(public, seat, rack_of(table, seat), memory, scratch)
+            gain = 0.0 if episode.is_fresh else now - episode.potentials[seat]
+            episode.potentials[seat] = now
+            result.rewards[player_at(matches, public, seat)] += terms.shaping * gain
+
+    @entry
+    def advance(
+        all_terms: Rows[Terms],
+        tables: Rows[Table],
+        matches: Rows[MatchState],
+        log: IntGrid,
+        lengths: Ints,
+        episodes: Rows[Episode],
+        memories: Rows[Memory],
+        results: Rows[StepResult],
+        observations: FloatGrid,
+        masks: FlagGrid,
+        actions: Ints,
+        scratch: Scratch,
+    ) -> None:
+        terms, knowledge, single = all_terms[0], new_knowledge(), new_plan()
+        for index in range(len(tables)):
+            table, episode = tables[index], episodes[index]
+            memory, result = memories[index], results[index]
+            clear_struct(result)
+            if actions[index] != NO_ACTION:
+                plan = _plan_of(terms, memory, actions[index], single)
+                for step in range(plan.length):
+                    apply(table, plan.moves[step])
+                write_log(log, lengths, index, plan)
+            if terms.shaping:
+                shape(terms, table, matches, episode, memory, result, scratch)
+            if table.public.end != PLAYING:
+                _close_hand(terms, table, matches, index, result)
+            if result.hand_over and terms.deals_again:
+                lengths[index], episode.is_fresh = 0, True
+                if result.done:
+                    _begin_episode(terms, tables, matches, index, episode)
+                else:
+                    deal_hand(matches[index], table)
+                if terms.shaping:
+                    shape(terms, table, matches, episode, memory, result, scratch)
+            episode.is_fresh = False
+            know(table, table.public.seat, knowledge)
+            prefetch(address_of(table) + _TABLE_BYTES, _TABLE_BYTES)
+            prefetch(address_of(memory) + _MEMORY_BYTES, _SOLVED_BYTES)
+            observe(knowledge, memory, observations[index], masks[index], scratch)
+            result.seat = player_at(matches, table.public, table.public.seat)
+
+    return advance

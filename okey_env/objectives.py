@@ -1,0 +1,54 @@
+"""What a seat plays for. Rewards, evaluation, training and search all count by these.
+
+More is better in every one, although 101 itself counts points upwards against a seat.
+"""
+
+from okey_env.core.match import MatchState
+from okey_env.core.state import CLASSIC, NO_SEAT, Public, Table, same_side
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import DoubleGrid, Rows
+
+OBJECTIVES = ("edge", "points", "win")
+EDGE, POINTS, WIN = range(len(OBJECTIVES))
+
+
+@kernel
+def points_of(public: Public, seat: int) -> int:
+    return int(public.scores[seat] if public.rules.game == CLASSIC else -public.scores[seat])
+
+
+@kernel
+def edge_of(public: Public, seat: int) -> float:
+    """The seat's points less the mean of its opponents'."""
+    others = opponents = 0
+    for other in range(public.rules.players):
+        if not same_side(public, seat, other):
+            others += points_of(public, other)
+            opponents += 1
+    return points_of(public, seat) - others / opponents
+
+
+@kernel
+def won_hand(public: Public, seat: int) -> bool:
+    return public.finisher != NO_SEAT and same_side(public, seat, public.finisher)
+
+
+@kernel
+def won_match(match: MatchState, player: int) -> bool:
+    """A shared first place counts."""
+    return bool(match.over and match.places[player] == 1)
+
+
+@kernel
+def payoff(public: Public, seat: int, objective: int) -> float:
+    """Of a hand that is over."""
+    if objective == EDGE:
+        return edge_of(public, seat)
+    return float(points_of(public, seat) if objective == POINTS else int(won_hand(public, seat)))
+
+
+@entry
+def payoff_rows(tables: Rows[Table], objective: int, payoffs: DoubleGrid) -> None:
+    for index in range(len(tables)):
+        for seat in range(tables[index].public.rules.players):
+            payoffs[index, seat] = payoff(tables[index].public, seat, objective)

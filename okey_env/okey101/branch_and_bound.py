@@ -1,0 +1,253 @@
+"""The cheapest choice of pieces that meets a turn's duties, by branch and bound."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from okey_env.core.moves import MAX_PLAN
+from okey_env.core.state import PAIR, SET, WITH_RUNS, Public
+from okey_env.core.tiles import (
+    ALL_FACES,
+    COLOURS,
+    NO_TILE,
+    NUMBERS,
+    OKEY,
+    OKEY_BIT,
+    Tiles,
+    has,
+    in_some_meld,
+    joined,
+    minus,
+    okeys,
+    only,
+    points,
+    size,
+    with_okeys,
+    without,
+)
+from okey_env.jit import count, highest, kernel
+from okey_env.jit.intrinsics import inside
+from okey_env.jit.structs import Array, Scratch, Struct
+from okey_env.okey101.pieces import NEW, NO_PIECE, Piece, Pieces
+from okey_env.okey101.value import Memo, clear_memo, most_pairs, value_of
+
+# Goals. ANY_WAY stops at the first legal turn; the others are the planned actions'.
+ANY_WAY, LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID = range(4)
+IMPOSSIBLE = 1 << 30
+HELD_OKEY = 101
+# More than any rack's points, so that an okey is laid only if the turn's duties need it.
+_PRECIOUS_OKEY = 512
+_LAID_OKEY = 4
+
+
+class Planner(Struct):
+    """All the working memory of 101. Its memo serves every rack that one entry solves."""
+
+    memo: Memo
+    found: Pieces
+    goal: int
+    twin: int  # the tile that is a pair by itself
+    swaps_back: bool  # a taken okey is laid in the first piece, only to be swapped for again
+    has_melds: bool  # the opening has begun, so lay-offs can add to it
+    need: int  # the points or pairs that the opening lacks
+    whole_rack: int  # the tiles in the opening that would leave only the last
+    bonus: int  # for okeys won by swaps
+    best_cost: int
+    best_count: int
+    chosen: Annotated[Array, np.int16, MAX_PLAN]
+    best: Annotated[Array, np.int16, MAX_PLAN]
+
+
+_planner_in = inside(Planner)
+
+
+@kernel
+def new_planner(scratch: Scratch) -> Planner:
+    """It takes all of the scratch memory, so pass it on: a second one would overwrite it."""
+    planner = _planner_in(scratch)
+    clear_memo(planner.memo)
+    return planner
+
+
+class Node(NamedTuple):
+    once: int  # the tiles not yet laid or left
+    twice: int
+    left: int  # how many are left in the rack
+    cost: int
+    worth: int
+    core_size: int
+    early_okeys: int
+    adds: int
+    ends: int
+    depth: int
+
+
+@kernel
+def _lay(planner: Planner, node: Node, index: int) -> Node:
+    piece = planner.found.pieces[index]
+    planner.chosen[node.depth] = index
+    rest = without(Tiles(node.once, node.twice), with_okeys(piece.faces, piece.okeys))
+    rest = minus(rest, piece.faces if piece.doubled else 0)
+    cost = 0
+    if planner.goal == LEAST_LAID:
+        cost = piece.size + _LAID_OKEY * piece.okeys
+    elif planner.goal == LEAST_HELD_BUT_OKEYS:
+        cost = _PRECIOUS_OKEY * piece.okeys
+    return Node(
+        rest.once,
+        rest.twice,
+        node.left,
+        node.cost + cost,
+        node.worth + piece.worth,
+        node.core_size + piece.core_size,
+        node.early_okeys - piece.core_okeys,
+        node.adds - (0 if piece.meld == NEW else piece.size),
+        node.ends | piece.end_bit,
+        node.depth + 1,
+    )
+
+
+@kernel
+def _leave(planner: Planner, node: Node, tiles: Tiles) -> Node:
+    rest = without(Tiles(node.once, node.twice), tiles)
+    cost = 0
+    if planner.goal == LEAST_HELD or planner.goal == LEAST_HELD_BUT_OKEYS:
+        cost = points(tiles) + (HELD_OKEY * okeys(tiles) if planner.goal == LEAST_HELD else 0)
+    return Node(
+        rest.once,
+        rest.twice,
+        node.left + size(tiles),
+        node.cost + cost,
+        node.worth,
+        node.core_size,
+        node.early_okeys,
+        node.adds,
+        node.ends,
+        node.depth,
+    )
+
+
+@kernel
+def _can_lay(node: Node, piece: Piece) -> bool:
+    held = node.twice if piece.doubled else node.once
+    if piece.faces & ~held or piece.end_bit & node.ends:
+        return False
+    if piece.okeys > okeys(Tiles(node.once, node.twice)) or piece.core_okeys > node.early_okeys:
+        return False
+    return piece.meld == NEW or piece.size <= node.adds
+
+
+@kernel
+def _stop(planner: Planner, node: Node) -> None:
+    """Weigh ending the turn's table moves here."""
+    rest = Tiles(node.once, node.twice)
+    node = _leave(planner, node, rest)
+    if node.left == 0 or (node.worth < planner.need and node.core_size != planner.whole_rack):
+        return
+    cost = node.cost - planner.bonus
+    if planner.goal == ANY_WAY:
+        cost = -IMPOSSIBLE
+    elif planner.goal == LEAST_HELD and node.left == 1:
+        # Any finish beats any other turn, and the okey's beats the rest.
+        cost = -IMPOSSIBLE if rest.once == OKEY_BIT else -1
+    if cost < planner.best_cost:
+        planner.best_cost, planner.best_count = cost, node.depth
+        for place in range(node.depth):
+            planner.best[place] = planner.chosen[place]
+
+
+@kernel
+def _most_worth(planner: Planner, rest: Tiles, early_okeys: int) -> int:
+    """A bound on what these tiles can add to the opening."""
+    faces = only(rest, ALL_FACES)
+    tiles = joined(faces, with_okeys(0, early_okeys))
+    if planner.found.opens_with != WITH_RUNS:
+        return most_pairs(tiles, planner.twin)
+    if planner.has_melds:
+        return points(faces) + NUMBERS * early_okeys
+    return value_of(tiles, planner.memo)
+
+
+@kernel
+def _is_hopeless(planner: Planner, node: Node) -> bool:
+    if planner.best_cost == -IMPOSSIBLE:
+        return True
+    rest = Tiles(node.once, node.twice)
+    runs = planner.found.opens_with == WITH_RUNS
+    lacking, cost = planner.need - node.worth, node.cost - planner.bonus
+    if lacking > 0 and not (runs and node.core_size + size(rest) >= planner.whole_rack):
+        if lacking > _most_worth(planner, rest, min(okeys(rest), node.early_okeys)):
+            return True
+        if planner.goal == LEAST_LAID:
+            cost += (lacking + NUMBERS - 1) // NUMBERS if runs else lacking
+    if planner.goal == LEAST_HELD and node.left <= 1:
+        # With a finish in hand, only one that keeps an okey for last is better.
+        return planner.best_cost < 0 and (node.left == 1 or not has(node.once, OKEY))
+    return cost >= planner.best_cost
+
+
+@kernel
+def _descend(planner: Planner, node: Node) -> None:
+    """Branch on the highest tile: each piece that it tops, and then leaving it in the rack."""
+    found = planner.found
+    while True:
+        rest = Tiles(node.once, node.twice)
+        live = found.wild_uses if rest.once & OKEY_BIT else found.plain_uses
+        live |= in_some_meld(rest) if found.opens_with == WITH_RUNS else 0
+        node = _leave(planner, node, only(rest, ALL_FACES & ~live))
+        if _is_hopeless(planner, node):
+            return
+        faces = node.once & ALL_FACES
+        lays_no_more = planner.goal == ANY_WAY or planner.goal == LEAST_LAID
+        if faces == 0 or (lays_no_more and node.worth >= planner.need):
+            _stop(planner, node)
+            if faces and lays_no_more:
+                return
+        top = highest(faces) if faces else OKEY
+        index = found.first[top] if node.once else NO_PIECE
+        while index != NO_PIECE:
+            piece = found.pieces[index]
+            if _can_lay(node, piece) and not piece.needless & node.once:
+                _descend(planner, _lay(planner, node, index))
+            index = piece.next
+        if faces == 0:
+            return
+        node = _leave(planner, node, only(Tiles(node.once, node.twice), 1 << top))
+
+
+@kernel
+def _uses(found: Pieces, piece: Piece, tile: int) -> bool:
+    """Whether laying the piece does the duty of using this taken tile."""
+    if tile == OKEY:
+        return (piece.core_okeys if found.owes_opening else piece.okeys) > 0
+    return has(piece.faces & piece.core if found.owes_opening else piece.faces, tile)
+
+
+@kernel
+def stand_in_face(public: Public, found: Pieces, piece: Piece) -> int:
+    """As a mask, a face of the piece that a taken okey can be laid for and then swapped with."""
+    faces = piece.faces & piece.core if found.owes_opening else piece.faces
+    if piece.kind == PAIR and not piece.doubled:
+        return 0
+    if piece.kind == SET:
+        earlier = 0 if piece.meld == NEW else count(public.melds[piece.meld].real)
+        faces = faces if earlier + count(faces) == COLOURS else 0
+    return faces & -faces
+
+
+@kernel
+def choose_pieces(public: Public, planner: Planner, must_use: int, adds: int) -> None:
+    """Improve on `search.best_cost` with the pieces listed, if they allow it."""
+    found = planner.found
+    root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, adds, 0, 0)
+    if must_use == NO_TILE:
+        _descend(planner, root)
+        return
+    for index in range(found.count):
+        piece = found.pieces[index]
+        if planner.swaps_back:
+            does_duty = stand_in_face(public, found, piece) != 0
+        else:
+            does_duty = _uses(found, piece, must_use)
+        if does_duty and _can_lay(root, piece):
+            _descend(planner, _lay(planner, root, index))
