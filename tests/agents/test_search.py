@@ -1,0 +1,57 @@
+"""Search: the choices that it improves, and the deals that it plays on. The indicator is Y5."""
+
+import numpy as np
+import pytest
+
+import okey_agents
+from okey_agents.search.sampling import sample_deals
+from okey_env import Game
+from okey_env.rules import as_rules
+from positions import play, position
+from rule_mixes import random_rules
+
+
+def score_after(spec, game):
+    game = game.copy()
+    for move in okey_agents.load(spec, game.rules).turn(game.view(0)):
+        game.play(move)
+    return game.scores[0]
+
+
+@pytest.mark.parametrize(("rack", "least"), [("R5 K5 Y9", 10), ("K9 R8 B7", 15), ("Y4 R5 Y2", 6)])
+def test_search_sheds_the_highest_tile_with_the_last_discard_where_the_net_errs(rack, least):
+    game = position("101", rack=rack, table=["R1 R2 R3", "0: B1 B2 B3"], opened="runs", stock="")
+    assert score_after("master", game) == least < score_after("champion-1", game)
+
+
+def test_search_feeds_the_next_seat_its_finish_while_two_opponents_have_yet_to_open():
+    game = position(
+        "101", rack="K9 Y1 B13", table=["R1 R2 R3"], opened="runs", others={1: "K7 K8 Y12"}
+    )
+    hand = game.tables[0]
+    hand.public.known_once[1] = hand.rack_once[1]  # all have seen it take these
+    assert okey_agents.load("champion-1", "101").turn(game.view(0)) != ["discard K9"]
+    assert okey_agents.load("master", "101").appraise(game.view(0))[0].moves == ("discard K9",)
+    play(game, "discard K9; take; run K7 K8 K9; finish Y12")
+    assert game.scores == [14, -101, 202, 202]
+
+
+@pytest.mark.parametrize("game_name", ["classic", "101"])
+def test_sampled_deals_give_the_seat_its_own_view(game_name, cases):
+    for rng in cases(10):
+        rules = as_rules(random_rules(rng, game_name))
+        game, medium = Game.deal(rules, seed=rng.randrange(999)), okey_agents.load("medium", rules)
+        view = game.view(game.seat)
+        for _ in range(rng.randrange(60)):
+            if not game.over:
+                view = game.view(game.seat)
+                game.play(medium.act(view))
+        _, deals = sample_deals(view.knowledge, 4, np.random.default_rng(0))
+        for table in deals:
+            sampled = Game.from_table(rules, table, None)
+            seen, tiles = sampled.view(view.seat).to_dict(), []
+            assert {**seen, "history": None} == {**view.to_dict(), "history": None}
+            for seat in range(rules.players):
+                tiles += sampled.view(seat).rack
+                assert len(sampled.view(seat).rack) == seen["rack_sizes"][seat]
+            assert max(map(tiles.count, tiles)) <= 2
