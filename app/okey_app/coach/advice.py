@@ -1,14 +1,16 @@
 """The best few turns from one view, and what the solvers say of its rack."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
-from okey_agents.master import Master
+from okey_agents.master import Appraisal, Master
 from okey_app.coach import rack
 from okey_app.coach.weighing import gap_between, plain_turn, view_after
 from okey_env.core.knowledge import unseen
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import OkeyError
 from okey_env.game.view import View
+from okey_env.notation.moves import Move
 from okey_env.notation.tiles import tile_names, tiles_text
 
 MOST_CHOICES = 5
@@ -83,11 +85,21 @@ def _offer_is_unknown(view: View) -> bool:
 
 def _choices(view: View, seed: int) -> list[Choice]:
     plain = plain_turn(view)
-    appraisals = Master(view.rules, seed).appraise(view, [plain])
+    turns: dict[Hashable, Appraisal] = {}
+    for appraisal in Master(view.rules, seed).appraise(view, [plain]):
+        turns.setdefault(_effect(view, appraisal.moves), appraisal)
     # A player wants to know what the obvious move is worth, however little that is.
-    others = [each for each in appraisals if each.moves != plain]
-    shown = [each for each in appraisals if each not in others[MOST_CHOICES - 1 :]]
+    obvious = turns.get(_effect(view, plain))
+    others = [each for each in turns.values() if each is not obvious]
+    shown = [each for each in turns.values() if each not in others[MOST_CHOICES - 1 :]]
     return [
-        Choice([move.text for move in each.moves], each.value, *gap_between(appraisals[0], each))
+        Choice([move.text for move in each.moves], each.value, *gap_between(shown[0], each))
         for each in shown
     ]
+
+
+def _effect(view: View, turn: tuple[Move, ...]) -> Hashable:
+    """The same for turns that differ only in their order, or in how they lay out a finish."""
+    after = view_after(view, turn).to_dict()
+    table = after.get("scores") or sorted(meld["tiles"] for meld in after["melds"])
+    return turn[-1], after["rack"], after["shown_by"], *table
