@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import socket
 import sys
 from datetime import date
 from itertools import count, islice
@@ -136,6 +137,22 @@ def test_a_record_is_given_only_once_its_hand_is_over(visit):
     assert "error" in visitor.get("replay/match/1")
 
 
+def test_a_move_meant_for_an_earlier_scene_is_not_played(visit):
+    visitor = visit()
+    first = visitor.sit("classic")
+    now = next(scene for scene in visitor.scenes() if "draw" in scene["view"]["legal"])
+    assert visitor.post(f"play?at={first['stamp']}", moves=["draw"])["error"]["code"] == "stale"
+    assert visitor.get("stamp") == now["stamp"]
+    assert visitor.post(f"play?at={now['stamp']}", moves=["draw"])["stamp"] != now["stamp"]
+
+
+def test_connections_send_without_delay():
+    with server.listen(0) as listener, socket.create_connection(listener.getsockname()):
+        connection, _ = listener.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_the_person_cannot_move_for_a_bot(visit):
     visitor = visit()
     visitor.sit("classic", opponents=1)
@@ -220,7 +237,7 @@ def test_the_hint_is_a_legal_turn_and_the_review_finds_a_thrown_okey(visit):
     game.play("discard O")
     visitor.upload(lines_of([game.record()]))
     (moment,) = visitor.get(f"review/file/0?seat={seat}")["moments"]
-    assert (moment["index"], moment["played"]) == (0, ["discard O"])
+    assert (moment["index"], moment["played"]) == (0, [{"verb": "discard", "tiles": "O"}])
 
 
 def test_the_daily_hand_depends_on_the_day_alone():

@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 
 import okey_agents
 from okey_app.table import server
+from okey_app.table.menu import Menu
+from okey_app.table.session import Session
 
 # Most of the tests' time goes into painting without a GPU, so they paint few pixels.
 DESKTOP = {"viewport": {"width": 1024, "height": 700}, "device_scale_factor": 0.25}
@@ -17,18 +19,28 @@ PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobil
 PATIENCE_MS = 300_000
 
 
-def play_out(live):
-    """Play the hand to its end with no page, and the person's seat as `medium` would."""
-    person = okey_agents.load("medium", live.game.rules)
+def seated(game, seed=0):
+    """A session whose match has this position on the table."""
+    session = Session(Menu(), seed)
+    session.start_match(game.rules.game, ["medium"] * 3)
+    session.live.game = game
+    # A position has no deal, and so no record to keep.
+    game.record = lambda: game.view(0).to_dict() | {"seating": [0, 1, 2, 3]}
+    return session
+
+
+def play_out(live, agent="medium"):
+    """Play the hand to its end with no page, and the person's seat as that agent would."""
+    person = okey_agents.load(agent, live.game.rules)
     while not live.game.over:
         live.play(person.turn(live.view)) if live.view.to_move else live.step()
 
 
 @contextmanager
-def served(session):
+def served(session, port=0):
     """Gives the table's address."""
     running = server.server_for(session)
-    with server.listen(0) as listener:
+    with server.listen(port) as listener:
         thread = threading.Thread(target=running.run, args=[[listener]])
         thread.start()
         try:
@@ -70,6 +82,8 @@ def visit(page, address):
     try:
         yield Player(page)
     finally:
+        # The page would go on asking for a server that is gone.
+        page.goto(f"{address}icon.svg")
         page.evaluate("localStorage.clear()")
         page.remove_listener("pageerror", note)
     assert not errors, errors[0]
@@ -101,7 +115,7 @@ class Player:
 
     def drag(self, source, target, across=0.5, down=0.5):
         """With the mouse, from the middle of one element to a point in another."""
-        start, end = self._point(source), self._point(target, across, down)
+        start, end = self.point(source), self.point(target, across, down)
         mouse = self.page.mouse
         mouse.move(**start)
         mouse.down()
@@ -112,7 +126,7 @@ class Player:
         """The same with a finger, for which Playwright has no call of its own."""
         screen = self.page.context.new_cdp_session(self.page)
         for kind, element in (("Start", source), ("Move", target), ("End", None)):
-            points = [self._point(element)] if element else []
+            points = [self.point(element)] if element else []
             screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
 
     @contextmanager
@@ -122,7 +136,7 @@ class Player:
         yield
         self.page.wait_for_function("old => !old.isConnected", arg=stock)
 
-    def _point(self, element, across=0.5, down=0.5):
+    def point(self, element, across=0.5, down=0.5):
         selected = self.page.locator(element) if isinstance(element, str) else element
         box = selected.bounding_box()
         return {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] * down}

@@ -20,6 +20,14 @@ PERSON_NAME = "human"
 DAILY_OPPONENT = "hard"
 
 
+class TableError(OkeyError):
+    """A request that cannot be met. The page has words for its `code` in each language."""
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
 def _dismiss(bot: Agent) -> None:
     """An outside bot has a process to end."""
     if hasattr(bot, "close"):
@@ -42,6 +50,7 @@ class LiveMatch:
         self.players = [PERSON_NAME, *opponents]
         self.match = Match(rules, seed)
         self.records: list[dict[str, Any]] = []
+        self._moves_made = 0
         self._repeatable = seed is not None
         self._bots: dict[tuple[int, Rules], Agent] = {}
         self._deal()
@@ -54,6 +63,11 @@ class LiveMatch:
     @property
     def view(self) -> View:
         return self.game.view(PERSON)
+
+    @property
+    def stamp(self) -> str:
+        """Changes with every move and deal, so a page can tell that it is behind."""
+        return f"{self.hand_id}-{self._moves_made}"
 
     @property
     def seating(self) -> list[int]:
@@ -103,8 +117,9 @@ class LiveMatch:
             # The cause may name tiles of the bot's rack, so the page is not told it.
             print(f"okey: {self.players[player]}: {error}", file=sys.stderr)
             _dismiss(self._bots.pop((player, self.game.rules)))
-            raise OkeyError(
-                f"{self.players[player]} gave no legal move; the terminal of okey play says why"
+            raise TableError(
+                f"{self.players[player]} gave no legal move; the terminal of okey play says why",
+                "bot_failed",
             ) from None
 
     def next_hand(self) -> None:
@@ -134,5 +149,6 @@ class LiveMatch:
 
     def _play(self, move: str) -> None:
         self.game.play(move)
+        self._moves_made += 1
         if self.game.over:
             self.records.append(self.game.record() | {"agents": self.agents})

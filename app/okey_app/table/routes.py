@@ -2,19 +2,17 @@
 
 import json
 from collections.abc import AsyncIterator, Callable
-from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
-from okey_app import coach
-from okey_app.table import aids
-from okey_app.table.live_match import LiveMatch
+from okey_app.table import aids, coaching, laying
+from okey_app.table.live_match import LiveMatch, TableError
 from okey_app.table.racks import Groups
 from okey_app.table.record_file import RecordFile
-from okey_app.table.scenes import Scene, live_scene, replay_scene
+from okey_app.table.scenes import Scene, live_scene, replay_scene, result_scene
 from okey_app.table.session import Session
 from okey_env.core.moves import MAX_PLAN
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, RACK_101
@@ -29,6 +27,16 @@ async def _session(request: Request) -> AsyncIterator[Session]:
 
 
 Locked = Annotated[Session, Depends(_session)]
+
+
+async def _as_seen(session: Locked, at: str | None = None) -> LiveMatch:
+    """A request is meant for the scene with the stamp `at`, and is not tried on a later one."""
+    if at not in (None, session.started().stamp):
+        raise TableError("the table has moved on", "stale")
+    return session.started()
+
+
+Live = Annotated[LiveMatch, Depends(_as_seen)]
 Source = Literal["match", "file"]
 Index = Annotated[int, Path(ge=0)]
 Count = Annotated[int, Query(ge=0)]
@@ -42,7 +50,13 @@ class NewMatch(BaseModel):
     daily: bool = False
 
 
-class Moves(BaseModel):
+class Wish(BaseModel):
+    """`sure` says that the player has been asked, and will give up a finish for this."""
+
+    sure: bool = False
+
+
+class Moves(Wish):
     moves: list[str] = Field(max_length=MAX_PLAN + 1)
 
 
@@ -55,11 +69,11 @@ class Arrangement(BaseModel):
         return groups
 
 
-class Laying(Arrangement):
+class Laying(Arrangement, Wish):
     kind: Literal["runs", "pairs"]
 
 
-class Placing(BaseModel):
+class Placing(Wish):
     tile: str
     meld: int = Field(ge=0, lt=MAX_MELDS)
     end: Literal["low", "high"]
@@ -71,8 +85,19 @@ def _scene_after(live: LiveMatch, act: Callable[[], None]) -> Scene:
     return live_scene(live, since)
 
 
-def _play(live: LiveMatch, choose: Callable[[View], list[str]]) -> Scene:
-    return _scene_after(live, lambda: live.play(choose(live.own_turn())))
+def _play(live: LiveMatch, wish: Wish, choose: Callable[[View], list[str]]) -> Scene:
+    view = live.own_turn()
+    moves = choose(view)
+    if not wish.sure:
+        aids.keep_finish(view, moves)
+    return _scene_after(live, lambda: live.play(moves))
+
+
+@api.get("/stamp")
+async def stamp(request: Request) -> str | None:
+    """Pages ask all the time, so this does not wait for the lock."""
+    live: LiveMatch | None = request.app.state.session.live
+    return live.stamp if live else None
 
 
 @api.get("/session")
@@ -90,50 +115,52 @@ def start(session: Locked, wish: NewMatch) -> Scene:
 
 
 @api.post("/next-hand")
-def next_hand(session: Locked) -> Scene:
-    session.started().next_hand()
-    return live_scene(session.started())
+def next_hand(live: Live) -> Scene:
+    live.next_hand()
+    return live_scene(live)
 
 
 @api.post("/step")
-def step(session: Locked) -> Scene:
-    return _scene_after(session.started(), session.started().step)
+def step(live: Live) -> Scene:
+    return _scene_after(live, live.step)
 
 
 @api.post("/play")
-def play(session: Locked, wish: Moves) -> Scene:
-    return _play(session.started(), lambda _: wish.moves)
+def play(live: Live, wish: Moves) -> Scene:
+    return _play(live, wish, lambda _: wish.moves)
 
 
 @api.post("/lay")
-def lay(session: Locked, wish: Laying) -> Scene:
-    return _play(session.started(), lambda view: aids.laying(view, wish.tiles(view), wish.kind))
+def lay(live: Live, wish: Laying) -> Scene:
+    return _play(live, wish, lambda view: laying.laying(view, wish.tiles(view), wish.kind))
 
 
 @api.post("/place")
-def place(session: Locked, wish: Placing) -> Scene:
+def place(live: Live, wish: Placing) -> Scene:
     def choose(view: View) -> list[str]:
-        return [aids.placing(view, read_tile(wish.tile, view.indicator), wish.meld, wish.end)]
+        return [laying.placing(view, read_tile(wish.tile, view.indicator), wish.meld, wish.end)]
 
-    return _play(session.started(), choose)
+    return _play(live, wish, choose)
 
 
 @api.post("/weigh")
-def weigh(session: Locked, arrangement: Arrangement) -> dict[str, Any]:
-    view = session.started().view
-    return aids.weigh(view, arrangement.tiles(view))
+def weigh(live: Live, arrangement: Arrangement) -> dict[str, Any]:
+    return laying.weigh(live.view, arrangement.tiles(live.view))
 
 
 @api.get("/hint")
-def hint(session: Locked) -> dict[str, Any]:
-    return asdict(coach.advise(session.started().own_turn()))
+def hint(live: Live) -> dict[str, Any]:
+    return coaching.hint(live.own_turn())
+
+
+@api.get("/result/{index}")
+def result(session: Locked, index: Index) -> Scene:
+    return result_scene(session.started(), *session.hand("match", index))
 
 
 @api.get("/review/{source}/{index}")
 def review(session: Locked, source: Source, index: Index, seat: Count = 0) -> dict[str, Any]:
-    _, game = session.hand(source, index)
-    # The game's own record has atomic moves, so a moment's index is a step of the replay.
-    return asdict(coach.review(game.record(), seat))
+    return coaching.review(session.hand(source, index)[1], seat)
 
 
 @api.get("/records", response_class=PlainTextResponse)

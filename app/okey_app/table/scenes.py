@@ -1,10 +1,11 @@
 """What the page is told: the person's side of the match, or one moment of a record."""
 
+from collections import Counter
 from typing import Any
 
 from okey_app.table import racks
 from okey_app.table.aids import aids_for
-from okey_app.table.live_match import LiveMatch
+from okey_app.table.live_match import PERSON, LiveMatch
 from okey_app.table.score_breakdown import score_breakdown
 from okey_env.game.game import Game
 from okey_env.game.view import View
@@ -25,6 +26,7 @@ def live_scene(live: LiveMatch, since: int | None = None) -> Scene:
     return {
         **_scene(view, game, since),
         "id": live.hand_id,
+        "stamp": live.stamp,
         "agents": live.agents,
         "seating": live.seating,
         "aids": aids_for(view),
@@ -36,19 +38,41 @@ def live_scene(live: LiveMatch, since: int | None = None) -> Scene:
     }
 
 
+def result_scene(live: LiveMatch, record: dict[str, Any], game: Game) -> Scene:
+    """One of the match's finished hands, as it ended."""
+    return {
+        **_scene(game.view(PERSON), game, None),
+        "agents": record["agents"],
+        "seating": record["seating"],
+        "match": _sheet(live),
+    }
+
+
 def replay_scene(record: dict[str, Any], whole: Game, step: int, seat: int) -> Scene:
     """The record after `step` atomic moves, seen from one seat but with every rack open."""
     step = min(step, len(whole.moves))
-    game = Game.from_record(whole.record() | {"moves": whole.moves[:step]})
+    game = game_at(whole, step)
     views = [game.view(each) for each in range(game.rules.players)]
     return {
         **_scene(game.view(seat), game, max(step - 1, 0)),
         "agents": _agents(record, len(views)),
         "seating": game.tables[0].public.seating.tolist()[: len(views)],
         "racks": [racks.as_text(racks.by_runs(view), view.indicator) for view in views],
+        "gained": _gained(game_at(whole, step - 1), game) if step else None,
         "step": step,
         "steps": len(whole.moves),
     }
+
+
+def game_at(whole: Game, step: int) -> Game:
+    """The game after so many of its atomic moves."""
+    return Game.from_record(whole.record() | {"moves": whole.moves[:step]})
+
+
+def _gained(before: Game, after: Game) -> str | None:
+    """The tile that one move brought to the mover's rack."""
+    seat = before.seat
+    return next(iter(Counter(after.view(seat).rack) - Counter(before.view(seat).rack)), None)
 
 
 def _scene(view: View, game: Game, since: int | None) -> Scene:

@@ -54,10 +54,13 @@ def build_app(session: Session) -> FastAPI:
 def listen(port: int) -> socket.socket:
     """Port 0 is any free one."""
     try:
-        return socket.create_server((HOST, port))
+        listener = socket.create_server((HOST, port))
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise OkeyError(f"cannot use port {port}: {cause}; choose another with --port") from None
+    # Connections inherit this. Without it each answer's body waits 40 ms for its headers' ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from okey_app.table.live_match import LiveMatch
+from okey_app.table.live_match import LiveMatch, TableError
 from okey_app.table.menu import Menu
 from okey_app.table.record_file import RecordFile
-from okey_env.errors import OkeyError
 from okey_env.game.game import Game
 
 
@@ -19,7 +18,7 @@ class Session:
 
     def started(self) -> LiveMatch:
         if self.live is None:
-            raise OkeyError("no match has been started")
+            raise TableError("no match has been started", "no_match")
         return self.live
 
     def start_match(self, table: str, opponents: Sequence[str]) -> None:
@@ -43,7 +42,7 @@ class Session:
     def hand(self, source: str, index: int) -> tuple[dict[str, Any], Game]:
         """A hand of the open "file", or a finished one of the "match", and its game."""
         if index >= self.hands(source):
-            raise OkeyError(f"there is no hand {index + 1} to show")
+            raise TableError(f"there is no hand {index + 1} to show", "no_hand")
         if source == "file" and self.file:
             return self.file.hand(index)
         record = self.started().records[index]

@@ -4,6 +4,7 @@ import { $ } from "./dom.js";
 import { t } from "./language.js";
 
 const PATIENCE_MS = 3000;
+const PEEK_MS = 20000;
 
 export class Refusal extends Error {
   constructor({ code, message }) {
@@ -15,6 +16,18 @@ export class Refusal extends Error {
 const waiting = $("#waiting");
 let pending = 0;
 
+async function answerTo(path, options) {
+  const headers = { "X-Okey-Table": "1", ...options.headers };
+  const lost = () => {
+    throw new Refusal({ code: "no_server", message: t("no_server") });
+  };
+  const response = await fetch(`api/${path}`, { ...options, headers }).catch(lost);
+  const text = await response.text().catch(lost);
+  if (response.ok) return text;
+  const failure = { code: "server_error", message: t("server_error") };
+  throw new Refusal(text.startsWith('{"error"') ? JSON.parse(text).error : failure);
+}
+
 async function request(path, options = {}) {
   const notice = setTimeout(() => {
     waiting.textContent = t("waiting");
@@ -23,13 +36,7 @@ async function request(path, options = {}) {
   }, PATIENCE_MS);
   pending += 1;
   try {
-    const headers = { "X-Okey-Table": "1", ...options.headers };
-    const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
-      throw new Refusal({ code: "no_server", message: t("no_server") });
-    });
-    if (response.ok) return response;
-    const failure = { error: { code: "server_error", message: t("server_error") } };
-    throw new Refusal((await response.json().catch(() => failure)).error);
+    return await answerTo(path, options);
   } finally {
     clearTimeout(notice);
     pending -= 1;
@@ -40,21 +47,26 @@ async function request(path, options = {}) {
   }
 }
 
-export const get = async (path) => (await request(path)).json();
+export const get = async (path) => JSON.parse(await request(path));
 
-export async function post(path, body = {}) {
+/** A request that the player is not waiting for. */
+export const peek = async (path) =>
+  JSON.parse(await answerTo(path, { signal: AbortSignal.timeout(PEEK_MS) }));
+
+export async function post(path, body = {}, signal = null) {
   const headers = { "Content-Type": "application/json" };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  const options = { method: "POST", headers, body: JSON.stringify(body), signal };
+  return JSON.parse(await request(path, options));
 }
 
 export async function upload(file) {
   const path = `file?name=${encodeURIComponent(file.name)}`;
-  return (await request(path, { method: "POST", body: file })).json();
+  return JSON.parse(await request(path, { method: "POST", body: file }));
 }
 
 export async function download(path, name) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await (await request(path)).blob());
+  link.href = URL.createObjectURL(new Blob([await request(path)]));
   link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);

@@ -1,12 +1,12 @@
 // The master's hint during a hand, and its review afterwards.
 
 import { get } from "./api.js";
-import { button, note } from "./dialogs.js";
-import { el, fill } from "./dom.js";
+import { advise, button } from "./dialogs.js";
+import { $, el, fill } from "./dom.js";
 import { language, say, t } from "./language.js";
 import { changed, live } from "./live.js";
 import { play } from "./moves.js";
-import { complain, parse, turnInWords } from "./narration.js";
+import { complain, reasonFor, turnInWords } from "./narration.js";
 import * as rack from "./rack.js";
 import { goTo } from "./route.js";
 import { tile } from "./tiles.js";
@@ -20,27 +20,36 @@ function points(value, scene) {
   return Math.abs(value).toLocaleString(language(), format);
 }
 
-export async function hint() {
+let asked = null;
+
+/** Settles once the last hint that was asked for is on show. */
+export const pendingHint = () => asked;
+
+export function hint() {
   const { scene } = live;
-  const advice = await get("hint").catch((error) => complain(error, scene));
-  if (!advice || live.scene !== scene || !live.showing) return;
-  const [best, ...others] = advice.choices.slice(0, CHOICES_SHOWN);
+  const isCurrent = () => live.scene === scene && live.showing;
+  asked = get(`hint?at=${scene.stamp}`).then(
+    ({ choices }) => isCurrent() && showHint(scene, choices),
+    (error) => isCurrent() && complain(error, scene),
+  );
+}
+
+function showHint(scene, choices) {
+  const [best, ...others] = choices.slice(0, CHOICES_SHOWN);
   const behind = (choice) =>
     choice.behind <= choice.margin ? t("hint.close") : `−${points(choice.behind, scene)}`;
-  const follow = button("follow", t("hint.play"), () => play(best.moves), "primary");
-  note(
+  const other = (choice) =>
+    el("p.quiet", {}, t("hint.or"), " ", turnInWords(choice.steps), ` (${behind(choice)})`);
+  advise(
     [
-      el("h3", {}, t("hint.title")),
-      el("p.choice", {}, el("b", {}, turnInWords(best.moves)), follow),
-      others.map((choice) =>
-        el("p.choice.quiet", {}, el("span", {}, turnInWords(choice.moves)), behind(choice)),
-      ),
+      el("p", {}, el("strong", {}, t("hint.title")), " ", turnInWords(best.steps)),
+      others.map(other),
     ],
-    "advice",
+    button("follow", t("hint.play"), () => play(best.moves), "primary"),
   );
-  const { verb, tiles } = parse(advice.move);
-  if (verb !== "discard") return;
-  rack.choose(rack.find(tiles[0]));
+  for (const { meld } of best.steps) $(`#meld-${meld}`)?.classList.add("hinted");
+  const [{ verb, tiles }] = best.steps;
+  rack.choose(verb === "discard" ? rack.find(tiles) : null);
   changed();
 }
 
@@ -48,29 +57,28 @@ export async function hint() {
 export function reviewPanel(scene, source, index) {
   const { seat } = scene.view;
   const panel = el("div", { id: "review" }, el("p.quiet", {}, t("review.thinking")));
-  const visit = (moment) => () => goTo({ source, index, seat, step: moment.index });
+  const visit = (moment) => () => goTo({ source, index, seat, step: moment.index, moment });
+  const card = (moment) => {
+    const properties = { onclick: visit(moment), title: t("review.open") };
+    return el("button.card.moment", properties, momentInWords(scene, moment));
+  };
   const show = ({ moments, decisions }) =>
     moments.length
-      ? fill(
-          panel,
-          moments.map((moment) => momentCard(scene, moment, visit(moment))),
-        )
+      ? fill(panel, moments.map(card))
       : fill(panel, el("p.praise", {}, t(decisions ? "review.well_played" : "review.no_choice")));
-  get(`review/${source}/${index}?seat=${seat}`).then(show, ({ message }) =>
-    fill(panel, el("p.quiet", {}, t("problem", { message }))),
+  get(`review/${source}/${index}?seat=${seat}`).then(show, (error) =>
+    fill(panel, el("p.quiet", {}, reasonFor(error))),
   );
   return [el("h3", {}, scene.match ? t("review") : t("review.of", { seat })), panel];
 }
 
-function momentCard(scene, moment, onclick) {
-  const line = (label, moves) => el("span", {}, el("small", {}, t(label)), " ", turnInWords(moves));
+export function momentInWords(scene, moment) {
+  const line = (label, steps) => el("p", {}, el("small", {}, t(label)), " ", turnInWords(steps));
+  const what = say(`moment.${moment.kind}`, { tile: moment.tile && tile(moment.tile) });
   const worth = t("review.worth", { turn: moment.turn, points: points(moment.worth, scene) });
-  return el(
-    "button.card.moment",
-    { onclick, title: t("review.open") },
-    el("strong", {}, say(`moment.${moment.kind}`, { tile: moment.tile && tile(moment.tile) })),
-    el("small", {}, worth),
+  return [
+    el("p", {}, el("strong", {}, what), " ", el("small", {}, worth)),
     line("review.played", moment.played),
     line("review.better", moment.better),
-  );
+  ];
 }

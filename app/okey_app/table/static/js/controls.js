@@ -4,11 +4,11 @@ import { hint } from "./coaching.js";
 import { button } from "./dialogs.js";
 import { $, el, fill } from "./dom.js";
 import { t } from "./language.js";
-import { isLegal, live, myTurn, runBots } from "./live.js";
+import { cueBot, isLegal, live, myTurn } from "./live.js";
 import * as moves from "./moves.js";
 import { prompt } from "./narration.js";
 import * as rack from "./rack.js";
-import { nextButton, showResult } from "./result.js";
+import { nextButton, showResult, wasShown } from "./result.js";
 
 export function drawControls() {
   if (!live.showing) return;
@@ -65,7 +65,7 @@ function actions({ view, aids }) {
   return el(
     "div.cluster",
     {},
-    live.stalled && action("retry", runBots, true, undefined, "primary"),
+    live.stalled && action("retry", cueBot, true, undefined, "primary"),
     isLegal("pass") && action("pass", moves.draw, true),
     view.rules.game === "101"
       ? [laying(view, aids), aids.finish && finish]
@@ -74,34 +74,30 @@ function actions({ view, aids }) {
   );
 }
 
-function laying(view, { plans, finish }) {
+function laying(view, { finish }) {
   const opened = view.opened[view.seat];
   const ready = (myTurn() && live.scale?.ready) || {};
-  const arranged = (kind) => {
+  const aim = opened === "pairs" ? opened : moves.aim();
+  const other = aim === "runs" ? "pairs" : "runs";
+  const arranged = (kind, lay) => {
     const label = t(`action.${opened ? "lay" : "open"}-${kind}`);
-    return action(
-      `lay-${kind}`,
-      () => moves.layArranged(kind),
-      ready[kind],
-      label,
-      !finish && "primary",
-    );
+    return action(`lay-${kind}`, lay, ready[kind], label, !finish && "primary");
   };
-  const planned = (name, id) => plans[name] && action(id, () => moves.layPlanned(name), true);
+  const planned = { lay_all: opened ? "lay-all" : "open-best", open_pairs: "open-best-pairs" };
   return [
-    opened !== "pairs" && arranged("runs"),
-    (ready.pairs || opened === "pairs") && arranged("pairs"),
-    !ready.pairs && planned("open_pairs", "open-pairs"),
-    planned("lay_all", opened ? "lay-all" : "open-best"),
+    arranged(aim, moves.layArranged),
+    ready[other] && arranged(other, () => moves.layArranged(other)),
+    moves.plan() && action(planned[moves.plan()], moves.layPlanned, true),
   ];
 }
 
+// The next hand is offered only after the result, so that no stray tap can skip that.
 const afterwards = (scene) =>
   el(
     "div.cluster.centred",
     {},
     action("result", () => showResult(scene), true),
-    nextButton(scene, "go-on"),
+    wasShown(scene) && nextButton(scene, "go-on"),
   );
 
 function meters({ view, aids }) {
@@ -109,7 +105,7 @@ function meters({ view, aids }) {
   const opened = view.opened[view.seat];
   if (!aids.need || view.end || (opened && !opening)) return null;
   return (opened ? [opened] : ["runs", "pairs"]).map((kind) => {
-    const worth = (live.scale?.worth[kind] ?? 0) + view.opening_worth[view.seat];
+    const worth = live.scale?.worth[kind] ?? view.opening_worth[view.seat];
     const share = Math.min(1, worth / aids.need[kind]);
     return el(
       "span.meter",

@@ -1,4 +1,4 @@
-// The page's one dialog, and its note.
+// The page's one dialog, its note, and the panel of advice.
 
 import { $, el, fill } from "./dom.js";
 import { t } from "./language.js";
@@ -9,6 +9,11 @@ const dialog = $("#dialog");
 let fading;
 
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+// A key that is still held from the last move must not answer what that move brought up.
+dialog.addEventListener(
+  "keydown",
+  (key) => key.repeat && key.key === "Enter" && key.preventDefault(),
+);
 $("#note").addEventListener("click", () => note(null));
 
 export const dialogIsOpen = () => dialog.open;
@@ -18,20 +23,34 @@ export const closeDialog = () => dialog.close();
 export const button = (id, label, onclick, style, more = {}) =>
   el("button.button", { id, onclick, class: [style], ...more }, label);
 
+const closeButton = (id, onclick) =>
+  el("button.close", { id, "aria-label": t("close"), onclick }, "×");
+
 export function openDialog(title, body, buttons = [], style = "") {
-  const close = { id: "close", "aria-label": t("close"), onclick: closeDialog };
   dialog.className = style;
   dialog.setAttribute("aria-labelledby", "dialog-title");
   fill(
     dialog,
-    el("div.heading", {}, el("h2", { id: "dialog-title" }, title), el("button.close", close, "×")),
+    el(
+      "div.heading",
+      {},
+      el("h2", { id: "dialog-title" }, title),
+      closeButton("close", closeDialog),
+    ),
     el("div.body", {}, body),
     el("p.problem", { id: "problem", role: "alert" }),
     buttons.length > 0 && el("div.buttons", {}, buttons),
   );
-  if (dialog.open) return;
-  dialog.showModal();
-  $(".buttons .primary", dialog)?.focus({ preventScroll: true });
+  const keepsFocus = dialog.open && dialog.contains(document.activeElement);
+  if (!dialog.open) dialog.showModal();
+  if (!keepsFocus) $(".buttons .primary", dialog)?.focus({ preventScroll: true });
+}
+
+/** Have `show` fill the open dialog again, scrolled as it is. */
+export function refreshDialog(show) {
+  const top = $(".body", dialog).scrollTop;
+  show();
+  $(".body", dialog).scrollTo({ top });
 }
 
 /** Resolves to the id of the answer, or to null. The last answer is the safe one. */
@@ -53,12 +72,16 @@ export function ask(title, body, answers) {
   });
 }
 
-/** A "bad" note fades, and goes in the dialog if one is open. */
-export function note(content, style = "bad") {
-  const node = $("#note");
+/** A note fades, and goes in the dialog if one is open. */
+export function note(content) {
   clearTimeout(fading);
-  if (content && dialog.open) return fill($("#problem"), content);
-  node.className = style;
-  fill(node, content);
-  if (content && style === "bad") fading = setTimeout(note, NOTE_MS, null);
+  if (dialog.open) fill($("#problem"), content);
+  fill($("#note"), !dialog.open && content);
+  if (content && !dialog.open) fading = setTimeout(note, NOTE_MS, null);
+}
+
+/** Advice takes the prompt's place in the dock, so that it covers nothing. Null closes it. */
+export function advise(content, action = null, onclose = () => advise(null)) {
+  const parts = content && [el("div", {}, content), action, closeButton("close-advice", onclose)];
+  fill($("#advice"), parts);
 }

@@ -42,6 +42,29 @@ addEventListener("pointerdown", ({ target }) => {
 /** Await this before a redraw that nobody asked for: a button replaced mid-press loses its click. */
 export const pressEnded = () => pressing;
 
+const DOUBLE_TAP = { ms: 400, px: 24 };
+const idOf = (node) => node?.closest("[id]")?.id;
+let lastTap = null;
+
+// The first tap of two may bring up another control under the finger. The second is not for that.
+addEventListener(
+  "click",
+  (tap) => {
+    if (!tap.detail) return;
+    const isSecond =
+      lastTap &&
+      (tap.detail > 1 || tap.timeStamp - lastTap.time < DOUBLE_TAP.ms) &&
+      Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < DOUBLE_TAP.px;
+    const isReplaced =
+      isSecond && idOf(document.elementFromPoint(lastTap.x, lastTap.y)) !== lastTap.id;
+    if (isReplaced && idOf(tap.target) !== lastTap.id) tap.stopPropagation();
+    else lastTap = { id: idOf(tap.target), x: tap.x, y: tap.y, time: tap.timeStamp };
+  },
+  { capture: true },
+);
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 const shown = (items) => items.flat(Infinity).filter((item) => item || item === 0);
 
 export const words = (text) => (text ? text.split(" ") : []);

@@ -6,7 +6,8 @@ import { t } from "./language.js";
 import { agentName, cornerOf, isPerson, placeOf, seatName, seatsOf } from "./seats.js";
 import { setOkey, tile, tileGroups, tileLabel, tileRow } from "./tiles.js";
 
-const SMALLEST_TILE_PX = 17;
+const SMALL_TILE_PX = 20;
+const SMALLEST_TILE_PX = 11;
 
 export function drawFelt(scene) {
   const felt = $("#felt");
@@ -14,9 +15,11 @@ export function drawFelt(scene) {
   setOkey(scene.okey);
   document.body.dataset.game = scene.view.rules.game;
   const seats = seatsOf(scene);
+  const others = seats.filter((seat) => seat !== scene.view.seat).map((seat) => plate(scene, seat));
   fill(
     felt,
-    seats.map((seat) => plate(scene, seat)),
+    plate(scene, scene.view.seat),
+    el("div.others", {}, others),
     seats.map((seat) => pile(scene, seat)),
     deck(scene),
     scene.view.rules.game === "101" && melds(scene),
@@ -25,17 +28,23 @@ export function drawFelt(scene) {
   if (scrolled) $("#melds")?.scrollTo({ top: scrolled });
 }
 
-/** Shrink the melds' tiles until all are in sight. Past the smallest size, they scroll. */
+/** Shrink the melds' tiles until all are in sight. Small ones first give up their row per seat. */
 function fitMelds() {
   const melds = $("#melds");
   const first = melds && $(".tile", melds);
   if (!first) return;
-  melds.style.removeProperty("--tile");
-  let size = first.offsetWidth;
-  while (melds.scrollHeight > melds.clientHeight && size > SMALLEST_TILE_PX) {
-    size -= 2;
-    melds.style.setProperty("--tile", `${size}px`);
-  }
+  const shrinkTo = (least) => {
+    melds.style.removeProperty("--tile");
+    const overflows = () => melds.scrollHeight > melds.clientHeight;
+    for (let size = first.offsetWidth - 1; overflows() && size >= least; size -= 1) {
+      melds.style.setProperty("--tile", `${size}px`);
+    }
+    return !overflows();
+  };
+  melds.classList.remove("packed");
+  if (shrinkTo(SMALL_TILE_PX)) return;
+  melds.classList.add("packed");
+  shrinkTo(SMALLEST_TILE_PX);
 }
 
 new ResizeObserver(fitMelds).observe($("#felt"));
@@ -84,18 +93,20 @@ function plate(scene, seat) {
   );
 }
 
-function badges({ view }, seat, open) {
+function badges(scene, seat, open) {
+  const { view } = scene;
+  const known = { title: t("discards"), onclick: () => showDiscards(scene) };
   const opened = view.opened[seat];
   return [
     opened && el("span.badge.good", {}, t(`opened.${opened}`, { n: view.opening_worth[seat] })),
-    opened && el("span.badge", {}, t("tiles", { n: view.rack_sizes[seat] })),
+    opened && !open && el("span.badge", {}, t("tiles", { n: view.rack_sizes[seat] })),
     view.penalties[seat] > 0 &&
       el("span.badge.bad", {}, t("penalty", { points: signed(view.penalties[seat]) })),
     view.shown_by === seat && el("span.badge.good", {}, t("showed")),
     seat !== view.seat &&
       !open &&
       view.known[seat] &&
-      el("span.badge.known", {}, t("holds"), tileRow(view.known[seat])),
+      el("button.badge.known", known, t("holds"), tileRow(view.known[seat])),
   ];
 }
 
@@ -132,6 +143,8 @@ export function showDiscards(scene) {
       {},
       el("h3", {}, avatar(scene, seat), seatName(scene, seat)),
       scene.view.piles[seat] ? tileRow(scene.view.piles[seat]) : el("p.quiet", {}, t("none_yet")),
+      scene.view.known[seat] &&
+        el("p.quiet", {}, t("discards.taken"), " ", tileRow(scene.view.known[seat])),
     ),
   );
   openDialog(t("discards"), [el("p.quiet", {}, t("discards.order")), el("ul.discards", {}, rows)]);
@@ -168,7 +181,8 @@ function melds(scene) {
         tileRow(tiles),
       ),
     );
-    return own.length > 0 && el("div.laid", {}, avatar(scene, seat), el("div", {}, buttons));
+    const owner = { "data-place": placeOf(scene, seat) };
+    return own.length > 0 && el("div.laid", owner, avatar(scene, seat), el("div", {}, buttons));
   });
   return el("div", { id: "melds" }, all.length ? rows : el("p.quiet", {}, t("nobody_opened")));
 }

@@ -1,8 +1,8 @@
 // Taps, drags and keys during play.
 
-import { hint } from "./coaching.js";
+import { hint, pendingHint } from "./coaching.js";
 import { lightUp } from "./controls.js";
-import { dialogIsOpen } from "./dialogs.js";
+import { advise, dialogIsOpen } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { enableDragging } from "./drag.js";
 import { showDiscards } from "./felt.js";
@@ -11,7 +11,6 @@ import * as moves from "./moves.js";
 import * as rack from "./rack.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const press = (selector) => () => $(selector)?.click();
 
 const KEYS = {
   d: () => moves.draw(),
@@ -21,16 +20,20 @@ const KEYS = {
   s: () => moves.show(),
   r: () => moves.sort("runs"),
   p: () => moves.sort("pairs"),
-  o: press("#lay-runs, #lay-pairs"),
-  a: press("#open-best, #lay-all"),
+  o: () => moves.layArranged(),
+  a: () => moves.layPlanned(),
   l: () => showDiscards(live.scene),
   h: hint,
+  escape: () => advise(null),
 };
 
 export function listen() {
   $("#felt").addEventListener("click", (event) => live.showing && tapFelt(event));
   $("#rack").addEventListener("click", (event) => live.showing && tapRack(event));
   document.addEventListener("keydown", (event) => live.showing && !dialogIsOpen() && type(event));
+  // Enter discards, so a button that was clicked must not keep the keyboard's focus.
+  const release = (click) => click.detail && click.target.closest("button") && rack.focus();
+  for (const part of ["header", "main"]) $(part).addEventListener("click", release, true);
   enableDragging((element) => live.showing && pickUp(element));
 }
 
@@ -87,22 +90,34 @@ function putDown(piece, target, point) {
   else if (kind === "meld") moves.place(piece, Number(target.dataset.meld), endOf(target, point));
   else if (kind === "rack") rack.move(piece, rack.slotAt(point));
   rack.choose(null);
-  rearranged();
+  if (kind === "rack") rearranged();
+  else changed();
+}
+
+/** Discard the chosen tile. Without one, follow the hint that is on show. */
+async function enter() {
+  await pendingHint();
+  if (!rack.choice() && $("#follow")) $("#follow").click();
+  else if (rack.choice() || myTurn()) moves.discard();
 }
 
 function type(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const arrow = ARROWS[event.key];
+  const letter = event.key.toLowerCase();
   const onButton = event.target.closest("button");
   if (arrow && event.shiftKey) {
     rack.nudge(...arrow);
     rearranged();
   } else if (arrow) {
-    $("#rack").focus();
+    rack.focus();
     rack.chooseNext(...arrow);
     changed();
-  } else if (event.key === "Enter" && !onButton) moves.discard();
-  else if (event.key.toLowerCase() in KEYS && !event.repeat) KEYS[event.key.toLowerCase()]();
-  else return;
+  } else if (event.repeat) return;
+  else if (event.key === "Enter" && !onButton) enter();
+  else if (letter in KEYS) {
+    rack.focus();
+    KEYS[letter]();
+  } else return;
   event.preventDefault();
 }

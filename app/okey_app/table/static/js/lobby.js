@@ -1,10 +1,10 @@
 // Choosing a game and opponents, the daily hand, or a record to step through.
 
 import { post, upload } from "./api.js";
-import { button, closeDialog, note, openDialog } from "./dialogs.js";
+import { ask, button, closeDialog, note, openDialog, refreshDialog } from "./dialogs.js";
 import { el } from "./dom.js";
 import { t } from "./language.js";
-import { live } from "./live.js";
+import { catchUp, live } from "./live.js";
 import { complain } from "./narration.js";
 import { goTo } from "./route.js";
 import { recall, remember } from "./saved.js";
@@ -15,8 +15,8 @@ let menu;
 let choice;
 
 /** The last choices hold for as long as the command offers the same things. */
-export function setMenu(offered) {
-  menu = offered;
+function recallChoice() {
+  ({ menu } = live);
   const last = recall("lobby");
   const players = tableNamed(menu.table).players;
   const usual = { table: menu.table, players, opponents: Array(3).fill(menu.opponent) };
@@ -28,13 +28,15 @@ const tableNamed = (name) => menu.tables.find((table) => table.name === name);
 function choose(changes) {
   choice = { ...choice, ...changes };
   remember("lobby", { menu: JSON.stringify(menu), choice });
-  showLobby();
+  refreshDialog(showLobby);
 }
 
+const unfinished = () => live.scene && !live.scene.match.over;
+
 export function showLobby() {
+  recallChoice();
   const { teams } = tableNamed(choice.table);
   const counts = { 2: "2", 3: "3", 4: "4" };
-  const unfinished = live.scene && !live.scene.match.over;
   openDialog(
     t("lobby.title"),
     [
@@ -47,7 +49,6 @@ export function showLobby() {
           segmented("players", counts, choice.players, (n) => choose({ players: Number(n) })),
         languageChoice(showLobby),
       ),
-      unfinished && el("p.quiet", {}, t("lobby.replaces")),
     ],
     [
       fileButton(),
@@ -84,6 +85,11 @@ function opponent(at, teams) {
 
 async function start(wish) {
   try {
+    // Another tab may have a match going that this one has not heard of yet.
+    await catchUp();
+    const answers = { deal: t("lobby.deal_anyway"), keep: t("lobby.keep") };
+    const confirm = () => ask(t("lobby.end"), el("p", {}, t("lobby.replaces")), answers);
+    if (unfinished() && (await confirm()) !== "deal") return;
     live.scene = await post("match", { table: choice.table, ...wish });
     goTo(null);
   } catch (error) {

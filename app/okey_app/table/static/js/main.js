@@ -1,22 +1,21 @@
 // Starts the page, and switches between the live table and a replay.
 
-import { get } from "./api.js";
 import { drawControls } from "./controls.js";
-import { button, closeDialog, dialogIsOpen, note } from "./dialogs.js";
-import { $, fill } from "./dom.js";
+import { advise, button, closeDialog, dialogIsOpen, note } from "./dialogs.js";
+import { $, fill, sleep } from "./dom.js";
 import { listen } from "./gestures.js";
 import { speak, t } from "./language.js";
-import { leave, live, sitAt } from "./live.js";
-import { setMenu, showLobby } from "./lobby.js";
-import { pause } from "./motion.js";
+import { leave, live, sitAt, watch } from "./live.js";
+import { showLobby } from "./lobby.js";
+import { pace } from "./motion.js";
 import { complain } from "./narration.js";
-import { narrow } from "./rack.js";
+import * as rack from "./rack.js";
 import { showReplay } from "./replay.js";
 import { showResult, showSheet } from "./result.js";
 import { goTo, route } from "./route.js";
 import { showSettings } from "./settings.js";
 
-const LAST_LOOK_MS = 1200;
+const LAST_LOOK_MS = { usual: 1200, least: 500 };
 
 function drawHeader() {
   fill(
@@ -36,7 +35,8 @@ function drawHeader() {
 
 /** An address may outlive its record, as when the server has been started again. */
 function replayFailed(error) {
-  if (document.body.dataset.state !== "replay") goTo(null);
+  const isGone = ["no_match", "no_hand"].includes(error.code);
+  if (isGone || document.body.dataset.state !== "replay") goTo(null);
   complain(error);
 }
 
@@ -47,6 +47,7 @@ function draw() {
   else if (live.scene) sitAt(live.scene);
   else {
     document.body.dataset.state = "empty";
+    advise(null);
     for (const id of ["#felt", "#title"]) fill($(id));
   }
   drawHeader();
@@ -59,21 +60,25 @@ function arrive() {
 }
 
 live.addEventListener("change", drawControls);
-live.addEventListener("deal", drawHeader);
+live.addEventListener("deal", () => {
+  drawHeader();
+  rack.focus();
+});
+live.addEventListener("replace", ({ detail: before }) => {
+  const isLost = before && !live.scene;
+  if (isLost) goTo(null);
+  else if (!before || !route()) arrive();
+  if (isLost) note(t("restarted"));
+});
 live.addEventListener("end", async () => {
   const { scene } = live;
-  await pause(LAST_LOOK_MS);
+  await sleep(Math.max(LAST_LOOK_MS.usual * pace(), LAST_LOOK_MS.least));
   if (live.showing && live.scene === scene && !dialogIsOpen()) showResult(scene);
 });
 addEventListener("popstate", arrive);
 addEventListener("languagechange", draw);
-narrow.addEventListener("change", draw);
+rack.upright.addEventListener("change", draw);
 listen();
 
 await speak();
-const session = await get("session").catch(complain);
-if (session) {
-  setMenu(session.menu);
-  live.scene = session.scene;
-  arrive();
-}
+watch();

@@ -1,6 +1,6 @@
 // Tiles in flight, so that the eye can follow each move.
 
-import { $, words } from "./dom.js";
+import { $, sleep, words } from "./dom.js";
 import { ghostOf } from "./drag.js";
 import { recall } from "./saved.js";
 import { leftSeat, seatsOf } from "./seats.js";
@@ -13,7 +13,7 @@ const still = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const pace = () => PACES[recall("pace", "normal")] ?? 1;
 
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms * pace()));
+export const pause = (ms) => sleep(ms * pace());
 
 const shift = (from, to) => {
   const [a, b] = [from.getBoundingClientRect(), to.getBoundingClientRect()];

@@ -3,11 +3,38 @@
 import { ask, note } from "./dialogs.js";
 import { el } from "./dom.js";
 import { say, t } from "./language.js";
-import { isLegal, live, rearranged, send } from "./live.js";
+import { advance, isLegal, live, myTurn, rearranged } from "./live.js";
+import { complain } from "./narration.js";
 import * as rack from "./rack.js";
 import { tile } from "./tiles.js";
 
 const nameOf = (piece) => piece.dataset.tile;
+
+/** The server holds back a move that would cost the player a finish, until the player is sure. */
+async function send(path, body, how, at = live.scene.stamp) {
+  note(null);
+  try {
+    await advance(path, body, how, at);
+  } catch (error) {
+    if (!error.code?.match(/^(loses|lesser)_finish$/)) return complain(error, live.scene);
+    const answers = { anyway: t("ask.play_on"), finish: t("action.finish") };
+    const answer = await ask(t("ask.finish"), el("p", {}, t(`ask.${error.code}`)), answers);
+    if (answer === "anyway") send(path, { ...body, sure: true }, how, at);
+    else if (answer === "finish") finish();
+  }
+}
+
+/** Whether the table takes moves now. If not, it says why. */
+function mayLay() {
+  const { view } = live.scene;
+  const rule =
+    (view.rules.game !== "101" && "other_game") ||
+    (view.end && "hand_over") ||
+    (!myTurn() && "not_your_turn") ||
+    (!view.turn.drawn && "not_drawn");
+  if (rule) note(t(`rule.${rule}`));
+  return !rule;
+}
 
 export const play = (moves, how) => send("play", { moves }, how);
 
@@ -26,15 +53,17 @@ export async function discard(piece = rack.choice(), how = {}) {
   if (!piece) return note(t("choose_first"));
   const move = `discard ${nameOf(piece)}`;
   if (!isLegal(move) && isLegal(`finish ${nameOf(piece)}`)) return finish(piece);
+  const { stamp } = live.scene;
   const answer = isLegal(move) ? await secondThoughts(nameOf(piece)) : "discard";
   if (answer === "finish") finish();
-  else if (answer === "discard") play([move], { ...how, leaving: [piece] });
+  if (answer !== "discard") return;
+  send("play", { moves: [move], sure: true }, { ...how, leaving: [piece] }, stamp);
 }
 
 function secondThoughts(name) {
   const { finish, warnings } = live.scene.aids;
   const doubts = [
-    finish && say("ask.finish"),
+    finish && say("ask.loses_finish"),
     name === "O" && say("ask.okey"),
     name !== "O" && warnings[name] && say("ask.playable"),
     warnings[name] && say("ask.cost", { points: warnings[name] }),
@@ -56,6 +85,7 @@ function secondThoughts(name) {
 
 /** With a tile, finish with just that one. Without, make the best finish there is. */
 export function finish(piece) {
+  if (!live.scene || live.scene.view.end) return;
   const best = live.scene.aids.finish;
   if (best && !piece) return play(best, { leaving: [rack.choice()] });
   const last = piece ?? rack.choice() ?? rack.groups().at(-1).items.at(-1);
@@ -70,18 +100,34 @@ const meldsOf = (kind) =>
 
 const tilesOf = (groups) => ({ leaving: groups.flatMap((group) => group.items) });
 
-/** Lay the rack's runs and sets, or its pairs, just as they are arranged. */
-export function layArranged(kind) {
+/** The kind of meld that the rack is arranged for: "runs", which includes sets, or "pairs". */
+export const aim = () => live.scale?.aim ?? "runs";
+
+/** Lay the rack's melds of one kind just as they are arranged. */
+export async function layArranged(only = null) {
+  await live.weighed;
+  if (!mayLay()) return;
+  const kind = only ?? aim();
   const groups = rack.groups().map((group) => group.text);
   send("lay", { groups, kind }, tilesOf(meldsOf(kind)));
 }
 
 export const layGroup = (group) => play([live.readings.get(group.text).move], tilesOf([group]));
 
+/** The name of the engine's plan that best suits the rack's arrangement, if it has any. */
+export function plan() {
+  const names = aim() === "pairs" ? ["open_pairs", "lay_all"] : ["lay_all", "open_pairs"];
+  return names.find((name) => live.scene.aids.plans[name]);
+}
+
 /** Let the engine's planner make the turn's table moves. */
-export function layPlanned(name) {
-  const kind = name === "open_pairs" ? "pairs" : "runs";
-  play(live.scene.aids.plans[name], tilesOf(meldsOf(kind)));
+export async function layPlanned() {
+  await live.weighed;
+  if (!mayLay()) return;
+  const { view, aids } = live.scene;
+  const name = plan();
+  if (name) play(aids.plans[name], tilesOf(meldsOf(name === "open_pairs" ? "pairs" : "runs")));
+  else note(t(view.opened[view.seat] ? "nothing_to_lay" : "cannot_open", aids.need));
 }
 
 /** Lay a tile off on a meld, or swap it for an okey there. */

@@ -3,7 +3,7 @@
 import { Refusal } from "./api.js";
 import { note } from "./dialogs.js";
 import { words } from "./dom.js";
-import { has, language, say, t } from "./language.js";
+import { has, say, t } from "./language.js";
 import { isPerson, seatName, seatsOf } from "./seats.js";
 import { tile, tileRow, withTiles } from "./tiles.js";
 
@@ -13,14 +13,14 @@ export function parse(move) {
   return { verb, tiles: rest.filter((word) => /^[RYBKOF]/.test(word)) };
 }
 
-/** A turn as advice, with its table moves gathered by kind: "Take, lay ..., discard R7". */
-export function turnInWords(moves) {
-  const steps = new Map();
-  for (const { verb, tiles } of moves.map(parse)) {
-    const kind = ["run", "set", "pair"].includes(verb) ? "lay" : verb;
-    steps.set(kind, [...(steps.get(kind) ?? []), tileRow(tiles.join(" ")), " "]);
+/** A turn as advice, in the order of play. Melds that are laid in a row are told together. */
+export function turnInWords(steps) {
+  const parts = [];
+  for (const { verb, tiles, onto } of steps) {
+    if (verb === "lay" && parts.at(-1)?.verb === verb) parts.at(-1).tiles.push(" ", tileRow(tiles));
+    else parts.push({ verb, tiles: [tileRow(tiles)], meld: onto && tileRow(onto) });
   }
-  return [...steps].map(([kind, tiles], at) => [at > 0 && " · ", say(`move.${kind}`, { tiles })]);
+  return parts.map((part, at) => [at > 0 && " · ", say(`move.${part.verb}`, part)]);
 }
 
 /** The last move of the scene, as news: "Left discards R7". */
@@ -30,19 +30,24 @@ export function news(scene, before) {
   if (isPerson(scene, seat)) return null;
   const { verb, tiles } = parse(move);
   const taken = words(before?.view.piles[seatsOf(scene).at(seat - 1)]).at(-1);
-  const named = { take: taken, show: scene.view.indicator }[verb] ?? tiles.join(" ");
-  return say(`news.${verb}`, { who: seatName(scene, seat), tiles: tileRow(named) });
+  const { indicator } = scene.view;
+  const named = { draw: scene.gained, take: scene.gained ?? taken, show: indicator }[verb];
+  const key = verb === "draw" && named ? "draw_seen" : verb;
+  return say(`news.${key}`, {
+    who: seatName(scene, seat),
+    tiles: tileRow(named ?? tiles.join(" ")),
+  });
 }
 
 export function prompt(scene) {
   const { turn, legal } = scene.view;
   if (scene.view.end) return outcome(scene);
   if (turn.seat !== scene.view.seat) return say("prompt.wait", { who: seatName(scene, turn.seat) });
+  if (scene.aids.finish) return say(turn.drawn ? "prompt.finish" : "prompt.take_finish");
   if (!turn.drawn) {
     const options = ["draw", "take", "pass"].filter((move) => legal.includes(move));
     return say(`prompt.${options.join("_")}`);
   }
-  if (scene.aids.finish) return say("prompt.finish");
   if (turn.must_use) return say("prompt.use", { tile: tile(turn.must_use) });
   if (!legal.some((move) => move.startsWith("discard"))) return say("prompt.opening");
   if (!Object.keys(scene.aids.plans).length) return say("prompt.discard");
@@ -57,14 +62,17 @@ export function outcome(scene) {
   });
 }
 
-/** The engine explains in English. Another language has a sentence for each rule's code. */
-export function complain(error, scene) {
+/** The page's own sentence for the error's code, or else the engine's, which is in English. */
+export function reasonFor(error, scene) {
   if (!(error instanceof Refusal)) throw error;
   const { code, message } = error;
-  if (language() !== "en" && has(`rule.${code}`)) {
+  if (has(`rule.${code}`)) {
     const taken = scene?.view.turn.must_use;
-    return note(say(`rule.${code}`, { ...scene?.aids?.need, tile: taken && tile(taken) }));
+    return say(`rule.${code}`, { ...scene?.aids?.need, tile: taken && tile(taken) });
   }
-  if (!scene || code === "bad_input") return note(t("problem", { message }));
-  note(withTiles(`${message[0].toUpperCase()}${message.slice(1)}`));
+  if (has(code)) return t(code);
+  if (!scene || code === "bad_input") return t("problem", { message });
+  return withTiles(`${message[0].toUpperCase()}${message.slice(1)}`);
 }
+
+export const complain = (error, scene) => note(reasonFor(error, scene));

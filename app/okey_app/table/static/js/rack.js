@@ -5,7 +5,10 @@ import { t } from "./language.js";
 import { Slots } from "./slots.js";
 import { tile, tileLabel } from "./tiles.js";
 
-export const narrow = matchMedia("(max-width: 620px)");
+// The same screens as in upright.css.
+export const upright = matchMedia(
+  "(max-width: 760px) and (orientation: portrait), (width < 480px)",
+);
 
 const node = $("#rack");
 const marks = el("div.marks");
@@ -19,7 +22,7 @@ const piece = (name) => tile(name, { role: "option", id: `piece-${made++}` });
 
 /** Upright on a phone, the 22 tiles of 101 need a third row to stay large enough to touch. */
 function emptySlots(game) {
-  if (narrow.matches) return new Slots(game === "101" ? 3 : 2, 11);
+  if (upright.matches) return new Slots(game === "101" ? 3 : 2, 11);
   return new Slots(2, game === "101" ? 17 : 14);
 }
 
@@ -47,10 +50,12 @@ function position(item, slot) {
   return item;
 }
 
-/** Put up new tiles: in the slots of `layout` if that was made for this shape, or by groups. */
-export function deal(game, groups, layout = []) {
+const shape = () => `${slots.rows}x${slots.columns}`;
+
+/** Put up new tiles: in their slots, if one of `layouts` is for this shape, or else by groups. */
+export function deal(game, groups, layouts = {}) {
   slots = emptySlots(game);
-  if (layout.length === slots.items.length) slots.items = layout.map((name) => name && piece(name));
+  if (layouts[shape()]) slots.items = layouts[shape()].map((name) => name && piece(name));
   else slots.arrange(groups.map((group) => words(group).map(piece)));
   marks.replaceChildren();
   draw();
@@ -83,7 +88,9 @@ export function hold(names, { leaving = [], arriving = null } = {}) {
   return arrived;
 }
 
-export const layout = () => slots.items.map((item) => item && nameOf(item));
+export const layout = () => ({ [shape()]: slots.items.map((item) => item && nameOf(item)) });
+
+export const focus = () => node.focus({ preventScroll: true, focusVisible: false });
 
 export const groups = () =>
   slots.groups().map((group) => {

@@ -1,7 +1,8 @@
 // Stepping through a record, with every rack open.
 
 import { get } from "./api.js";
-import { button, dialogIsOpen } from "./dialogs.js";
+import { momentInWords } from "./coaching.js";
+import { advise, button, dialogIsOpen } from "./dialogs.js";
 import { $, el, fill } from "./dom.js";
 import { drawFelt } from "./felt.js";
 import { t } from "./language.js";
@@ -24,13 +25,17 @@ function stepBy(count) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (!route() || !shown || dialogIsOpen() || event.target.matches("input, select")) return;
-  if (event.key in STEPS && !event.altKey) stepBy(STEPS[event.key]);
+  // A number that is being typed keeps the keys. No other control does, the seat's menu included.
+  const { target, key } = event;
+  const isTyping = target.id === "hand" && target.value !== target.defaultValue;
+  if (!route() || !shown || dialogIsOpen() || isTyping || event.altKey || !(key in STEPS)) return;
+  event.preventDefault();
+  stepBy(STEPS[key]);
 });
 
 export async function showReplay() {
   const address = location.hash;
-  const { source, index, step, seat } = route();
+  const { source, index, step, seat, moment } = route();
   const scene = await get(`replay/${source}/${index}?step=${step}&seat=${seat}`);
   if (location.hash !== address) return;
   const isNext = shown?.hand === `${source}/${index}` && shown.step + 1 === scene.step;
@@ -40,6 +45,8 @@ export async function showReplay() {
   drawFelt(scene);
   rack.deal(scene.view.rules.game, scene.racks[scene.view.seat]);
   if (before) animate(scene, before);
+  if (scene.gained) markGained(scene);
+  advise(moment && momentInWords(scene, moment), null, () => change({ moment: null }));
   const told = scene.view.end ? outcome(scene) : (news(scene, before) ?? t("replay.dealt"));
   fill($("#title"), t("replay.title", { hand: index + 1, hands: scene.hands }));
   fill(
@@ -49,6 +56,11 @@ export async function showReplay() {
   );
   fill($("#meters"));
   fill($("#actions"), stepping(scene), choosing(scene, source, index));
+}
+
+function markGained({ events: [[seat]], view, gained }) {
+  const holder = seat === view.seat ? "#rack" : `#seat-${seat} .open-rack`;
+  $(`${holder} .tile[data-tile="${gained}"]`).classList.add("fresh");
 }
 
 function stepping({ step, steps }) {
@@ -79,9 +91,11 @@ function choosing(scene, source, index) {
   const seats = seatsOf(scene).map((seat) =>
     el("option", { value: seat, selected: seat === scene.view.seat }, seatName(scene, seat)),
   );
-  const pickSeat = (event) => change({ seat: event.target.value });
+  const pickSeat = (event) => change({ seat: event.target.value, moment: null });
   const pickHand = ({ target }) =>
-    target.value && target.reportValidity() && change({ index: target.valueAsNumber - 1, step: 0 });
+    target.value &&
+    target.reportValidity() &&
+    change({ index: target.valueAsNumber - 1, step: 0, moment: null });
   const hand = { id: "hand", type: "number", min: 1, max: scene.hands, value: index + 1 };
   return el(
     "div.cluster",

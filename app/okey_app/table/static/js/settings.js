@@ -1,12 +1,15 @@
 // The language, the bots' pace, and how to play.
 
-import { openDialog } from "./dialogs.js";
+import { openDialog, refreshDialog } from "./dialogs.js";
 import { el } from "./dom.js";
 import { LANGUAGES, language, speak, t } from "./language.js";
 import { PACES } from "./motion.js";
 import { recall, remember } from "./saved.js";
 
-const HELP = ["draw", "arrange", "discard", "finish", "open", "lay_off", "tiles"];
+const HELP = {
+  help: ["turn", "meld", "okey", "classic", "101", "101_end"],
+  controls: ["draw", "arrange", "discard", "finish", "open", "lay_off"],
+};
 const KEYS = {
   "← → ↑ ↓": "choose",
   "Shift + ← → ↑ ↓": "move",
@@ -37,27 +40,26 @@ export const languageChoice = (reopen) =>
   segmented("language", LANGUAGES, language(), async (code) => {
     await speak(code);
     dispatchEvent(new Event("languagechange"));
-    reopen();
+    refreshDialog(reopen);
   });
 
 export function showSettings() {
   const paces = Object.fromEntries(Object.keys(PACES).map((name) => [name, t(`pace.${name}`)]));
   const pace = segmented("pace", paces, recall("pace", "normal"), (name) => {
     remember("pace", name);
-    showSettings();
+    refreshDialog(showSettings);
   });
   const keys = Object.entries(KEYS).map(([keys, job]) => [
     el("dt", {}, keys),
     el("dd", {}, t(`keys.${job}`)),
   ]);
+  const advice = (topic) => el("li", {}, t(`help.${topic}`));
   openDialog(t("nav.settings"), [
     el("div.seating", {}, pace, languageChoice(showSettings)),
-    el("h3", {}, t("help")),
-    el(
-      "ul.help",
-      {},
-      HELP.map((topic) => el("li", {}, t(`help.${topic}`))),
-    ),
+    Object.entries(HELP).map(([title, topics]) => [
+      el("h3", {}, t(title)),
+      el("ul.help", {}, topics.map(advice)),
+    ]),
     el("dl.keys", {}, keys),
   ]);
 }

@@ -22,8 +22,21 @@ export class Slots {
     return groups;
   }
 
-  /** Lay groups out with a gap after each. One that fits in no row fills what is left. */
+  /** Lay groups out with a gap after each: in their order, if the rows have room for that. */
   arrange(groups) {
+    this.items.fill(null);
+    let slot = 0;
+    for (const group of groups) {
+      const left = this.columns - (slot % this.columns);
+      if (group.length > left && group.length <= this.columns) slot += left;
+      if (slot + group.length > this.items.length) return this.#pack(groups);
+      for (const item of group) this.items[slot++] = item;
+      if (slot % this.columns) slot += 1;
+    }
+  }
+
+  /** Each group goes in the first row that has room. One that fits in none fills what is left. */
+  #pack(groups) {
     this.items.fill(null);
     const used = Array(this.rows).fill(0);
     const put = (row, item) => (this.items[row * this.columns + used[row]++] = item);
