@@ -14,13 +14,17 @@ LARGEST = 1_000_000_000
 
 
 class Option(NamedTuple):
-    """A flag, a number between `low` and `high`, or one of `words` (compiled as its index)."""
+    """A flag, a number between `low` and `high`, or one of `words` (compiled as its index).
+
+    A number whose default is None may be none, which is compiled as one less than `low`.
+    """
 
     default: bool | int | str | None
     game: str | None = None
     words: tuple[str, ...] = ()
     low: int = 0
     high: int = LARGEST
+    only: tuple[int, ...] = ()  # if not every number between them will do
 
 
 OPTIONS = {
@@ -36,6 +40,8 @@ OPTIONS = {
     "show_after_draw": Option(False, "classic"),
     "one_colour": Option("off", "classic", words=("off", "any", "red_black")),
     "counted": Option(False, "classic"),
+    "show_points": Option(1, "classic"),
+    "red_black_doubles": Option(False, "classic"),
     "threshold": Option(101, "101", low=1),
     "min_pairs": Option(5, "101", low=1, high=10),
     "raising": Option("off", "101", words=("off", "all", "opponents")),
@@ -46,6 +52,20 @@ OPTIONS = {
     "okey_penalty": Option(101, "101"),
     "unopened_penalty": Option(202, "101"),
     "finisher_doubles": Option("all", "101", words=("all", "okey")),
+    "wait_after_opening": Option(False, "101"),
+    "extra_pairs": Option(None, "101"),
+    "layoff_cap": Option(None, "101", low=1),
+    "layoff_cap_per": Option("end", "101", words=("end", "meld")),
+    "take_fine": Option("off", "101", words=("off", "flat", "tens", "tens_twenties")),
+    "swap_fine": Option(0, "101"),
+    "bonus_points": Option(None, "101", low=1),
+    "bonus_pairs": Option(None, "101", low=1),
+    "playable_swap": Option(False, "101"),
+    "held_okey": Option("flat", "101", words=("flat", "scaled", "everyone")),
+    "in_one_go": Option("first", "101", words=("first", "any", "off")),
+    "pairs_finish_doubles": Option(True, "101"),
+    "max_multiplier": Option(None, "101", low=1, high=4, only=(1, 2, 4)),
+    "stock_out": Option("racks", "101", words=("racks", "plain", "okeys", "nothing")),
     "start_points": Option(20, low=-LARGEST),
     "limit": Option(0, low=-LARGEST),
     "at_limit": Option("end", words=("end", "eliminate")),
@@ -66,6 +86,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "101": {"game": "101"},
     "team101": {"game": "101", "teams": True},
     "katlamali": {"game": "101", "raising": "all"},
+    "cezali": {"game": "101", "take_fine": "tens", "swap_fine": 101},
     "masabasi": {
         "game": "101",
         "finisher_doubles": "okey",
@@ -123,9 +144,10 @@ def checked(name: str, value: object, game: str | None = None) -> Any:
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         if isinstance(value, Integral) and not isinstance(value, bool):
-            if option.low <= int(value) <= option.high:
+            if int(value) in (option.only or range(option.low, option.high + 1)):
                 return int(value)
         wanted = f"a whole number from {option.low:,} to {option.high:,}"
+        wanted = either(map(str, option.only)) if option.only else wanted
         wanted += ', or "none"' if option.default is None else ""
     raise OptionError(f'"{name}" must be {wanted}, not {quote(value)}', name)
 

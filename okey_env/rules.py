@@ -43,6 +43,8 @@ class Rules:
     show_after_draw: bool
     one_colour: str
     counted: bool
+    show_points: int
+    red_black_doubles: bool
     threshold: int
     min_pairs: int
     raising: str
@@ -53,6 +55,20 @@ class Rules:
     okey_penalty: int
     unopened_penalty: int
     finisher_doubles: str
+    wait_after_opening: bool
+    extra_pairs: int | None
+    layoff_cap: int | None
+    layoff_cap_per: str
+    take_fine: str
+    swap_fine: int
+    bonus_points: int | None
+    bonus_pairs: int | None
+    playable_swap: bool
+    held_okey: str
+    in_one_go: str
+    pairs_finish_doubles: bool
+    max_multiplier: int | None
+    stock_out: str
     start_points: int
     limit: int
     at_limit: str
@@ -64,6 +80,9 @@ class Rules:
         self.__dict__.update(DEFAULTS[game] | chosen)
         if self.teams and self.players != 4:
             raise OptionError(f'"teams" needs 4 players, and "players" is {self.players}', "teams")
+        if self.free_take and self.take_fine != "off":
+            reason = 'fines a tile that is taken to open, and with "free_take" any may be taken'
+            raise OptionError(f'"take_fine" {reason}', "take_fine")
 
     @classmethod
     def preset(cls, name: str, /, **options: Any) -> "Rules":
@@ -100,6 +119,11 @@ class Rules:
     def replace(self, /, **options: Any) -> "Rules":
         return Rules(**self._changes | options)
 
+    @property
+    def tracks_turn(self) -> bool:
+        """Whether legal moves depend on which melds were laid, or grew, in this turn."""
+        return self.extra_pairs is not None or self.layoff_cap is not None
+
     @cached_property
     def _changes(self) -> dict[str, Any]:
         values = ((name, getattr(self, name)) for name in OPTIONS)
@@ -124,7 +148,8 @@ def _compile(rules: Rules) -> RuleSet:
     record = new(RuleSet)
     for name, option in OPTIONS.items():
         value = getattr(rules, name)
-        setattr(record, name, option.words.index(value) if option.words else value or 0)
+        number = option.low - 1 if value is None else value
+        setattr(record, name, option.words.index(value) if option.words else number)
     return record
 
 

@@ -6,11 +6,12 @@ from importlib import resources
 
 import numpy as np
 
+from okey_agents.features.candidates import Candidates
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.value import ValueAgent
 from okey_agents.noise import fill_uniform
 from okey_env.core.state import Knowledge
-from okey_env.jit.structs import Ints, Rows
+from okey_env.jit.structs import Floats, Rows
 from okey_env.rules import Rules, RulesLike, as_rules, points_scale
 
 # At skill 0, in units of the net's output: the spread of misjudgement that plays like `easy`.
@@ -60,7 +61,7 @@ class Champion(ValueAgent):
         worst = _WORST_SPREAD[rules.game] * points_scale(rules)
         self._spread = worst * (1 - skill) / (1 + _BEND[rules.game] * skill)
 
-    def decide(self, knowledge: Rows[Knowledge]) -> Ints:
+    def judge(self, knowledge: Rows[Knowledge]) -> tuple[Candidates, Floats]:
         candidates, values = self.weigh(knowledge)
         if self._spread and len(values):
             sizes = candidates.sizes
@@ -69,4 +70,4 @@ class Champion(ValueAgent):
             gumbel = -np.log(-np.log(shares[np.arange(sizes.max()) < sizes[:, None]]))
             can_finish = np.logical_or.reduceat(candidates.turns["finishes"], candidates.starts)
             values = values + self._spread * gumbel * np.repeat(~can_finish, sizes[sizes > 0])
-        return candidates.actions_of(candidates.best_rows(values))
+        return candidates, values

@@ -8,8 +8,8 @@ import numpy as np
 
 from okey_agents.champion import Champion
 from okey_agents.noise import key_of
-from okey_agents.planned import PlannedAgent
-from okey_agents.protocol import FEW_DEALS, MANY_DEALS
+from okey_agents.planned import PlannedAgent, moves_in
+from okey_agents.protocol import FEW_DEALS, MANY_DEALS, Choice
 from okey_agents.search.rollouts import Line, Search
 from okey_env.core.moves import SHOW
 from okey_env.core.state import Knowledge
@@ -66,7 +66,19 @@ class Master(PlannedAgent):
         rows = (
             as_rows(Knowledge, as_array(knowledge)[row : row + 1]) for row in range(len(knowledge))
         )
-        return np.array([self._search_one(row) for row in rows], np.int64)
+        return np.array([self._searched(row)[0][0] for row in rows], np.int64)
+
+    def ranked_turns(self, view: View) -> list[Choice]:
+        """The turns that were searched, and then the champion's others."""
+        unsearched = self._champion.ranked_turns(view)
+        if not self.searches or self._time_left() <= 0:
+            return unsearched
+        (action, best), *others = self._searched(view.knowledge)
+        own = moves_in(view, self.rest_of_turn(view.knowledge, action))
+        ranked = [Choice(own, best.value if others else unsearched[0].value)]
+        ranked += [Choice(moves_in(view, line.codes), line.value) for _, line in others]
+        least = ranked[-1].value or 0.0
+        return ranked + [choice for choice in unsearched if (choice.value or 0.0) <= least]
 
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the legal turns in `also`, best first."""
@@ -112,18 +124,18 @@ class Master(PlannedAgent):
     def _line(self, knowledge: Rows[Knowledge], action: int, value: float | None) -> Line:
         return Line(tuple(self._champion.rest_of_turn(knowledge, action)), value)
 
-    def _search_one(self, knowledge: Rows[Knowledge]) -> int:
+    def _searched(self, knowledge: Rows[Knowledge]) -> list[tuple[int, Line]]:
+        """The close actions and their lines, best first. A clear choice needs no line."""
         (action, best), *others = self._ranked(knowledge)
         least = (best or 0.0) - _CLOSE * points_scale(self.rules)
-        close = [
-            (action, best),
-            *((other, value) for other, value in others if (value or 0.0) > least),
-        ]
-        if len(close) == 1:
-            return action
-        lines = [self._line(knowledge, *choice) for choice in close]
-        self._search(knowledge, lines)
-        return close[int(np.argmax([line.value for line in lines]))][0]
+        close = [(other, value) for other, value in others if (value or 0.0) > least]
+        if not close:
+            return [(action, Line(()))]
+        lines = {
+            each: self._line(knowledge, each, value) for each, value in [(action, best), *close]
+        }
+        self._search(knowledge, list(lines.values()))
+        return sorted(lines.items(), key=lambda item: -item[1].value)
 
     def _search(self, knowledge: Rows[Knowledge], lines: list[Line]) -> None:
         search = Search(self._champion, knowledge, lines, key_of(knowledge, self.key))

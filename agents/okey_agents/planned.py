@@ -9,7 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from okey_agents.protocol import MANY_DEALS, BatchAgent
+from okey_agents.protocol import MANY_DEALS, BatchAgent, Choice
+from okey_env.core.actions import FIRST_DISCARD, FIRST_PLAN
 from okey_env.core.chance import key_for
 from okey_env.core.knowledge import determinize
 from okey_env.core.loops import determinize_rows
@@ -36,8 +37,13 @@ def _position(public: Public, rack: Tiles) -> tuple[object, ...]:
     """All that decides whether the rest of a plan is legal, however the view was made."""
     melds = as_array(public.melds)[: public.meld_count].tobytes()
     turn = (public.seat, public.number, public.must_use, public.opening, public.adds)
+    limits = (public.opened_now, public.new_melds, public.grown.tobytes())
     worth = public.opening_worth.tobytes()
-    return (rack, melds, turn, worth, public.indicator, row_bytes(public.rules))
+    return (rack, melds, turn, limits, worth, public.indicator, row_bytes(public.rules))
+
+
+def moves_in(view: View, codes: Iterable[int]) -> list[Move]:
+    return [move_of(code, view.indicator) for code in codes]
 
 
 class PlannedAgent(BatchAgent):
@@ -61,8 +67,16 @@ class PlannedAgent(BatchAgent):
 
     def turn(self, view: View) -> list[Move]:
         knowledge = self.knowledge_of([view])
-        codes = self.rest_of_turn(knowledge, int(self.decide(knowledge)[0]))
-        return [move_of(code, view.indicator) for code in codes]
+        return moves_in(view, self.rest_of_turn(knowledge, int(self.decide(knowledge)[0])))
+
+    def ranked_turns(self, view: View) -> list[Choice]:
+        """With no values to go by, the others are the other plans, and the other way to draw."""
+        own = self.turn(view)
+        legal = np.flatnonzero(ENGINES[self.rules.game].masks(view.knowledge)[0]).tolist()
+        others = [action for action in legal if not FIRST_DISCARD <= action < FIRST_PLAN]
+        others.sort(key=lambda action: action in (DRAW, PASS))
+        turns = (moves_in(view, self.rest_of_turn(view.knowledge, action)) for action in others)
+        return [Choice(moves, None) for moves in (own, *turns)]
 
     def rest_of_turn(self, knowledge: Rows[Knowledge], action: int) -> list[int]:
         """The packed moves of one seat's turn, if it goes on from this action."""

@@ -39,6 +39,8 @@ def finishes(public: Public, rack: Tiles) -> int:
 
 @kernel
 def show_fault(public: Public, rack: Tiles) -> int:
+    if public.rules.show_points == 0:
+        return Fault.SHOWS_OFF
     if public.shown_by != NO_SEAT:
         return Fault.ALREADY_SHOWN
     drew = public.drawn and public.number > 0

@@ -30,19 +30,18 @@ from okey_env.core.tiles import (
 from okey_env.jit import count, entry, kernel, lowest, on_stack
 
 FINISH_POINTS = 2
-INDICATOR_POINTS = 1
 _RED, _BLACK = 0, 3
 
 _new_parts = on_stack(Parts)
 
 
-@kernel
+@entry
 def lone_twin(public: Public, seat: int) -> int:
     """The tile that is a pair by itself for this seat, or NO_TILE."""
     return public.indicator if public.rules.indicator_pair and public.shown_by == seat else NO_TILE
 
 
-@kernel
+@entry
 def is_seven_pairs(tiles: Tiles, twin: int) -> bool:
     if twin != NO_TILE and has(tiles.once, twin):
         rest = minus(tiles, 1 << twin)
@@ -51,16 +50,27 @@ def is_seven_pairs(tiles: Tiles, twin: int) -> bool:
 
 
 @kernel
+def _is_red_or_black(face: int) -> bool:
+    return bool(COLOUR[face] == _RED or COLOUR[face] == _BLACK)
+
+
+@entry
+def hand_multiplier(public: Public) -> int:
+    """Of all that is lost in this hand."""
+    return 2 if public.rules.red_black_doubles and _is_red_or_black(public.indicator) else 1
+
+
+@kernel
 def _is_one_colour(public: Public, tiles: Tiles) -> bool:
     colour = COLOUR[lowest(tiles.once)]
     if public.rules.one_colour == ONE_COLOUR_OFF:
         return False
-    if public.rules.one_colour == ONE_COLOUR_RED_BLACK and colour != _RED and colour != _BLACK:
+    if public.rules.one_colour == ONE_COLOUR_RED_BLACK and not _is_red_or_black(lowest(tiles.once)):
         return False
     return bool(tiles.once & ALL_FACES & ~(ONE_COLOUR << (NUMBERS * colour)) == 0)
 
 
-@kernel
+@entry
 def finish_multiplier(public: Public, kept: Tiles, last: int) -> int:
     """For the seat to move, finishing with `last` and keeping these 14 tiles."""
     pairs = is_seven_pairs(kept, lone_twin(public, public.seat))
@@ -123,5 +133,5 @@ def score(table: Table, last: int) -> None:
             multiplier = finish_multiplier(public, rack_of(table, public.finisher), last)
             loss += multiplier * _finish_loss(table, seat)
         if public.shown_by != NO_SEAT and not same_side(public, seat, public.shown_by):
-            loss += INDICATOR_POINTS
-        public.scores[seat] = -loss
+            loss += public.rules.show_points
+        public.scores[seat] = -loss * hand_multiplier(public)

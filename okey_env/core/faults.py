@@ -34,3 +34,7 @@ class Fault(IntEnum):
     NOTHING_TO_SWAP = 25
     OPENING_OUT_OF_REACH = 26  # after this move the opening could not be made sufficient
     TAKEN_TILE_STRANDED = 27  # after this move the taken tile could not be used
+    SHOWS_OFF = 28
+    WAIT_AFTER_OPENING = 29
+    EXTRA_PAIRS = 30
+    LAYOFF_CAP = 31

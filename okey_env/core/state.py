@@ -23,21 +23,34 @@ SEE_ALL, SEE_NEIGHBOURS, SEE_TOPS = range(3)  # RuleSet.visible_discards
 ONE_COLOUR_OFF, ONE_COLOUR_ANY, ONE_COLOUR_RED_BLACK = range(3)  # RuleSet.one_colour
 RAISING_OFF, RAISING_ALL, RAISING_OPPONENTS = range(3)  # RuleSet.raising
 DOUBLES_ALL, DOUBLES_OKEY = range(2)  # RuleSet.finisher_doubles
+CAP_PER_END, CAP_PER_MELD = range(2)  # RuleSet.layoff_cap_per
+FINE_OFF, FINE_FLAT, FINE_TENS, FINE_TENS_TWENTIES = range(4)  # RuleSet.take_fine
+HELD_FLAT, HELD_SCALED, HELD_EVERYONE = range(3)  # RuleSet.held_okey
+ONE_GO_FIRST, ONE_GO_ANY, ONE_GO_OFF = range(3)  # RuleSet.in_one_go
+OUT_RACKS, OUT_PLAIN, OUT_OKEYS, OUT_NOTHING = range(4)  # RuleSet.stock_out
+ANY_PAIRS = -1  # RuleSet.extra_pairs
 AT_LIMIT_END, AT_LIMIT_ELIMINATE = range(2)  # RuleSet.at_limit
 UNOPENED, WITH_RUNS, WITH_PAIRS = range(3)  # Public.opened
 PLAYING, END_FINISH, END_VOID, END_STOCK, END_TURN_LIMIT = range(5)  # Public.end
 RUN, SET, PAIR = range(3)  # Meld.kind
+LOW, HIGH = range(2)  # the ends in Public.grown
 
 
 class RuleSet(Struct):
-    """The options, by their public names. Zero stands for "none" in `layoff_limit` and `hands`."""
+    """The options, by their public names. Zero stands for "none", except in `extra_pairs`."""
 
     max_turns: Int32
     threshold: Int32
     layoff_limit: Int32
     playable_penalty: Int32
     okey_penalty: Int32
-    unopened_penalty: Int32
+    unopened_penalty: int
+    show_points: Int32
+    extra_pairs: Int32
+    layoff_cap: Int32
+    swap_fine: Int32
+    bonus_points: Int32
+    bonus_pairs: Int32
     start_points: Int32
     limit: Int32
     hands: Int32
@@ -48,6 +61,12 @@ class RuleSet(Struct):
     min_pairs: Int8
     raising: Int8
     finisher_doubles: Int8
+    layoff_cap_per: Int8
+    take_fine: Int8
+    held_okey: Int8
+    in_one_go: Int8
+    max_multiplier: Int8
+    stock_out: Int8
     at_limit: Int8
     teams: bool
     last_discard: bool
@@ -58,6 +77,10 @@ class RuleSet(Struct):
     counted: bool
     free_take: bool
     okey_swap: bool
+    red_black_doubles: bool
+    wait_after_opening: bool
+    playable_swap: bool
+    pairs_finish_doubles: bool
 
 
 class Meld(Struct):
@@ -113,6 +136,10 @@ class Public(Struct):
     melds: Annotated[Rows[Meld], Meld, MAX_MELDS]
     # Bottom to top. In a seat's knowledge, NO_TILE stands for a tile that it may not see.
     piles: Annotated[Array, np.int8, MAX_SEATS, MAX_PILE]
+    # Kept only under the options that need them: the melds laid in this turn, which are the last
+    # ones, and this turn's lay-offs on each end of the older ones. A set's count as HIGH.
+    new_melds: Int8
+    grown: Annotated[Array, np.int8, MAX_MELDS, 2]
 
 
 class Table(Struct):
@@ -178,6 +205,12 @@ def seen(public: Public) -> Tiles:
 @kernel
 def set_seen(public: Public, tiles: Tiles) -> None:
     public.seen_once, public.seen_twice = tiles
+
+
+@kernel
+def tracks_turn(rules: RuleSet) -> bool:
+    """Whether `Public.new_melds` and `Public.grown` are kept."""
+    return rules.extra_pairs != ANY_PAIRS or rules.layoff_cap > 0
 
 
 @kernel

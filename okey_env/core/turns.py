@@ -6,6 +6,8 @@ from okey_env.core.state import (
     END_FINISH,
     END_STOCK,
     END_TURN_LIMIT,
+    HIGH,
+    LOW,
     PLAYING,
     Public,
     Table,
@@ -18,8 +20,9 @@ from okey_env.core.state import (
     set_known,
     set_rack,
     set_seen,
+    tracks_turn,
 )
-from okey_env.core.tiles import Tiles, joined, minus, plus, size, without
+from okey_env.core.tiles import NO_TILE, Tiles, joined, minus, plus, size, without
 from okey_env.jit import kernel
 
 
@@ -79,6 +82,15 @@ def take(table: Table) -> None:
 
 
 @kernel
+def forget_turn(public: Public) -> None:
+    """Clear what the seat to move has laid in this turn, as far as it limits later moves."""
+    public.opening = public.opened_now = False
+    public.must_use, public.adds, public.new_melds = NO_TILE, 0, 0
+    for index in range(public.meld_count if tracks_turn(public.rules) else 0):
+        public.grown[index, LOW] = public.grown[index, HIGH] = 0
+
+
+@kernel
 def discard(table: Table, tile: int) -> None:
     """Put the tile on the pile and pass the turn on, ending the hand if that was its last."""
     public, seat = table.public, table.public.seat
@@ -88,8 +100,8 @@ def discard(table: Table, tile: int) -> None:
     set_seen(public, plus(seen(public), 1 << tile))
     public.number += 1
     public.seat = next_seat(public, seat)
-    public.drawn = public.opening = public.opened_now = False
-    public.adds = 0
+    public.drawn = False
+    forget_turn(public)
     if public.end != PLAYING:
         return
     if public.stock == 0 and not public.rules.last_discard:

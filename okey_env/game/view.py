@@ -82,7 +82,7 @@ class View:
         return seats_and_moves(self.moves, int(self.public.starter), self.rules.players)
 
     def to_dict(self) -> dict[str, Any]:
-        facts = facts_text(facts_of(self.public), self.indicator)
+        facts = facts_text(facts_of(self.public), self.rules, self.indicator)
         result = {key: facts.pop(key) for key in ("end", "finisher", "scores")}
         history = self.history
         return {

@@ -1,7 +1,7 @@
 """The public facts of a view, as plain numbers and as their JSON form.
 
-Facts carry the names of a view's keys, with those of its `turn` among them and `mover` for that
-one's `seat`. Their values are those of the kernels' `Public`.
+Facts carry the names of a view's keys, with those of its `turn` among them: `mover` for that
+one's `seat`, and `new_melds` for its `melds`. Their values are those of the kernels' `Public`.
 """
 
 from typing import Any, NamedTuple
@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from okey_env.core.state import NO_SEAT, Public
 from okey_env.core.tiles import NO_TILE
 from okey_env.game.fields import END_NAMES, OPENED_NAMES
-from okey_env.jit.structs import as_array
+from okey_env.jit.structs import Array, as_array
 from okey_env.notation.melds import MELD_KINDS, Shape, shape_tiles
 from okey_env.notation.tiles import listed, tile_names, tiles_text
+from okey_env.rules import Rules
 
 
 class Laid(NamedTuple):
@@ -41,9 +42,17 @@ class Facts(NamedTuple):
     opening: bool
     opened_now: bool
     adds: int
+    new_melds: int
+    grown: list[list[int]]  # a meld, and the lay-offs on its low and its high end
     end: int
     finisher: int
     scores: list[int]
+
+
+def _grown(ends: Array) -> list[list[int]]:
+    if not any(ends.tobytes()):
+        return []
+    return [[meld, low, high] for meld, (low, high) in enumerate(ends.tolist()) if low or high]
 
 
 def facts_of(public: Public) -> Facts:
@@ -58,6 +67,7 @@ def facts_of(public: Public) -> Facts:
     melds = as_array(values["melds"])[: values["meld_count"]].tolist()
     values |= {
         "mover": values["seat"],
+        "grown": _grown(values["grown"]),
         "known": [listed(once, twice) for once, twice in known][:players],
         "piles": [values["piles"][seat, : sizes[seat]].tolist() for seat in range(players)],
         "melds": [
@@ -67,7 +77,7 @@ def facts_of(public: Public) -> Facts:
     return Facts(*[values[name] for name in Facts._fields])
 
 
-def facts_text(facts: Facts, indicator: int) -> dict[str, Any]:
+def facts_text(facts: Facts, rules: Rules, indicator: int) -> dict[str, Any]:
     return {
         "starter": facts.starter,
         "stock": facts.stock,
@@ -98,6 +108,7 @@ def facts_text(facts: Facts, indicator: int) -> dict[str, Any]:
             "opening": facts.opening,
             "opened_now": facts.opened_now,
             "adds": facts.adds,
+            **({"melds": facts.new_melds, "grown": facts.grown} if rules.tracks_turn else {}),
         },
         "end": END_NAMES[facts.end],
         "finisher": None if facts.finisher == NO_SEAT else facts.finisher,

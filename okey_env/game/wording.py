@@ -28,6 +28,8 @@ _PLAIN = {
     Fault.NO_PAIRS_YET: "after opening with runs and sets, you may lay pairs only once "
     "some seat has opened with pairs",
     Fault.SWAPS_OFF: 'these rules allow no swap ("okey_swap" is false)',
+    Fault.SHOWS_OFF: 'these rules have no show ("show_points" is 0)',
+    Fault.WAIT_AFTER_OPENING: "in the turn in which you open, you may lay only the opening itself",
 }
 
 
@@ -171,6 +173,16 @@ class _Position:
     def layoff_limit(self) -> str:
         most = plural(self.rules.layoff_limit or 0, "tile")
         return f"a seat that opened with pairs lays off at most {most} in a turn"
+
+    def extra_pairs(self) -> str:
+        most = self.rules.extra_pairs
+        pairs = f"at most {plural(most, 'pair')} in a turn" if most else "no pairs"
+        return f"a seat that opened with runs and sets lays {pairs}"
+
+    def layoff_cap(self) -> str:
+        most = plural(self.rules.layoff_cap or 0, "tile")
+        where = "each end of a run" if self.rules.layoff_cap_per == "end" else "a run"
+        return f"in one turn you may lay off at most {most} on {where} that was laid earlier"
 
     def nothing_to_swap(self) -> str:
         price = [self.names[face] for face in listed(swap_price(self.public.melds[self.move.meld]))]

@@ -77,7 +77,7 @@ class Node(NamedTuple):
     worth: int
     core_size: int
     early_okeys: int
-    adds: int
+    allowance: int
     ends: int
     depth: int
 
@@ -101,7 +101,7 @@ def _lay(planner: Planner, node: Node, index: int) -> Node:
         node.worth + piece.worth,
         node.core_size + piece.core_size,
         node.early_okeys - piece.core_okeys,
-        node.adds - (0 if piece.meld == NEW else piece.size),
+        node.allowance - piece.spends,
         node.ends | piece.end_bit,
         node.depth + 1,
     )
@@ -121,20 +121,32 @@ def _leave(planner: Planner, node: Node, tiles: Tiles) -> Node:
         node.worth,
         node.core_size,
         node.early_okeys,
-        node.adds,
+        node.allowance,
         node.ends,
         node.depth,
     )
 
 
 @kernel
-def _can_lay(node: Node, piece: Piece) -> bool:
+def _has_room(planner: Planner, node: Node, piece: Piece) -> bool:
+    """Whether a chain still fits beside one that was chosen for its run's other end."""
+    room = planner.found.room[piece.meld] - piece.size
+    for depth in range(node.depth):
+        other = planner.found.pieces[planner.chosen[depth]]
+        room -= other.size if other.meld == piece.meld else 0
+    return bool(room >= 0)
+
+
+@kernel
+def _can_lay(planner: Planner, node: Node, piece: Piece) -> bool:
     held = node.twice if piece.doubled else node.once
     if piece.faces & ~held or piece.end_bit & node.ends:
         return False
     if piece.okeys > okeys(Tiles(node.once, node.twice)) or piece.core_okeys > node.early_okeys:
         return False
-    return piece.meld == NEW or piece.size <= node.adds
+    if planner.found.shares_room and piece.meld != NEW and not _has_room(planner, node, piece):
+        return False
+    return piece.spends <= node.allowance
 
 
 @kernel
@@ -207,7 +219,7 @@ def _descend(planner: Planner, node: Node) -> None:
         index = found.first[top] if node.once else NO_PIECE
         while index != NO_PIECE:
             piece = found.pieces[index]
-            if _can_lay(node, piece) and not piece.needless & node.once:
+            if _can_lay(planner, node, piece) and not piece.needless & node.once:
                 _descend(planner, _lay(planner, node, index))
             index = piece.next
         if faces == 0:
@@ -236,10 +248,10 @@ def stand_in_face(public: Public, found: Pieces, piece: Piece) -> int:
 
 
 @kernel
-def choose_pieces(public: Public, planner: Planner, must_use: int, adds: int) -> None:
+def choose_pieces(public: Public, planner: Planner, must_use: int, allowance: int) -> None:
     """Improve on `search.best_cost` with the pieces listed, if they allow it."""
     found = planner.found
-    root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, adds, 0, 0)
+    root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, allowance, 0, 0)
     if must_use == NO_TILE:
         _descend(planner, root)
         return
@@ -249,5 +261,5 @@ def choose_pieces(public: Public, planner: Planner, must_use: int, adds: int) ->
             does_duty = stand_in_face(public, found, piece) != 0
         else:
             does_duty = _uses(found, piece, must_use)
-        if does_duty and _can_lay(root, piece):
+        if does_duty and _can_lay(planner, root, piece):
             _descend(planner, _lay(planner, root, index))

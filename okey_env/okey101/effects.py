@@ -26,16 +26,19 @@ from okey_env.core.state import (
     WITH_RUNS,
     Public,
     Table,
+    left_seat,
     offered_tile,
     seen,
     set_seen,
+    tracks_turn,
 )
 from okey_env.core.tiles import NO_TILE, Tiles, has, joined, with_okeys, without
 from okey_env.core.turns import discard, draw, finish, part_with, receive, take
 from okey_env.jit import entry, kernel
-from okey_env.okey101.melds import free_okeys, lay_off, okeys_freed, tiles_of, worth_of
+from okey_env.okey101.melds import end_reached, free_okeys, lay_off, okeys_freed, tiles_of, worth_of
 from okey_env.okey101.opening import seats_opened
-from okey_env.okey101.scoring import discard_penalty, score
+from okey_env.okey101.penalties import discard_penalty, opening_bonus, swap_fine, take_fine
+from okey_env.okey101.scoring import score
 
 
 @kernel
@@ -73,19 +76,39 @@ def _change_melds(public: Public, move: int) -> int:
     """Return the worth that the move adds to its meld."""
     kind, tile = move_kind(move), move_tile(move)
     if kind == SWAP:
-        free_okeys(public.melds[move_meld(move)], swap_faces(move))
+        meld = public.melds[move_meld(move)]
+        free_okeys(meld, swap_faces(move))
+        public.penalties[meld.seat] += swap_fine(public, meld)
         return 0
     if kind == ADD:
         meld = public.melds[move_meld(move)]
         before = worth_of(meld.kind, meld.base, meld.size)
+        if tracks_turn(public.rules) and move_meld(move) < public.meld_count - public.new_melds:
+            public.grown[move_meld(move), end_reached(meld, tile, move_pattern(move))] += 1
         lay_off(meld, tile, move_pattern(move))
         public.adds += 1
         return worth_of(meld.kind, meld.base, meld.size) - before
     meld = public.melds[public.meld_count]
     public.meld_count += 1
+    public.new_melds += tracks_turn(public.rules)
     meld.kind, meld.seat, meld.base = kind - LAY_RUN, public.seat, tile
     meld.size, meld.real = move_size(move), move_pattern(move)
     return worth_of(meld.kind, meld.base, meld.size)
+
+
+@kernel
+def _begin_opening(public: Public, kind: int) -> None:
+    public.opened[public.seat] = kind
+    public.opening = public.opened_now = True
+    if public.must_use != NO_TILE:
+        public.penalties[left_seat(public, public.seat)] += take_fine(public, public.must_use, kind)
+
+
+@kernel
+def _end_opening(public: Public) -> None:
+    """Any move that is no part of the opening fixes its worth."""
+    public.penalties[public.seat] += opening_bonus(public)
+    public.opening = False
 
 
 @kernel
@@ -93,12 +116,12 @@ def lay_openly(public: Public, move: int) -> None:
     """All that a table move does but for changing the rack."""
     laid, seat = tiles_laid(move), public.seat
     set_seen(public, joined(without(seen(public), tiles_won(public, move)), laid))
+    if public.opened[seat] == UNOPENED:
+        _begin_opening(public, WITH_PAIRS if move_kind(move) == LAY_PAIR else WITH_RUNS)
+    elif not belongs_to_opening(public, move):
+        _end_opening(public)
     if public.must_use != NO_TILE and has(laid.once, public.must_use):
         public.must_use = NO_TILE
-    public.opening = belongs_to_opening(public, move)
-    if public.opened[seat] == UNOPENED:
-        public.opened[seat] = WITH_PAIRS if move_kind(move) == LAY_PAIR else WITH_RUNS
-        public.opened_now = True
     worth = _change_melds(public, move)
     if public.opening:
         public.opening_worth[seat] += worth
@@ -116,11 +139,13 @@ def apply(table: Table, move: int) -> None:
     elif kind == PASS:
         public.end = END_STOCK
     elif kind == DISCARD:
+        _end_opening(public)
         public.penalties[public.seat] += discard_penalty(public, tile)
         if seats_opened(public, WITH_PAIRS) == public.rules.players:
             public.end = END_VOID
         discard(table, tile)
     elif kind == FINISH:
+        _end_opening(public)
         finish(table, tile)
     else:
         part_with(table, tiles_laid(move))

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.moves import ALL_COLOURS, HIGH_END, LOW_END, NO_END, SET_FACES
-from okey_env.core.state import PAIR, RUN, SET, Meld, Public
+from okey_env.core.state import HIGH, LOW, PAIR, RUN, SET, Meld, Public
 from okey_env.core.tiles import (
     COLOUR,
     COLOURS,
@@ -46,7 +46,7 @@ def meld_tiles(meld: Meld) -> Tiles:
     return tiles_of(meld.kind, meld.base, meld.size, meld.real)
 
 
-@kernel
+@entry
 def worth_of(kind: int, base: int, size: int) -> int:
     """What a meld adds to an opening: points, or one pair."""
     if kind == PAIR:
@@ -85,11 +85,17 @@ def fits(meld: Meld, tile: int, end: int) -> bool:
 
 
 @kernel
+def end_reached(meld: Meld, tile: int, end: int) -> int:
+    """LOW or HIGH, for a tile that fits."""
+    return LOW if meld.kind == RUN and (end == LOW_END or tile < meld.base) else HIGH
+
+
+@kernel
 def lay_off(meld: Meld, tile: int, end: int) -> None:
     real = int(tile != OKEY)
     if meld.kind == SET:
         meld.real |= real << COLOUR[tile]
-    elif end == LOW_END or tile < meld.base:
+    elif end_reached(meld, tile, end) == LOW:
         meld.base -= 1
         meld.real = meld.real << 1 | real
     else:

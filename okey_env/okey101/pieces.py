@@ -8,7 +8,18 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.state import PAIR, RUN, SET, WITH_PAIRS, WITH_RUNS, Public
+from okey_env.core.state import (
+    CAP_PER_MELD,
+    HIGH,
+    LOW,
+    MAX_MELDS,
+    PAIR,
+    RUN,
+    SET,
+    WITH_PAIRS,
+    WITH_RUNS,
+    Public,
+)
 from okey_env.core.tiles import (
     ALL_FACES,
     COLOURS,
@@ -30,7 +41,7 @@ from okey_env.core.tiles import (
 from okey_env.jit import count, highest, kernel, lowest
 from okey_env.jit.structs import Array, Int8, Int16, Rows, Struct
 from okey_env.okey101.melds import openings_of, span
-from okey_env.okey101.opening import adds_left, lone_pair_tile, seats_opened
+from okey_env.okey101.opening import adds_left, lone_pair_tile, pairs_left, room_on, seats_opened
 from okey_env.okey101.value import LONGEST_RUN
 
 NEW = -1
@@ -55,6 +66,9 @@ class Piece(Struct):
     okeys: Int8
     core_size: Int8
     core_okeys: Int8
+    # What it spends of the turn's allowance, which is of lay-offs for a pairs opener, and of pairs
+    # for a runs opener.
+    spends: Int8
     doubled: bool  # a pair of one face
 
 
@@ -71,6 +85,9 @@ class Pieces(Struct):
     wild_uses: int
     exchangeable: int
     count: int
+    # Under `layoff_cap_per = "meld"`, the lay-offs that the two ends of each meld share.
+    shares_room: bool
+    room: Annotated[Array, np.int8, MAX_MELDS]
     first: Annotated[Array, np.int16, TILES]  # by highest tile; OKEY for pieces of okeys alone
     pieces: Annotated[Rows[Piece], Piece, MAX_PIECES]
 
@@ -91,6 +108,10 @@ def _add(found: Pieces, kind: int, meld: int, faces: int, size: int, wild: int) 
     piece.core = piece.needless = piece.end_bit = 0
     piece.worth = piece.core_size = piece.core_okeys = 0
     piece.doubled = False
+    if found.opens_with == WITH_PAIRS:
+        piece.spends = 0 if meld == NEW else size
+    else:
+        piece.spends = kind == PAIR
     top = highest(faces) if faces else OKEY
     piece.next, found.first[top] = found.first[top], found.count
     found.count += 1
@@ -263,7 +284,7 @@ def _add_lay_offs(found: Pieces, public: Public, swapped: int) -> None:
         adds_left(public, found.opens_with), NUMBERS if found.opens_with == WITH_PAIRS else 2
     )
     # At most 84 tiles lie on the table, so 28 runs: their ends fit in one mask.
-    end_bit = 1
+    end_bit, found.shares_room = 1, public.rules.layoff_cap_per == CAP_PER_MELD
     for index in range(public.meld_count if most > 0 else 0):
         meld = public.melds[index]
         fitting = openings_of(meld)
@@ -272,10 +293,15 @@ def _add_lay_offs(found: Pieces, public: Public, swapped: int) -> None:
         own = found.owes_opening and meld.seat == public.seat
         if found.opening_only and not own:
             continue
+        found.room[index] = room_on(public, index, HIGH)
         if meld.kind == RUN:
             low = fitting & ((1 << meld.base) - 1)
-            _add_chains(found, index, end_bit, low, -most, own)
-            _add_chains(found, index, end_bit << 1, fitting ^ low, most, own)
+            down, up = (
+                min(most, room_on(public, index, LOW)),
+                min(most, room_on(public, index, HIGH)),
+            )
+            _add_chains(found, index, end_bit, low, -down, own)
+            _add_chains(found, index, end_bit << 1, fitting ^ low, up, own)
         elif not has(swapped, index):
             _add_to_set(found, index, end_bit, fitting, own)
         end_bit <<= 2
@@ -297,6 +323,7 @@ def list_pieces(found: Pieces, public: Public, swapped: int) -> None:
         _add_runs(found, live)
         _add_sets(found, live)
     later_pairs = not found.opening_only and seats_opened(public, WITH_PAIRS) > 0
+    later_pairs = later_pairs and pairs_left(public, WITH_RUNS) > 0
     if found.opens_with == WITH_PAIRS or later_pairs:
         _add_pairs(found, twin)
     _add_lay_offs(found, public, swapped)

@@ -36,7 +36,14 @@ from okey_env.okey101.branch_and_bound import (
     new_planner,
 )
 from okey_env.okey101.melds import Swaps, list_swaps, new_swaps, okeys_freed
-from okey_env.okey101.opening import adds_left, lone_pair_tile, opening_need, owes_opening
+from okey_env.okey101.opening import (
+    adds_left,
+    lone_pair_tile,
+    must_wait,
+    opening_need,
+    owes_opening,
+    pairs_left,
+)
 from okey_env.okey101.pieces import list_pieces
 from okey_env.okey101.plan_moves import write_plan
 from okey_env.okey101.value import Memo, most_pairs, value_of
@@ -76,7 +83,8 @@ def _try_swaps(public: Public, rack: Tiles, planner: Planner, swaps: Swaps, made
     planner.bonus = _SWAP_BONUS * won if planner.goal == LEAST_HELD_BUT_OKEYS else 0
     found.early_okeys -= planner.swaps_back and found.owes_opening
     list_pieces(found, public, swapped)
-    choose_pieces(public, planner, must_use, adds_left(public, found.opens_with))
+    allowance = min(adds_left(public, found.opens_with), pairs_left(public, found.opens_with))
+    choose_pieces(public, planner, must_use, allowance)
 
 
 @kernel
@@ -84,14 +92,15 @@ def _improve(public: Public, rack: Tiles, kind: int, planner: Planner, plan: Pla
     """Look for a turn that meets the search's goal at less than its best cost."""
     swaps, goal = new_swaps(), planner.goal
     planner.found.opens_with = kind
-    planner.found.owes_opening = owes_opening(public, size(rack))
+    planner.found.owes_opening = owes_opening(public, size(rack)) or must_wait(public)
     lays_little = goal in (ANY_WAY, LEAST_LAID)
-    planner.found.opening_only = planner.found.owes_opening and lays_little
+    planner.found.opening_only = planner.found.owes_opening and (lays_little or must_wait(public))
     planner.twin = lone_pair_tile(public)
     planner.has_melds = public.opened[public.seat] != UNOPENED
     list_swaps(public, Tiles(0, 0) if planner.found.opening_only else rack, swaps)
     plan.length = 0
-    may_swap_back = public.must_use == OKEY and public.rules.okey_swap and not lays_little
+    may_swap = public.rules.okey_swap and not (lays_little or must_wait(public))
+    may_swap_back = may_swap and public.must_use == OKEY
     for swaps_back in range(1 + may_swap_back):
         planner.swaps_back = swaps_back == 1
         # The first plan found wins a tie, so those with more swaps go first.

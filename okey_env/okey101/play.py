@@ -56,8 +56,23 @@ from okey_env.jit import copy_struct, count, entry, kernel, lowest
 from okey_env.jit.structs import Ints, Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid, tiles_won
-from okey_env.okey101.melds import fits, list_swaps, new_swaps, openings_of, pays_for_swap
-from okey_env.okey101.opening import adds_left, is_sufficient, lone_pair_tile, seats_opened
+from okey_env.okey101.melds import (
+    end_reached,
+    fits,
+    list_swaps,
+    new_swaps,
+    openings_of,
+    pays_for_swap,
+)
+from okey_env.okey101.opening import (
+    adds_left,
+    is_sufficient,
+    lone_pair_tile,
+    must_wait,
+    pairs_left,
+    room_on,
+    seats_opened,
+)
 from okey_env.okey101.planner import can_complete
 
 
@@ -98,6 +113,8 @@ def _new_meld_fault(public: Public, move: int) -> int:
         return Fault.NO_LONE_PAIR
     if opened != UNOPENED and seats_opened(public, WITH_PAIRS) == 0:
         return Fault.NO_PAIRS_YET
+    if opened != UNOPENED and pairs_left(public, opened) <= 0:
+        return Fault.EXTRA_PAIRS
     return Fault.NONE
 
 
@@ -113,8 +130,11 @@ def _old_meld_fault(public: Public, move: int) -> int:
     if move_kind(move) == SWAP:
         pays = pays_for_swap(public.melds[move_meld(move)], swap_faces(move))
         return Fault.NONE if pays else Fault.NOTHING_TO_SWAP
-    if not fits(public.melds[move_meld(move)], move_tile(move), move_pattern(move)):
+    meld, tile, end = public.melds[move_meld(move)], move_tile(move), move_pattern(move)
+    if not fits(meld, tile, end):
         return Fault.DOES_NOT_FIT
+    if room_on(public, move_meld(move), end_reached(meld, tile, end)) <= 0:
+        return Fault.LAYOFF_CAP
     return Fault.NONE if adds_left(public, opened) > 0 else Fault.LAYOFF_LIMIT
 
 
@@ -127,6 +147,8 @@ def _table_fault(public: Public, rack: Tiles, move: int, planner: Planner) -> in
     laid = tiles_laid(move)
     if not contains(rack, laid):
         return Fault.NOT_HELD
+    if not belongs_to_opening(public, move) and must_wait(public):
+        return Fault.WAIT_AFTER_OPENING
     if not belongs_to_opening(public, move) and _opening_fault(public, rack):
         return _opening_fault(public, rack)
     rest = joined(without(rack, laid), tiles_won(public, move))

@@ -13,6 +13,9 @@ HANDS_IN = {
     "101-options": 400,
     "101-rare": 61,
     "101-free-take": 86,
+    "101-house": 400,
+    "101-house-rare": 43,
+    "classic-house": 60,
     "corners": 35,
 }
 

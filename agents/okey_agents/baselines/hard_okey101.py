@@ -15,7 +15,6 @@ from okey_agents.features.v1.heuristics import (
 from okey_agents.features.v1.lookahead.draws import (
     NO_DISCARD,
     Growth,
-    begin_next_turn,
     look_opened,
     look_unopened,
     new_outlook,
@@ -47,7 +46,7 @@ from okey_env.core.tiles import (
     plus,
     size,
 )
-from okey_env.core.turns import blind_start
+from okey_env.core.turns import blind_start, forget_turn
 from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest
 from okey_env.jit.structs import Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
@@ -110,7 +109,7 @@ def _weigh_closing(knowledge: Knowledge, tiles: int, planner: Planner, worths: T
     if count(tiles) > _MANY_LEFT:
         return
     copy_struct(later, knowledge.public)
-    begin_next_turn(later)
+    forget_turn(later)
     whole = leftovers(later, rack, planner)
     while tiles:
         left, finishes = look_closing(later, rack, unseen(knowledge), whole, lowest(tiles), planner)
@@ -146,7 +145,7 @@ def _discard_to_finish(
 ) -> int:
     """`after` and `rest` are the table and the rack once all is laid, now or later."""
     public, hidden, outlook = knowledge.public, unseen(knowledge), new_outlook()
-    begin_next_turn(after)
+    forget_turn(after)
     draws_again, closing = draws_left(public, public.seat, public.seat + 1) > 0, new_tile_scores()
     waits = public.opened[public.seat] == UNOPENED
     if draws_again:

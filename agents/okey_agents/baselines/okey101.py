@@ -1,37 +1,23 @@
 """`easy` and `medium` for Okey 101."""
 
 from okey_agents.features.v1.heuristics import (
-    KEPT,
     NO_LAYING,
-    keeping_score,
     lay_at_once,
+    least_worth_keeping,
     safe_discards,
 )
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
 from okey_env.core.chance import pick_bit
-from okey_env.core.knowledge import knowledge_key, unseen
+from okey_env.core.knowledge import knowledge_key
 from okey_env.core.moves import TAKE, new_plan
 from okey_env.core.state import UNOPENED, Knowledge, own_rack
-from okey_env.core.tiles import ALL_FACES, size
+from okey_env.core.tiles import size
 from okey_env.core.turns import blind_start
 from okey_env.jit import kernel, lowest
 from okey_env.jit.structs import Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.play import can_use_offered
 from okey_env.okey101.value import value_and_spare
-
-
-@kernel
-def least_worth_keeping(knowledge: Knowledge, tiles: int, spare: int) -> int:
-    hidden = unseen(knowledge)
-    cheapest, least = tiles, 2 * KEPT
-    tiles &= ALL_FACES
-    while tiles:
-        score = keeping_score(knowledge.public, own_rack(knowledge), spare, hidden, lowest(tiles))
-        if score <= least:
-            cheapest, least = (cheapest if score == least else 0) | (tiles & -tiles), score
-        tiles &= tiles - 1
-    return cheapest
 
 
 @kernel

@@ -9,6 +9,7 @@ from okey_env.core.moves import DISCARD, FINISH
 from okey_env.core.state import UNOPENED
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
+from okey_env.okey101.penalties import discard_penalty
 
 # Each kind's code, which is stable across releases, and what it tells the player.
 SENTENCES = {
@@ -37,7 +38,7 @@ def kind_of(decision: Decision, better: Sequence[Move]) -> tuple[str, int | None
     if played[-1].kind != DISCARD:
         return "weaker_move", None
     after, instead = view_after(view, played), view_after(view, better)
-    if after.public.penalties[view.seat] > instead.public.penalties[view.seat]:
+    if _penalty_for(view, played) > _penalty_for(view, better):
         return "needless_penalty", played[-1].tile
     if after.public.opened[view.seat] == UNOPENED != instead.public.opened[view.seat]:
         return "missed_opening", None
@@ -46,6 +47,12 @@ def kind_of(decision: Decision, better: Sequence[Move]) -> tuple[str, int | None
     if _is_further_back(after, instead):
         return "setback", played[-1].tile
     return "weaker_move", None
+
+
+def _penalty_for(view: View, turn: Sequence[Move]) -> int:
+    if view.rules.game == "classic" or turn[-1].kind != DISCARD:
+        return 0
+    return discard_penalty(view_after(view, turn[:-1]).public, turn[-1].tile)
 
 
 def _is_further_back(after: View, instead: View) -> bool:

@@ -50,7 +50,7 @@ def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         try:
             body = await _body_of(request)
             # After the body, the only message that can come is that the caller has left.
-            question, moves = await dispatcher.answer(body, arrival, request.receive)
+            question, answer = await dispatcher.answer(body, arrival, request.receive)
         except RefusalError as refusal:
             metrics.unanswered(refusal.reason.code)
             return _error(refusal.reason, str(refusal))
@@ -58,7 +58,7 @@ def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
             metrics.unanswered("caller_left")
             return Response(status_code=_CALLER_LEFT)
         metrics.answered(roster.listed_name(question.agent), time.monotonic() - arrival)
-        return JSONResponse({"moves": moves})
+        return JSONResponse(answer)
 
     @app.head("/health", include_in_schema=False)
     @app.get("/health", operation_id="health")

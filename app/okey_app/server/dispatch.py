@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from okey_app.server import limits
 from okey_app.server.refusals import Reason, RefusalError
 from okey_app.server.request import Question, read_question
-from okey_app.server.roster import SEARCHER, Roster
+from okey_app.server.roster import SEARCHER, Answer, Roster
 
 T = TypeVar("T")
 
@@ -35,11 +35,11 @@ class Dispatcher:
 
     async def answer(
         self, body: bytes, arrival: float, until_gone: Callable[[], Awaitable[object]]
-    ) -> tuple[Question, list[str]]:
+    ) -> tuple[Question, Answer]:
         """`arrival` is by `time.monotonic`, and `until_gone()` ends when the caller has left."""
-        question, moves = await self._briefly(lambda: self._unless_search(read_question(body)))
-        if moves:
-            return question, moves
+        question, answer = await self._briefly(lambda: self._unless_search(read_question(body)))
+        if answer:
+            return question, answer
         if self._searches >= limits.MAX_SEARCHING + limits.MAX_WAITING:
             raise RefusalError(Reason.BUSY)
         self._searches += 1
@@ -50,8 +50,8 @@ class Dispatcher:
             self._searches -= 1
             gone.cancel()
 
-    def _unless_search(self, question: Question) -> tuple[Question, list[str]]:
-        return question, [] if question.agent == SEARCHER else self._roster.answer(question)
+    def _unless_search(self, question: Question) -> tuple[Question, Answer]:
+        return question, {} if question.agent == SEARCHER else self._roster.answer(question)
 
     async def _briefly(self, work: Callable[[], T]) -> T:
         job = self._brief.submit(work)
@@ -64,7 +64,7 @@ class Dispatcher:
 
     async def _search(
         self, question: Question, arrival: float, gone: asyncio.Future[Any]
-    ) -> list[str]:
+    ) -> Answer:
         due = arrival + question.time_ms / 1000 if question.time_ms else math.inf
         job = self._searching.submit(self._search_until, question, due, gone.done)
         found = asyncio.wrap_future(job)
@@ -78,9 +78,7 @@ class Dispatcher:
             return await self._briefly(lambda: self._roster.answer(question, lambda: 0))
         return await found
 
-    def _search_until(
-        self, question: Question, due: float, is_gone: Callable[[], bool]
-    ) -> list[str]:
+    def _search_until(self, question: Question, due: float, is_gone: Callable[[], bool]) -> Answer:
         began = time.monotonic()
 
         def time_left() -> float:

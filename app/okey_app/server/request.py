@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from okey_app.server.limits import LEAST_SEED, MAX_TIME_MS, MOST_SEED
+from okey_app.server.limits import LEAST_SEED, MAX_ALTERNATIVES, MAX_TIME_MS, MOST_SEED
 from okey_app.server.refusals import Reason, RefusalError
 from okey_env.errors import OkeyError, ViewError
 from okey_env.game import fields
@@ -10,8 +10,12 @@ from okey_env.game.json_text import read_json
 from okey_env.game.view import View
 from okey_env.words import did_you_mean, quote
 
-_KEYS = ("view", "agent", "seed", "time_ms")
-_OPTIONAL = {"seed": fields.number(LEAST_SEED, MOST_SEED), "time_ms": fields.number(1, MAX_TIME_MS)}
+_OPTIONAL = {
+    "seed": fields.number(LEAST_SEED, MOST_SEED),
+    "time_ms": fields.number(1, MAX_TIME_MS),
+    "alternatives": fields.number(1, MAX_ALTERNATIVES),
+}
+_KEYS = ("view", "agent", *_OPTIONAL)
 _LONGEST_NAME = 64
 
 
@@ -21,6 +25,7 @@ class Question:
     agent: str
     seed: int = 0
     time_ms: int | None = None
+    alternatives: int | None = None
 
 
 def read_question(body: bytes) -> Question:

@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from typing import Any
 
+from okey_agents.alternatives import alternatives
 from okey_agents.master import Master
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
@@ -15,6 +17,8 @@ from okey_app.server.request import Question
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_env.words import did_you_mean, quote
+
+Answer = dict[str, Any]
 
 SEARCHER = "master"
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
@@ -64,13 +68,19 @@ class Roster:
 
     def answer(
         self, question: Question, time_left: Callable[[], float] = lambda: math.inf
-    ) -> list[str]:
+    ) -> Answer:
         """Safe in several threads at once, since no agent changes as it gives a turn."""
         view = question.view
         if question.agent == SEARCHER:
-            master = Master(view.rules, question.seed, question.time_ms, time_left=time_left)
-            return list(master.turn(view))
-        return list(self._agent(question.agent, view.rules).seeded(question.seed).turn(view))
+            agent: BatchAgent = Master(
+                view.rules, question.seed, question.time_ms, time_left=time_left
+            )
+        else:
+            agent = self._agent(question.agent, view.rules).seeded(question.seed)
+        if question.alternatives is None:
+            return {"moves": list(agent.turn(view))}
+        choices = alternatives(agent, view, question.alternatives)
+        return {"moves": choices[0].moves, "choices": [choice._asdict() for choice in choices]}
 
     def _load(self, name: str, rules: Rules) -> BatchAgent:
         if not self.plays(name, rules):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
-from okey_app.server.limits import LEAST_SEED, MAX_TIME_MS, MOST_SEED
+from okey_app.server.limits import LEAST_SEED, MAX_ALTERNATIVES, MAX_TIME_MS, MOST_SEED
 from okey_app.server.refusals import Reason
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, MAX_STOCK
 from okey_env.game.view_input.parsing import MAX_HISTORY
@@ -31,6 +31,8 @@ def _option_schema(option: Option) -> dict[str, Any]:
     if isinstance(option.default, bool):
         return {"type": "boolean", **note}
     kind = ["integer", "null"] if option.default is None else "integer"
+    if option.only:
+        return {"type": kind, "enum": [*option.only, None], **note}
     return {"type": kind, "minimum": option.low, "maximum": option.high, **note}
 
 
@@ -68,6 +70,13 @@ class Turn(BaseModel):
     opening: bool | None = Field(None, description="Whether its opening is still going on.")
     opened_now: bool | None = Field(None, description="Whether its opening began in this turn.")
     adds: Count | None = Field(None, description="Its lay-offs in this turn.")
+    melds: Count | None = Field(
+        None, description="With extra_pairs or layoff_cap: the melds that it laid in this turn."
+    )
+    grown: list[tuple[Count, Count, Count]] | None = Field(
+        None,
+        description="With the same: each older meld that it laid off on, as [meld, low, high].",
+    )
 
 
 class View(BaseModel):
@@ -110,6 +119,14 @@ class MoveRequest(BaseModel):
         le=MAX_TIME_MS,
         description="When master's answer is due, from the request's arrival. Others ignore it.",
     )
+    alternatives: int | None = Field(
+        None, ge=1, le=MAX_ALTERNATIVES, description="Asks for up to so many turns, as choices."
+    )
+
+
+class Choice(BaseModel):
+    moves: list[str] = Field(min_length=1)
+    value: float | None = Field(description="The edge that the agent then expects, in points.")
 
 
 class MoveAnswer(BaseModel):
@@ -117,6 +134,11 @@ class MoveAnswer(BaseModel):
         min_length=1,
         description="Play these in order. After a last move of draw, ask again with the new rack.",
         examples=[["take", "discard B12"]],
+    )
+    choices: list[Choice] | None = Field(
+        None,
+        description="With alternatives: different turns, best first, of which the first is moves. "
+        "The last has no table move, if the view allows such a turn.",
     )
 
 

@@ -32,8 +32,8 @@ def warm(roster: Roster) -> None:
 
 
 def _ask(roster: Roster, view: dict[str, Any], agent: str) -> list[str]:
-    body = json.dumps({"view": view, "agent": agent, "time_ms": 5})
-    return roster.answer(read_question(body.encode()))
+    body = json.dumps({"view": view, "agent": agent, "time_ms": 5, "alternatives": 2})
+    return list(roster.answer(read_question(body.encode()))["moves"])
 
 
 def _views_of_a_hand(roster: Roster, rules: Rules) -> Iterator[dict[str, Any]]:

@@ -4,13 +4,13 @@ from collections import Counter
 from itertools import chain, combinations
 from typing import NamedTuple
 
-from okey_app.table.kernels import meld_worth
 from okey_env.classic.scoring import leftover
 from okey_env.core.state import CLASSIC_RACK, PAIR, RUN, SET
 from okey_env.core.tiles import NUMBER, NUMBERS, OKEY
 from okey_env.game.view import View
 from okey_env.notation.melds import MELD_KINDS, shape_of
 from okey_env.notation.tiles import heap, listed, tiles_text
+from okey_env.okey101.melds import worth_of
 from okey_env.solvers import best_melds, nearest_finish
 
 Groups = list[list[int]]
@@ -78,7 +78,7 @@ def read_group(view: View, tiles: list[int]) -> Reading | None:
         if shape := shape_of(kind, order):
             name = MELD_KINDS[kind]
             move = f"{name} {tiles_text(order, view.indicator)}"
-            readings.append(Reading(name, meld_worth(kind, shape.base, shape.size), move))
+            readings.append(Reading(name, worth_of(kind, shape.base, shape.size), move))
     # A run is read from right to left only if it cannot be read as it stands.
     if len(readings) > 1 and readings[1].kind == "run":
         del readings[1]

@@ -3,17 +3,28 @@
 Every figure is the scoring kernels'. This only names the parts.
 """
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from okey_app.table import racks
-from okey_app.table.kernels import classic_finish, score_101
-from okey_env.classic.scoring import FINISH_POINTS, INDICATOR_POINTS, leftover
-from okey_env.core.moves import FINISH
-from okey_env.core.state import END_VOID, NO_SEAT, UNOPENED, WITH_PAIRS
-from okey_env.core.tiles import NO_TILE, NUMBER, OKEY
+from okey_env.classic.scoring import (
+    FINISH_POINTS,
+    finish_multiplier,
+    hand_multiplier,
+    is_seven_pairs,
+    leftover,
+    lone_twin,
+)
+from okey_env.core.moves import DISCARD, FINISH
+from okey_env.core.state import END_VOID, NO_SEAT
+from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.game.game import Game
-from okey_env.notation.tiles import listed, tile_names
+from okey_env.game.stepping import rack_at
+from okey_env.notation.tiles import tile_names
+from okey_env.okey101 import scoring
+from okey_env.okey101.penalties import discard_penalty
 from okey_env.okey101.scoring import HELD_OKEY_POINTS
 
 Line = dict[str, Any]
@@ -32,9 +43,10 @@ def score_breakdown(game: Game) -> dict[str, Any]:
     }
 
 
-def _line(kind: str, points: int, *factors: int) -> Line:
-    """`factors`, where there are several, multiply to the size of the points."""
-    return {"kind": kind, "points": int(points), "factors": [int(f) for f in factors if f != 1]}
+def _line(kind: str, points: int, *multipliers: int) -> Line:
+    """Its `factors`, where there are several, multiply to the size of its points."""
+    factors = [int(factor) for factor in (abs(points), *multipliers) if factor != 1]
+    return {"kind": kind, "points": int(points * math.prod(multipliers)), "factors": factors}
 
 
 class _Hand:
@@ -45,23 +57,21 @@ class _Hand:
         self.finisher = int(self.public.finisher)
         self.last = game.moves[-1].tile if game.moves[-1].kind == FINISH else NO_TILE
         self.doubles = ["okey"] if self.last == OKEY else []
-        self.multiplier = 1
 
     def side(self, seat: int) -> list[int]:
         return [seat, seat ^ 2] if self.rules.teams else [seat]
-
-    def name_other_double(self, reason: str) -> None:
-        if self.multiplier > 2 ** len(self.doubles):
-            self.doubles.append(reason)
 
 
 class _Classic(_Hand):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
+        self.multiplier, self.for_colour = 1, hand_multiplier(self.public)
         if self.finisher != NO_SEAT:
-            self.multiplier, with_pairs = classic_finish(self.table, self.last)
-            self.doubles += ["pairs"] if with_pairs else []
-            self.name_other_double("one_colour")
+            kept = rack_at(self.table, self.finisher)
+            self.multiplier = finish_multiplier(self.public, kept, self.last)
+            self.doubles += ["pairs"] * is_seven_pairs(kept, lone_twin(self.public, self.finisher))
+            self.doubles += ["one_colour"] * (self.multiplier > 2 ** len(self.doubles))
+        self.doubles += ["red_black"] * (self.for_colour > 1)
 
     def groups(self, seat: int) -> racks.Groups:
         view = self.game.view(seat)
@@ -77,20 +87,25 @@ class _Classic(_Hand):
                 view = self.game.view(member)
                 loose = leftover(view.own_tiles, self.rules.ace_high, view.indicator)
                 kind = "loose" if member == seat else "partner"
-                yield _line(kind, -loose * self.multiplier, loose, self.multiplier)
+                yield _line(kind, -loose, self.multiplier, self.for_colour)
         elif self.finisher != NO_SEAT:
-            yield _line("lost", -FINISH_POINTS * self.multiplier, FINISH_POINTS, self.multiplier)
+            yield _line("lost", -FINISH_POINTS, self.multiplier, self.for_colour)
         if self.public.shown_by not in (NO_SEAT, *self.side(seat)):
-            yield _line("indicator", -INDICATOR_POINTS)
+            yield _line("indicator", -self.rules.show_points, self.for_colour)
 
 
 class _Okey101(_Hand):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
+        self.penalties = _penalties_by_cause(game)
         if self.finisher != NO_SEAT:
-            self.multiplier, _ = score_101(self.table, self.finisher, self.last)
-            with_pairs = self.public.opened[self.finisher] == WITH_PAIRS
-            self.name_other_double("pairs" if with_pairs else "one_go")
+            public, kind = self.public, int(self.public.opened[self.finisher])
+            self.doubles += ["pairs"] * scoring.doubles_for_pairs(public, kind)
+            self.doubles += ["one_go"] * bool(
+                public.opened_now and scoring.is_in_one_go(public, kind)
+            )
+            is_capped = scoring.finish_multiplier(public, self.last) < 2 ** len(self.doubles)
+            self.doubles += ["capped"] * is_capped
 
     def groups(self, seat: int) -> racks.Groups:
         return racks.by_runs(self.game.view(seat))
@@ -104,19 +119,33 @@ class _Okey101(_Hand):
                 yield _line("partner", points)
 
     def _own_lines(self, seat: int) -> Iterator[Line]:
-        _, score = score_101(self.table, seat, self.last)
+        score = scoring.seat_score(self.public, seat, rack_at(self.table, seat), self.last)
         if self.finisher in self.side(seat):
-            yield _line("finished" if seat == self.finisher else "partner_finished", score)
-        elif self.public.opened[seat] == UNOPENED:
-            yield _line("unopened", score, self.rules.unopened_penalty, self.multiplier)
-        else:
-            tiles = listed(*self.game.view(seat).own_tiles)
-            for_okeys = HELD_OKEY_POINTS * tiles.count(OKEY)
-            if held := int(NUMBER[tiles].sum()):
-                kind = "held_pairs" if self.public.opened[seat] == WITH_PAIRS else "held"
-                for_pairs = (score - for_okeys) // (held * self.multiplier)
-                yield _line(kind, score - for_okeys, held, for_pairs, self.multiplier)
-            if for_okeys:
-                yield _line("okeys", for_okeys, HELD_OKEY_POINTS, tiles.count(OKEY))
-        if self.public.penalties[seat]:
-            yield _line("penalties", self.public.penalties[seat])
+            yield _line("finished" if seat == self.finisher else "partner_finished", *score.fixed)
+        elif score.fixed.points:
+            yield _line("unopened", *score.fixed)
+        if score.tiles.points:
+            yield _line("held" if score.tiles.for_pairs == 1 else "held_pairs", *score.tiles)
+        if score.okeys.points:
+            count = score.okeys.points // HELD_OKEY_POINTS
+            yield _line("okeys", HELD_OKEY_POINTS, count, *score.okeys[1:])
+        yield from (
+            _line(cause, points) for cause, points in self.penalties[seat].items() if points
+        )
+
+
+def _penalties_by_cause(game: Game) -> list[Counter[str]]:
+    """By seat. The hand is played again, since the table keeps only their sums."""
+    again = Game.from_record(game.record() | {"moves": []})
+    public, seats = again.tables[0].public, range(game.rules.players)
+    causes = [Counter[str]() for _ in seats]
+    for move in game.moves:
+        mover, before = again.seat, public.penalties.tolist()
+        for_discard = discard_penalty(public, move.tile) if move.kind == DISCARD else 0
+        again.play(move)
+        causes[mover]["penalties"] += for_discard
+        before[mover] += for_discard
+        for seat in seats:
+            cause = "bonus" if seat == mover else "take_fine" if move.lays else "swap_fine"
+            causes[seat][cause] += int(public.penalties[seat]) - before[seat]
+    return causes

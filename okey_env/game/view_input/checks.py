@@ -2,7 +2,16 @@
 
 from collections import Counter
 
-from okey_env.core.state import END_FINISH, NO_SEAT, PAIR, PLAYING, UNOPENED, WITH_PAIRS, WITH_RUNS
+from okey_env.core.state import (
+    END_FINISH,
+    NO_SEAT,
+    PAIR,
+    PLAYING,
+    RUN,
+    UNOPENED,
+    WITH_PAIRS,
+    WITH_RUNS,
+)
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import OkeyError
 from okey_env.game.fields import OPENED_NAMES
@@ -16,7 +25,7 @@ from okey_env.words import plural, quote
 
 
 def check(view: ParsedView, facts: Facts) -> None:
-    for part in (_game, _result, _melds, _racks, _total, _piles, _copies, _turn, _opening):
+    for part in (_game, _result, _melds, _racks, _total, _piles, _copies, _turn, _opening, _limits):
         part(view, facts)
 
 
@@ -29,6 +38,8 @@ def _game(view: ParsedView, facts: Facts) -> None:
     if view.rules.game == "101":
         _need(facts.shown_by == NO_SEAT, '"shown_by": the twin is shown only in Classic')
     else:
+        shows = view.rules.show_points or facts.shown_by == NO_SEAT
+        _need(shows, '"shown_by": there is no show, since "show_points" is 0')
         _need(not facts.melds, '"melds": nothing is laid on the table in Classic')
         _need(not any(facts.penalties), '"penalties": there are none in Classic')
         _need(facts.must_use == NO_TILE, '"must_use": a taken tile need not be used in Classic')
@@ -197,3 +208,41 @@ def _opening(view: ParsedView, facts: Facts) -> None:
         )
     elif facts.opened_now:
         _need(facts.must_use == NO_TILE, '"must_use": a taken tile is used before the opening ends')
+
+
+def _limits(view: ParsedView, facts: Facts) -> None:
+    """What the house rules allow in one turn."""
+    rules, mover, old = view.rules, facts.mover, len(facts.melds) - facts.new_melds
+    if rules.wait_after_opening and facts.opened_now and facts.end == PLAYING:
+        _need(facts.opening, 'with "wait_after_opening" an "opening" lasts to the end of its turn')
+    if not rules.tracks_turn:
+        return
+    new = facts.melds[max(old, 0) :]
+    _need(
+        old >= 0 and all(meld.seat == mover for meld in new),
+        f'the turn\'s "melds" counts the last melds, which seat {mover} must have laid',
+    )
+    if facts.opened_now:
+        older = (meld.seat for meld in facts.melds[:old])
+        _need(mover not in older, f'with "opened_now", all the "melds" of seat {mover} are new')
+    if new or facts.grown:
+        _need(facts.drawn, f'seat {mover} has yet to draw, so its "turn" has no "melds" or "grown"')
+    if facts.opened[mover] == WITH_RUNS and rules.extra_pairs is not None:
+        pairs = sum(meld.shape.kind == PAIR for meld in new)
+        _need(pairs <= rules.extra_pairs, 'the turn has more new pairs than "extra_pairs" allows')
+    _grown(view, facts, old)
+
+
+def _grown(view: ParsedView, facts: Facts, old: int) -> None:
+    melds = [meld for meld, _, _ in facts.grown]
+    _need(len(set(melds)) == len(melds), '"grown" lists a meld twice')
+    for meld, low, high in facts.grown:
+        _need(meld < old, f'"grown" is for melds of earlier turns, and meld {meld} is not one')
+        shape = facts.melds[meld].shape
+        fits = shape.size - low - high >= 3 and (shape.kind == RUN or not low)
+        _need(fits, f'"grown": meld {meld} cannot have had these lay-offs; a set\'s counts as high')
+        made = low + high if view.rules.layoff_cap_per == "meld" else max(low, high)
+        _need(made <= (view.rules.layoff_cap or made), f'"grown": meld {meld} is over "layoff_cap"')
+    added = sum(low + high for _, low, high in facts.grown)
+    _need(added <= facts.adds, '"grown" has more lay-offs than the turn\'s "adds"')
+    _need(not (added and facts.opening), '"grown": a lay-off on an older meld ends the "opening"')

@@ -33,15 +33,19 @@ def with_defaults(view: ParsedView) -> Facts:
         "finisher": NO_SEAT,
         "mover": view.seat,
         "must_use": NO_TILE,
-        "opening": False,
-        "adds": 0,
+        "grown": [],
     } | view.facts
     if values["end"] != PLAYING:
         _close_the_turn(values)
     melds = values["melds"]
     values.setdefault("opened", [opened_with(melds, seat) for seat in seats])
     values.setdefault("opening_worth", [worth_laid(melds, seat) for seat in seats])
+    # Under `wait_after_opening` nothing but the turn's end can end an opening.
+    values.setdefault("opening", rules.wait_after_opening and values.get("opened_now", False))
     values.setdefault("opened_now", values["opening"])
+    values.setdefault("adds", sum(low + high for _, low, high in values["grown"]))
+    own_melds = sum(meld.seat == values["mover"] for meld in melds)
+    values.setdefault("new_melds", own_melds if rules.tracks_turn and values["opened_now"] else 0)
     values.setdefault("drawn", _has_drawn(view, values))
     values.setdefault("rack_sizes", _rack_sizes(view, values))
     values.setdefault("number", _discards(rules, values))
@@ -76,7 +80,7 @@ def _close_the_turn(values: dict[str, Any]) -> None:
     """The turn of a hand that is over is not specified, so what it says is set aside."""
     values.update(must_use=NO_TILE, opening=False, drawn=values["end"] == END_FINISH)
     if not values["drawn"]:
-        values.update(opened_now=False, adds=0)
+        values.update(opened_now=False, adds=0, new_melds=0, grown=[])
     elif values["finisher"] != NO_SEAT:
         values["mover"] = values["finisher"]
 

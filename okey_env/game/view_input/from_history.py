@@ -29,7 +29,17 @@ _UNKNOWABLE = {
 }
 # No history tells the match's standing or the other racks' scores, and tables differ on fines.
 _AS_STATED = ("totals", "hand", "scores", "penalties")
-_TURN = ("mover", "number", "drawn", "must_use", "opening", "opened_now", "adds")
+_TURN = (
+    "mover",
+    "number",
+    "drawn",
+    "must_use",
+    "opening",
+    "opened_now",
+    "adds",
+    "new_melds",
+    "grown",
+)
 
 
 def replayed(view: ParsedView) -> tuple[Rows[Table], list[Move]]:
@@ -124,7 +134,7 @@ def _compare(view: ParsedView, facts: Facts) -> None:
     for key, value in view.facts.items():
         if value != getattr(facts, key) and key not in _AS_STATED and not (over and key in _TURN):
             name = "turn" if key in _TURN else key
-            true: Any = facts_text(facts, view.indicator)[name]
+            true: Any = facts_text(facts, view.rules, view.indicator)[name]
             raise OkeyError(
                 f'"{name}" does not agree with "history", which leads to {json.dumps(true)}'
             )

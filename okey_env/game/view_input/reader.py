@@ -46,7 +46,7 @@ def _is_untouched(facts: Facts) -> bool:
 def _write(view: ParsedView, facts: Facts, knowledge: Knowledge) -> None:
     public, indicator = knowledge.public, view.indicator
     values = facts._asdict()
-    piles, melds = values.pop("piles"), values.pop("melds")
+    piles, melds, grown = map(values.pop, ("piles", "melds", "grown"))
     known = [heap(tiles, indicator) for tiles in values.pop("known")]
     seen = [tile for pile in piles for tile in pile if tile != NO_TILE]
     seen += [tile for meld in melds for tile in shape_tiles(*meld.shape)]
@@ -66,6 +66,8 @@ def _write(view: ParsedView, facts: Facts, knowledge: Knowledge) -> None:
     fill(public, values)
     for seat, pile in enumerate(piles):
         public.piles[seat, : len(pile)] = pile
+    for meld, *ends in grown:
+        public.grown[meld] = ends
     rows = [(real, kind, seat, base, size) for seat, (kind, base, size, real) in melds]
     as_array(public.melds)[: len(rows)] = rows
     knowledge.seat = view.seat

@@ -7,13 +7,14 @@ import numpy as np
 from okey_env.classic.distance import Reach
 from okey_env.classic.scoring import finish_multiplier
 from okey_env.core.actions import FIRST_PLAN, LAY_ALL, OPEN_PAIRS
+from okey_env.core.knowledge import unseen
 from okey_env.core.moves import Plan
-from okey_env.core.state import UNOPENED, WITH_PAIRS, WITH_RUNS, Public
+from okey_env.core.state import UNOPENED, WITH_PAIRS, WITH_RUNS, Knowledge, Public, own_rack
 from okey_env.core.tiles import ALL_FACES, NUMBER, TILES, Tiles, has, how_many, minus, outs_with
 from okey_env.jit import count, kernel, lowest, on_stack
 from okey_env.jit.structs import Array, Struct
 from okey_env.okey101.branch_and_bound import Planner
-from okey_env.okey101.melds import playable_faces
+from okey_env.okey101.penalties import penalised_faces
 from okey_env.okey101.planned import make_plan
 from okey_env.okey101.planner import may_open, value_may_open
 
@@ -77,7 +78,7 @@ def widest_discards(reach: Reach, hidden: Tiles) -> int:
 def safe_discards(public: Public, rack: Tiles) -> int:
     """No okey and no playable tile while there is another."""
     faces = rack.once & ALL_FACES
-    unplayable = faces & ~playable_faces(public)
+    unplayable = faces & ~penalised_faces(public)
     return unplayable if unplayable else faces if faces else rack.once
 
 
@@ -107,3 +108,16 @@ def lay_at_once(public: Public, rack: Tiles, value: int, planner: Planner, plan:
         if plan.length:
             return FIRST_PLAN + OPEN_PAIRS
     return NO_LAYING
+
+
+@kernel
+def least_worth_keeping(knowledge: Knowledge, tiles: int, spare: int) -> int:
+    hidden = unseen(knowledge)
+    cheapest, least = tiles, 2 * KEPT
+    tiles &= ALL_FACES
+    while tiles:
+        score = keeping_score(knowledge.public, own_rack(knowledge), spare, hidden, lowest(tiles))
+        if score <= least:
+            cheapest, least = (cheapest if score == least else 0) | (tiles & -tiles), score
+        tiles &= tiles - 1
+    return cheapest

@@ -7,13 +7,7 @@ from okey_agents.features.v1.heuristics import (
     new_tile_scores,
     safe_discards,
 )
-from okey_agents.features.v1.lookahead.draws import (
-    NO_DISCARD,
-    Outlook,
-    begin_next_turn,
-    look_opened,
-    look_unopened,
-)
+from okey_agents.features.v1.lookahead.draws import NO_DISCARD, Outlook, look_opened, look_unopened
 from okey_agents.features.v1.lookahead.tile_counts import (
     discarded_by,
     draws_left,
@@ -62,14 +56,14 @@ from okey_env.core.tiles import (
     plus,
     size,
 )
-from okey_env.core.turns import blind_start
+from okey_env.core.turns import blind_start, forget_turn
 from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import FloatGrid, Rows, Scratch, Struct
 from okey_env.okey101.branch_and_bound import Planner, new_planner
+from okey_env.okey101.penalties import discard_penalty
 from okey_env.okey101.planned import Offers, offer_plans
 from okey_env.okey101.play import can_take, ending_fault
-from okey_env.okey101.scoring import discard_penalty
 from okey_env.okey101.value import Memo, value_and_spare
 
 _UNOPENED_DISCARDS = 6
@@ -137,7 +131,7 @@ def _look_ahead(
 ) -> None:
     later = new_public()
     copy_struct(later, public)
-    begin_next_turn(later)
+    forget_turn(later)
     look_opened(later, rack, _hidden(survey), discards, planner, survey.outlook)
 
 

@@ -39,6 +39,8 @@ from okey_env.jit import clear_struct, count, kernel, lowest
 from okey_env.jit.structs import Array, Float32, Rows, Struct
 from okey_env.okey101.melds import playable_faces, swap_faces_on
 from okey_env.okey101.opening import lone_pair_tile, opening_need, seats_opened
+from okey_env.okey101.penalties import opening_bonus
+from okey_env.okey101.scoring import is_first_to_open
 from okey_env.okey101.value import most_pairs
 
 _DRAWS = 6
@@ -179,7 +181,7 @@ def describe_stance(public: Public, hidden: Tiles, before_draw: bool, stance: St
     stance.rounds = min(public.number / players, 12) / 4
     stance.before_draw = before_draw
     stance.runs, stance.pairs = public.opened[seat] == WITH_RUNS, public.opened[seat] == WITH_PAIRS
-    alone = seats_opened(public, UNOPENED) + (public.opened[seat] != UNOPENED) == players
+    alone = is_first_to_open(public)
     stance.in_one_go, stance.none_opened = alone and public.opened_now, alone
     stance.pairs_allowed = seats_opened(public, WITH_PAIRS) > 0
     playable = playable_faces(public)
@@ -200,7 +202,7 @@ def describe_stance(public: Public, hidden: Tiles, before_draw: bool, stance: St
 def penalty_edge(public: Public) -> float:
     """The penalties so far are added to the net's value, and hidden from it."""
     share = 1.0 if public.rules.teams else 1 / (public.rules.players - 1)
-    edge = 0.0
+    edge = float(-opening_bonus(public))
     for seat in range(public.rules.players):
         edge += public.penalties[seat] * (-1 if same_side(public, public.seat, seat) else share)
     return edge

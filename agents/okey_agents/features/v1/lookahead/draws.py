@@ -14,7 +14,6 @@ from okey_env.core.state import WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import (
     ALL_FACES,
     ALL_TILES,
-    NO_TILE,
     NUMBER,
     NUMBERS,
     OKEY_BIT,
@@ -225,11 +224,3 @@ def look_opened(
             _note_shedding(outlook.shedding[lowest(bit)], chance, rest, has(free, lowest(useful)))
             tiles ^= bit
         useful &= useful - 1
-
-
-@kernel
-def begin_next_turn(public: Public) -> None:
-    """Clear what the seat did in this turn, so that its next one can be planned."""
-    public.opening = False
-    public.must_use = NO_TILE
-    public.adds = 0
