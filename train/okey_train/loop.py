@@ -1,7 +1,6 @@
 """The training loop, which is the same for every learner."""
 
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -20,6 +19,7 @@ from okey_env.errors import OkeyError
 from okey_env.files import write_atomically
 from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
+from okey_eval.signals import on_stop_signals
 from okey_train.config import Config
 from okey_train.curves import Curves
 from okey_train.league import League
@@ -225,11 +225,5 @@ def _stop_on_signals() -> Iterator[threading.Event]:
         elif time.monotonic() - first >= _ECHO_SECONDS:
             raise KeyboardInterrupt
 
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    before = {number: signal.signal(number, on_signal) for number in numbers}
-    try:
+    with on_stop_signals(on_signal):
         yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

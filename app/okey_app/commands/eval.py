@@ -53,6 +53,7 @@ def command(
     A plays one seat, or one team, and B the others. Each deal is played with A in every seat.
     """
     from okey_eval import evaluate
+    from okey_eval.signals import on_stop_signals
 
     so_far: Tally | None = None
 
@@ -61,10 +62,12 @@ def command(
         so_far = tally
         show(*tally.progress)
 
-    # A scheduler's SIGTERM is taken as Ctrl-C.
-    on_sigterm = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with progress_bar("matches" if matches else "hands") as show, output_aside():
+        with (
+            progress_bar("matches" if matches else "hands") as show,
+            output_aside(),
+            on_stop_signals(signal.default_int_handler),
+        ):
             evaluate(
                 a,
                 b,
@@ -80,7 +83,6 @@ def command(
                 _watch=watch,
             )
     finally:
-        signal.signal(signal.SIGTERM, on_sigterm)
         if so_far is not None:
             _report(so_far, as_json)
 
