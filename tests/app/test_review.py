@@ -178,6 +178,15 @@ def test_the_command_names_what_is_wrong(file):
     assert "hands.jsonl, line 1: move 1" in outcome.err
 
 
+def test_a_bad_line_keeps_the_command_from_no_other_hand(file):
+    file.write_text("nope\n" + file.read_text("utf-8-sig"))
+    with pytest.warns(UserWarning, match="skipped .*line 1: not JSON"):
+        assert "missed a finish" in okey("review", file, "--seat", 0).out
+    with pytest.warns(UserWarning, match="skipped"):
+        assert "Well played" in okey("review", file, "--seat", 0, "--hand", 3).out
+    assert "line 1: not JSON" in okey("review", file, "--seat", 0, "--hand", 1).err
+
+
 def test_the_page_lists_every_kind_and_its_python_runs(capsys):
     page = (Path(__file__).parents[2] / "docs" / "advice.md").read_text("utf-8")
     assert re.findall(r"^\| `(\w+_\w+|setback)` \|", page, re.MULTILINE) == list(KINDS)

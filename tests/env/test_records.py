@@ -13,7 +13,14 @@ from mutations import mutated, try_record
 from okey_env import Game, IllegalMoveError, OkeyError
 from okey_env.errors import RecordError
 from okey_env.game.json_text import MAX_BYTES, read_json
-from okey_env.game.records import CutOffError, read_games, read_records, record_of, record_writer
+from okey_env.game.records import (
+    CutOffError,
+    UsableGames,
+    read_games,
+    read_records,
+    record_of,
+    record_writer,
+)
 from random_hands import play_out, positions_of
 
 
@@ -184,6 +191,36 @@ def test_a_result_without_the_moves_that_lead_to_it_fails_the_check(tmp_path, re
     path = written(tmp_path / "hands.jsonl", [record | {"moves": record["moves"][:-1]}])
     with pytest.raises(RecordError, match="do not end the hand"):
         list(read_games(path))
+
+
+def test_bad_lines_are_named_and_cost_no_other_hand(tmp_path, record):
+    path, good = tmp_path / "hands.jsonl", json.dumps(record)
+    illegal = json.dumps(record | {"moves": ["pass"]})
+    lines = ["nope", good, illegal, "x" * (2 * MAX_BYTES), good, "[]", "{}", "{}", good, good[:99]]
+    path.write_text("\n".join(lines))
+    games = UsableGames(path)
+    with pytest.warns(UserWarning, match="skipped") as notices:
+        assert [(line, game.record()) for line, _, game in games] == [
+            (line, record) for line in (2, 5, 9)
+        ]
+    assert (games.usable, games.skipped, games.rescored) == (3, 7, 0)
+    texts = [str(notice.message) for notice in notices]
+    assert "line 3: move 1" in texts[1]
+    assert "line 4: longer than the limit" in texts[2]
+    assert texts[5:] == [f"skipped 2 more bad lines of {path}"]
+
+
+def test_a_file_with_no_usable_hand_is_refused_for_its_first_fault(tmp_path):
+    path = tmp_path / "hands.jsonl"
+    path.write_text('{\n  "format": 1\n}\n')
+    with pytest.raises(RecordError, match="line 1: a record is one JSON object on one line"):
+        list(UsableGames(path))
+
+
+def test_scores_of_unknown_house_rules_are_replaced_with_a_notice(tmp_path, record):
+    path = written(tmp_path / "hands.jsonl", [record, record | {"scores": [1, 2, 3, 4]}])
+    with pytest.warns(UserWarning, match="scores of 1 hand .* house rules"):
+        assert [each for _, each, _ in UsableGames(path)] == [record, record]
 
 
 def test_brackets_in_text_are_not_nesting():

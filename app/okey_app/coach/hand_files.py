@@ -4,19 +4,24 @@ from pathlib import Path
 from typing import Any
 
 from okey_env.errors import RecordError
-from okey_env.game.records import read_games
+from okey_env.game.records import UsableGames
 from okey_env.words import plural
 
 
-def chosen_hand(path: Path, hand: int) -> tuple[dict[str, Any], bool]:
-    """The checked record of this hand, counted from 1, and whether the file goes on after it."""
-    games, count = read_games(path), 0
-    for count, (_, record, _) in enumerate(games, start=1):
-        if count == hand:
-            try:
-                return record, next(games, None) is not None
-            except RecordError:
-                # Damage further on is no reason to refuse a whole hand.
-                return record, True
+def chosen_hand(path: Path, hand: int | None) -> tuple[dict[str, Any], bool]:
+    """The record of this hand, or else of the first good one, and whether the file goes on.
+
+    Hands count from 1. A bad line counts as one, so that mending it moves no other hand.
+    """
+    games, count = UsableGames(path), 0
+    lines = games.lines()
+    for count, found in enumerate(lines, start=1):
+        if found and hand in (None, count):
+            games.warn()
+            return found[1], any(True for _ in lines)
+        if count == hand and games.last_error:
+            raise games.last_error
+    if games.first_errors and not games.usable:
+        raise games.first_errors[0]
     cause = f"has {plural(count, 'hand')}, and --hand is {hand}" if count else "has no record"
     raise RecordError(f"{path}: this file {cause}")

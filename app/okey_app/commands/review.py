@@ -30,7 +30,7 @@ def command(
     from okey_app.coach.hand_files import chosen_hand
     from okey_app.coach.printing import review_lines
 
-    record, has_more = chosen_hand(file, hand or 1)
+    record, has_more = chosen_hand(file, hand)
     result = review(record, seat, seed)
     if has_more and hand is None:
         print(f"okey: this is the first hand of {file}; --hand chooses another", file=sys.stderr)
