@@ -444,7 +444,7 @@ def test_the_lobby_stays_scrolled_and_the_help_gives_the_rules(open_table, brows
         page.locator(control).scroll_into_view_if_needed()
         body = page.query_selector(".body")
         top = body.evaluate("body => body.scrollTop")
-        page.click(control)
+        page.press(control, "Enter")
         page.wait_for_function("old => !old.isConnected", arg=body)
         now, most = page.locator(".body").evaluate(SCROLLED)
         assert now == min(top, most) > 0

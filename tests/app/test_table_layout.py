@@ -13,7 +13,7 @@ from positions import position
 
 LAYOUT_FAULTS = Path(browser_table.__file__).with_name("layout_faults.js").read_text("utf-8")
 HAS_ITS_RACK = """() => document.querySelector("#rack-frame").style.getPropertyValue("--columns")
-  > 11 !== (innerWidth <= 760 && innerWidth <= innerHeight)"""
+  > 11 !== (innerWidth < 480 || (innerWidth <= 760 && innerWidth <= innerHeight))"""
 
 # Width and height, and the notches at the top, right, bottom and left.
 TIGHTEST = [(375, 553), (320, 454), (568, 320), (802, 293), (761, 601), (1280, 801)]

@@ -47,10 +47,11 @@ const idOf = (node) => node?.closest("[id]")?.id;
 let lastTap = null;
 
 // The first tap of two may bring up another control under the finger. The second is not for that.
+// The header's buttons only open dialogs, and so need no guard.
 addEventListener(
   "click",
   (tap) => {
-    if (!tap.detail) return;
+    if (!tap.detail || tap.target.closest("header")) return;
     const isSecond =
       lastTap &&
       (tap.detail > 1 || tap.timeStamp - lastTap.time < DOUBLE_TAP.ms) &&
