@@ -5,17 +5,28 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from conformance import as_dealt, stored_hands
-from okey_env import Game
+from conformance import HANDS_IN, as_dealt, stored_hands
+from okey_env import Game, IllegalMoveError
 from okey_env.core.actions import FIRST_PLAN, LAY_ALL, PLAN_NAMES
 from okey_env.engines import ENGINES
 from okey_env.notation.moves import move_of
 from oracle_racks import OKEY, points
 from oracle_turns import TooManyPositionsError, Turn, legal_moves
 from positions import legal, position
-from random_positions import random_101_position, random_classic_position
+from random_positions import random_101_position, random_classic_position, random_limited_position
 
-STORED_101 = ("101", "101-options", "101-rare", "101-free-take", "corners")
+STORED_101 = [name for name in HANDS_IN if not name.startswith("classic")]
+LIMITS = {
+    "one on each end": {"layoff_cap": 1, "layoff_cap_per": "end"},
+    "two on each end": {"layoff_cap": 2, "layoff_cap_per": "end"},
+    "one on each run": {"layoff_cap": 1, "layoff_cap_per": "meld"},
+    "two on each run": {"layoff_cap": 2, "layoff_cap_per": "meld"},
+    "three on each run": {"layoff_cap": 3, "layoff_cap_per": "meld"},
+    "no pairs": {"extra_pairs": 0},
+    "one pair": {"extra_pairs": 1},
+    "two pairs": {"extra_pairs": 2},
+    "waiting": {"wait_after_opening": True},
+}
 TABLE_MOVES = ("run", "set", "pair", "add", "swap")
 # The oracle gives a position up after this many steps, and each test says how often it may.
 BUDGET = 600
@@ -30,6 +41,11 @@ def planned_actions(game):
     return actions
 
 
+def standing(at):
+    """What the rest of a turn depends on. A pairs opener's pairs have no limit."""
+    return at.rack, at.melds, at.opening, at.opened_now, at.opened == "runs" and at.spare_pairs
+
+
 def ending_of(game, turn, moves):
     """Where a plan leads, after the game and the oracle have both allowed each of its moves."""
     game, at = game.copy(), turn.start
@@ -37,6 +53,7 @@ def ending_of(game, turn, moves):
         game.play(move)
         at = dict(turn.steps(at))[move]
     assert moves
+    assert standing(Turn(game.view(game.seat).to_dict()).start) == standing(at), moves
     assert turn.may_end(at), moves
     return at
 
@@ -132,6 +149,32 @@ def test_crowded_101_turns_from_their_start_and_from_every_point_within(cases):
         for game in wander_through_turn(random_101_position(rng), rng)
     ]
     assert np.mean(checked) > 0.9
+
+
+def is_held_back(game, limit):
+    """Whether the limit refuses a move that the seat has the tiles for."""
+    view = game.view(game.seat).to_dict()
+    rules = {name: value for name, value in view["rules"].items() if name not in limit}
+    unlimited = Turn(view | {"rules": rules})
+    for move, _ in unlimited.steps(unlimited.start) if view["turn"]["drawn"] else ():
+        try:
+            game.copy().play(move)
+        except IllegalMoveError as refusal:
+            if refusal.code in limit:
+                return True
+    return False
+
+
+@pytest.mark.parametrize("name", LIMITS)
+def test_turns_that_run_into_a_limit_of_the_house_rules(name, cases):
+    checked, held_back = [], 0
+    for rng in cases(40):
+        for game in wander_through_turn(random_limited_position(rng, **LIMITS[name]), rng):
+            checked.append(check(game, BUDGET))
+            held_back += is_held_back(game, LIMITS[name])
+    print(f"{name}: {sum(checked)} of {len(checked)} positions, {held_back} at the limit")
+    assert np.mean(checked) > 0.9
+    assert held_back > 0
 
 
 @pytest.mark.parametrize("name", STORED_101)

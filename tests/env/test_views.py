@@ -139,7 +139,7 @@ def test_another_seats_opening_can_be_completed_however_rare_the_rack():
 
 
 def test_a_view_stays_as_it_was_and_holds_no_way_to_the_game():
-    steps = positions_of(3, "101", visible_discards="top", max_turns=200)
+    steps = positions_of(3, "101", house=False, visible_discards="top", max_turns=200)
     game = next(game for game in steps if len(game.moves) == 12)
     view, before = game.view(0), game.view(0).to_dict()
     next(steps)

@@ -3,6 +3,7 @@
 In 101 every sequence of table moves is tried, one atomic move at a time.
 """
 
+from math import inf
 from typing import NamedTuple
 
 from oracle_racks import (
@@ -32,6 +33,11 @@ DEFAULTS = {
     "free_take": False,
     "okey_swap": True,
     "layoff_limit": None,
+    "wait_after_opening": False,
+    "extra_pairs": None,
+    "layoff_cap": None,
+    "layoff_cap_per": "end",
+    "show_points": 1,
 }
 
 
@@ -43,6 +49,8 @@ class Meld(NamedTuple):
     kind: str
     own: bool
     tiles: tuple
+    # This turn's lay-offs on its low and its high end; empty where they have no cap.
+    grown: tuple = ()
 
 
 class Position(NamedTuple):
@@ -55,6 +63,8 @@ class Position(NamedTuple):
     worth: int
     must_use: tuple | None
     adds: int
+    opened_now: bool
+    spare_pairs: float  # that a runs opener may still lay in this turn
 
     def unordered(self):
         return self._replace(melds=tuple(sorted(self.melds)))
@@ -85,20 +95,18 @@ def new_runs_and_sets(rack):
 
 @remembered
 def layoffs(meld):
-    """What fits a meld, as (tile, the end to name, the meld's new tiles, the worth added)."""
+    """What fits a meld, as (tile, the end that it reaches, the meld's new tiles, its worth)."""
     found = []
     if meld.kind == "run":
         faces = run_faces(meld.tiles)
         colour, low, high = faces[0][0], faces[0][1] - 1, faces[-1][1] + 1
         if low >= 1:
-            found.append(((colour, low), "", ((colour, low), *meld.tiles), low))
-            found.append((OKEY, " low", (OKEY, *meld.tiles), low))
+            found += [(tile, "low", (tile, *meld.tiles), low) for tile in ((colour, low), OKEY)]
         if high <= 13:
-            found.append(((colour, high), "", (*meld.tiles, (colour, high)), high))
-            found.append((OKEY, " high", (*meld.tiles, OKEY), high))
+            found += [(tile, "high", (*meld.tiles, tile), high) for tile in ((colour, high), OKEY)]
     if meld.kind == "set" and len(meld.tiles) == 3:
         for tile in (*missing_colours(meld.tiles), OKEY):
-            found.append((tile, "", plus(meld.tiles, [tile]), meld.tiles[0][1]))
+            found.append((tile, None, plus(meld.tiles, [tile]), meld.tiles[0][1]))
     return found
 
 
@@ -121,7 +129,7 @@ def swaps(meld):
 class Turn:
     """The 101 turn of the seat to move in a view. Before the draw, the turn after a `take`."""
 
-    def __init__(self, view, budget=float("inf")):
+    def __init__(self, view, budget=inf):
         self.rules = DEFAULTS | view["rules"]
         self.text = text = Notation.under(view["indicator"])
         self.budget = budget
@@ -132,17 +140,26 @@ class Turn:
         if not turn["drawn"]:
             offered = text.tile(view["piles"][seat - 1].split()[-1])
             rack, must_use = plus(rack, [offered]), None if self.rules["free_take"] else offered
+        older = len(view["melds"]) - turn.get("melds", 0)
+        grown = {index: (low, high) for index, low, high in turn.get("grown", ())}
+        melds = [
+            Meld(meld["kind"], meld["seat"] == seat, text.read(meld["tiles"]))
+            for meld in view["melds"]
+        ]
+        for index, meld in enumerate(melds[:older] if self.rules["layoff_cap"] else ()):
+            if meld.kind == "run":
+                melds[index] = meld._replace(grown=grown.get(index, (0, 0)))
+        most_pairs = inf if self.rules["extra_pairs"] is None else self.rules["extra_pairs"]
         self.start = Position(
             rack=plus((), rack),
-            melds=tuple(
-                Meld(meld["kind"], meld["seat"] == seat, text.read(meld["tiles"]))
-                for meld in view["melds"]
-            ),
+            melds=tuple(melds),
             opened=view["opened"][seat],
             opening=turn["opening"],
             worth=view["opening_worth"][seat],
             must_use=must_use,
             adds=turn["adds"],
+            opened_now=turn["opened_now"],
+            spare_pairs=most_pairs - sum(meld.kind == "pair" for meld in melds[older:]),
         )
         self._completable = {}
 
@@ -176,6 +193,10 @@ class Turn:
             pairs.append((self.text.indicator,))
         return pairs
 
+    def _within_cap(self, grown):
+        counts = grown if self.rules["layoff_cap_per"] == "end" else [sum(grown)]
+        return max(counts) <= self.rules["layoff_cap"]
+
     def _tries(self, at):
         """Each table move that the seat's standing allows, whether or not it holds the tiles.
 
@@ -183,13 +204,13 @@ class Turn:
         """
         melds = at.melds
 
-        def changed(index, tiles):
-            return (*melds[:index], melds[index]._replace(tiles=tiles), *melds[index + 1 :])
+        def changed(index, **parts):
+            return (*melds[:index], melds[index]._replace(**parts), *melds[index + 1 :])
 
         if at.opened != "pairs":
             for kind, tiles, worth in new_runs_and_sets(at.rack):
                 yield (kind, "", ""), tiles, 0, (*melds, Meld(kind, True, tiles)), worth
-        if at.opened != "runs" or self.pairs_on_table:
+        if at.opened != "runs" or (self.pairs_on_table and at.spare_pairs > 0):
             for tiles in self._new_pairs(at.rack):
                 worth = None if at.opened == "runs" else 1
                 yield ("pair", "", ""), tiles, 0, (*melds, Meld("pair", True, tiles)), worth
@@ -198,11 +219,16 @@ class Turn:
         may_add = at.opened == "runs" or at.adds != self.rules["layoff_limit"]
         for index, meld in enumerate(melds):
             for tile, end, tiles, worth in layoffs(meld) if may_add else ():
-                if tile in at.rack:
-                    words = ("add", "", f" {index}{end}")
-                    yield words, (tile,), 0, changed(index, tiles), worth if meld.own else None
+                grown = meld.grown and (
+                    meld.grown[0] + (end == "low"),
+                    meld.grown[1] + (end == "high"),
+                )
+                if tile in at.rack and (not grown or self._within_cap(grown)):
+                    words = ("add", "", f" {index} {end}" if end and tile == OKEY else f" {index}")
+                    after = changed(index, tiles=tiles, grown=grown)
+                    yield words, (tile,), 0, after, worth if meld.own else None
             for price, tiles, okeys in swaps(meld) if self.rules["okey_swap"] else ():
-                yield ("swap", f" {index}", ""), price, okeys, changed(index, tiles), None
+                yield ("swap", f" {index}", ""), price, okeys, changed(index, tiles=tiles), None
 
     def steps(self, at):
         """Each table move, dead ends included, as (its text, the position after it)."""
@@ -212,6 +238,8 @@ class Turn:
                 continue
             opening = worth is not None and (at.opening or not at.opened)
             if at.opening and not opening and not self.may_end(at):
+                continue
+            if self.rules["wait_after_opening"] and at.opened_now and not opening:
                 continue
             yield (
                 f"{verb}{before} {self.text.write(tiles)}{after}",
@@ -223,6 +251,8 @@ class Turn:
                     worth=at.worth + worth if opening else at.worth,
                     must_use=None if at.must_use in tiles else at.must_use,
                     adds=at.adds + (verb == "add"),
+                    opened_now=at.opened_now or not at.opened,
+                    spare_pairs=at.spare_pairs - (verb == "pair"),
                 ),
             )
 
@@ -271,7 +301,8 @@ def _classic_moves(view):
     moves = set()
     in_time = not turn["drawn"] or turn["number"] == 0 or rules["show_after_draw"]
     first_turn = turn["number"] < rules["players"]
-    if first_turn and in_time and text.indicator in rack and view["shown_by"] is None:
+    unshown = view["shown_by"] is None and rules["show_points"] > 0
+    if first_turn and in_time and unshown and text.indicator in rack:
         moves.add("show")
     if not turn["drawn"]:
         return moves | {"take"}
@@ -283,7 +314,7 @@ def _classic_moves(view):
     return moves
 
 
-def legal_moves(view, budget=float("inf")):
+def legal_moves(view, budget=inf):
     """The legal atomic moves of the seat to move, as a set of canonical texts."""
     drawn = view["turn"]["drawn"]
     # A turn begins with an empty stock only under `last_discard`.

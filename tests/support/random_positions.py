@@ -53,6 +53,51 @@ def random_101_position(rng, most_tiles=10):
     )
 
 
+def random_limited_position(rng, **limits):
+    """The same, with a rack made to lengthen the table's runs, and to lay pairs."""
+    threshold = rng.choice([1, 15, 25])
+    options = random_rules(rng, "101", players=4, max_turns=200, threshold=threshold, **limits)
+    text = Notation(rng.choice(FACES))
+    bag = list(minus(plus(2 * FACES, [OKEY, OKEY]), [text.indicator]))
+
+    def from_bag(faces):
+        tiles = []
+        for face in faces:
+            is_wild = OKEY in bag and (face not in bag or rng.random() < 0.1)
+            if is_wild or face in bag:
+                tiles.append(bag.pop(bag.index(OKEY if is_wild else face)))
+        return tiles
+
+    opened = rng.choice([None, "runs", "runs", "pairs"])
+    table, wanted, colours = [], [], rng.sample(range(4), 2)
+    for _ in range(rng.randint(1, 2)):
+        colour, low = rng.choice(colours), rng.randint(2, 10)
+        if len(tiles := from_bag((colour, low + step) for step in range(3))) == 3:
+            table.append(
+                f"{rng.choice([0, 1]) if opened == 'runs' else 1}: run {text.write(tiles)}"
+            )
+        below, above = (rng.randrange((limits.get("layoff_cap") or 1) + 3) for _ in range(2))
+        near = range(max(1, low - below), min(14, low + 3 + above))
+        wanted += [(colour, n) for n in near if not low <= n < low + 3 or rng.random() < 0.2]
+    if len(pair := from_bag([rng.choice(FACES)] * 2)) == 2:
+        table.append(f"2: pair {text.write(sorted(pair))}")
+    doubles = rng.randint(2, 4) if limits.get("extra_pairs") else rng.randrange(2)
+    wanted = 2 * rng.sample(FACES, doubles) + wanted
+    if not opened:
+        wanted = [*rng.choice([shape for shape in shapes(False) if len(shape) == 3]), *wanted]
+    tiles = from_bag(wanted[:10])
+    tiles += rng.sample(bag, max(2 - len(tiles), rng.randrange(2)))
+    rng.shuffle(tiles)
+    return position(
+        options,
+        indicator=text.word(text.indicator),
+        rack=text.write(tiles[1:]),
+        left=text.word(tiles[0]),
+        table=table,
+        opened=opened,
+    )
+
+
 def random_classic_position(rng):
     """The starter's first turn, often with the indicator's twin in its rack."""
     tiles = random_rack(rng, 15)

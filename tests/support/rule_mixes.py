@@ -29,14 +29,39 @@ OF_ONE_GAME = {
         "finisher_doubles": ["all", "okey"],
     },
 }
+HOUSE_RULES = {
+    "classic": {"show_points": [1, 1, 0, 5], "red_black_doubles": [False, True]},
+    "101": {
+        "wait_after_opening": [False, False, True],
+        "extra_pairs": [None, None, 0, 1, 2],
+        "layoff_cap": [None, None, 1, 1, 2, 3],
+        "layoff_cap_per": ["end", "meld"],
+        "take_fine": ["off", "flat", "tens", "tens_twenties"],
+        "swap_fine": [0, 101, 33],
+        "bonus_points": [None, 1, 40, 120],
+        "bonus_pairs": [None, 1, 3, 6],
+        "playable_swap": [False, True],
+        "held_okey": ["flat", "scaled", "everyone"],
+        "in_one_go": ["first", "any", "off"],
+        "pairs_finish_doubles": [True, False],
+        "max_multiplier": [None, None, 1, 2, 4],
+        "stock_out": ["racks", "racks", "plain", "okeys", "nothing"],
+    },
+}
 
 
-def random_rules(rng, game=None, **fixed):
-    """A valid mix of the options of a hand. `rng` is a `random.Random`; `fixed` options stay."""
+def random_rules(rng, game=None, *, house=None, **fixed):
+    """A valid mix of the options of a hand. `rng` is a `random.Random`; `fixed` options stay.
+
+    `house` says whether the house rules are mixed in too, as they are in two mixes of three.
+    """
     game = game or rng.choice(list(OF_ONE_GAME))
-    choices = OF_BOTH_GAMES | OF_ONE_GAME[game]
+    house = rng.random() < 2 / 3 if house is None else house
+    choices = OF_BOTH_GAMES | OF_ONE_GAME[game] | (HOUSE_RULES[game] if house else {})
     rules = {"game": game} | {name: rng.choice(values) for name, values in choices.items()} | fixed
     if fixed.get("teams"):
         rules["players"] = 4
     rules["teams"] = rules["teams"] and rules["players"] == 4
+    if rules.get("free_take") and rules.get("take_fine", "off") != "off":
+        del rules["free_take" if "take_fine" in fixed else "take_fine"]
     return {name: value for name, value in rules.items() if value is not None}
