@@ -58,19 +58,19 @@ class Master(PlannedAgent):
         self._time_left = time_left
         self.searches = self.rules.game in _SEARCH_HELPS
         self.deals_at_once = FEW_DEALS if self.searches else MANY_DEALS
-        self._champion = Champion(self.rules, seed)
+        self.champion = Champion(self.rules, seed)
 
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
         if not self.searches or self._time_left() <= 0:
-            return self._champion.decide(knowledge)
+            return self.champion.decide(knowledge)
         rows = (
             as_rows(Knowledge, as_array(knowledge)[row : row + 1]) for row in range(len(knowledge))
         )
         return np.array([self._searched(row)[0][0] for row in rows], np.int64)
 
     def ranked_turns(self, view: View) -> list[Choice]:
-        """The turns that were searched, and then the champion's others."""
-        unsearched = self._champion.ranked_turns(view)
+        """The turns that were searched, and then the champion's others, valued no higher."""
+        unsearched = self.champion.ranked_turns(view)
         if not self.searches or self._time_left() <= 0:
             return unsearched
         (action, best), *others = self._searched(view.knowledge)
@@ -78,7 +78,7 @@ class Master(PlannedAgent):
         ranked = [Choice(own, best.value if others else unsearched[0].value)]
         ranked += [Choice(moves_in(view, line.codes), line.value) for _, line in others]
         least = ranked[-1].value or 0.0
-        return ranked + [choice for choice in unsearched if (choice.value or 0.0) <= least]
+        return ranked + [Choice(moves, min(value or 0.0, least)) for moves, value in unsearched]
 
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the legal turns in `also`, best first."""
@@ -101,7 +101,7 @@ class Master(PlannedAgent):
 
     def _ranked(self, knowledge: Rows[Knowledge]) -> list[tuple[int, float | None]]:
         """The net's best few actions, each with the value of its best candidate."""
-        candidates, values = self._champion.weigh(knowledge)
+        candidates, values = self.champion.weigh(knowledge)
         best_rows: dict[int, int] = {}
         for row in np.argsort(-values, kind="stable").tolist():
             best_rows.setdefault(int(candidates.turns["action"][row]), row)
@@ -122,7 +122,7 @@ class Master(PlannedAgent):
         return [Line((SHOW, *line.codes), line.prior) for line in shown]
 
     def _line(self, knowledge: Rows[Knowledge], action: int, value: float | None) -> Line:
-        return Line(tuple(self._champion.rest_of_turn(knowledge, action)), value)
+        return Line(tuple(self.champion.rest_of_turn(knowledge, action)), value)
 
     def _searched(self, knowledge: Rows[Knowledge]) -> list[tuple[int, Line]]:
         """The close actions and their lines, best first. A clear choice needs no line."""
@@ -138,7 +138,7 @@ class Master(PlannedAgent):
         return sorted(lines.items(), key=lambda item: -item[1].value)
 
     def _search(self, knowledge: Rows[Knowledge], lines: list[Line]) -> None:
-        search = Search(self._champion, knowledge, lines, key_of(knowledge, self.key))
+        search = Search(self.champion, knowledge, lines, key_of(knowledge, self.key))
         # A turn of several moves may hold another decision, which needs time too.
         share = 1 if all(len(line.codes) == 1 for line in lines) else 0.5
         allowed = share * self._time_left()
