@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from okey_env.errors import RulesError
-from okey_env.words import did_you_mean, either, fold, quote
+from okey_env.words import did_you_mean, either, fold, nearest, quote
 
 GAMES = ("classic", "101")
 GAME_NAMES = {"classic": "Classic", "101": "101"}
@@ -98,6 +98,29 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
+# The options of each custom, by the names that Turkish tables know it by.
+CUSTOMS = {
+    "açma barajı": ("threshold", "min_pairs"),
+    "açmama cezası": ("unopened_penalty",),
+    "cezalı": ("take_fine", "swap_fine"),
+    "çifte gitme": ("min_pairs", "extra_pairs"),
+    "çiftten bitme": ("pairs_finish_doubles",),
+    "elde okey": ("held_okey",),
+    "elden bitme": ("in_one_go",),
+    "eşli": ("teams",),
+    "gösterge": ("show_points", "show_after_draw", "indicator_pair"),
+    "işlek": ("playable_penalty", "playable_swap"),
+    "işleme": ("layoff_cap", "layoff_limit", "wait_after_opening"),
+    "kafa": ("in_one_go", "bonus_points", "bonus_pairs"),
+    "katlamalı": ("raising",),
+    "okey atma": ("okey_penalty", "finisher_doubles"),
+    "okey çalma": ("okey_swap", "swap_fine"),
+    "renkli": ("counted", "red_black_doubles", "one_colour"),
+    "taş bitmesi": ("stock_out", "last_discard"),
+    "tek renk": ("one_colour",),
+    "yandan alma": ("take_fine", "free_take"),
+}
+
 
 class OptionError(RulesError):
     """A fault in one option, so that a rule file can point at its line."""
@@ -121,10 +144,22 @@ def preset_options(name: object) -> dict[str, Any]:
     return PRESETS[plain_word(name)]
 
 
+def _suggestion(name: object) -> str:
+    """The tail of the message about an unknown option: a near name, or a near custom's options."""
+    customs = {fold(custom).replace(" ", "_"): custom for custom in CUSTOMS}
+    # People shorten a custom to one of its words, as in `elden` or `baraj`.
+    parts = {part: custom for key, custom in customs.items() for part in key.split("_")}
+    customs |= {part: parts[part] for part in parts if part not in ("okey", "bitme")}
+    near = nearest(name, [*OPTIONS, *customs])
+    if near not in customs:
+        return did_you_mean(name, OPTIONS)
+    return f"; for {customs[near]}, did you mean {either(map(quote, CUSTOMS[customs[near]]))}?"
+
+
 def checked(name: str, value: object, game: str | None = None) -> Any:
     """The value as `Rules` holds it."""
     if name not in OPTIONS:
-        raise OptionError(f"unknown option {quote(name)}{did_you_mean(name, OPTIONS)}", name)
+        raise OptionError(f"unknown option {quote(name)}{_suggestion(name)}", name)
     option = OPTIONS[name]
     if game and option.game and option.game != game:
         owner, other = GAME_NAMES[option.game], GAME_NAMES[game]

@@ -28,12 +28,18 @@ def quote(value: object) -> str:
     return "an object" if isinstance(value, dict) else f"a {type(value).__name__}"
 
 
+def nearest(word: object, choices: Iterable[str]) -> str | None:
+    """The choice that a misspelt word most resembles, if any is close."""
+    if not isinstance(word, str):
+        return None
+    close = difflib.get_close_matches(fold(word[:_LONGEST_QUOTE]), list(choices), n=1)
+    return close[0] if close else None
+
+
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """The tail of a message about an unknown word, or nothing if no choice is close."""
-    if not isinstance(word, str):
-        return ""
-    close = difflib.get_close_matches(fold(word[:_LONGEST_QUOTE]), list(choices), n=1)
-    return f'; did you mean "{close[0]}"?' if close else ""
+    close = nearest(word, choices)
+    return f'; did you mean "{close}"?' if close else ""
 
 
 def either(words: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ import pytest
 
 from okey_env import View
 from okey_env.core.faults import Fault
+from okey_env.options import CUSTOMS, OPTIONS, PRESETS
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -47,3 +48,10 @@ def test_the_smallest_view_is_accepted():
 def test_every_code_of_a_refusal_is_listed():
     page = (DOCS / "formats.md").read_text("utf-8")
     assert [fault for fault in Fault if fault and f"`{fault.name.lower()}`" not in page] == []
+
+
+def test_the_rules_have_a_row_for_every_option_preset_and_custom():
+    page = (DOCS / "rules.md").read_text("utf-8")
+    assert [name for name in (*OPTIONS, *PRESETS) if f"\n| `{name}` |" not in page] == []
+    rows = re.findall(r"^\| \*(.+?)\* \|.*\|(.*)\|$", page, re.MULTILINE)
+    assert {custom: tuple(re.findall(r"`(\w+)`", names)) for custom, names in rows} == CUSTOMS

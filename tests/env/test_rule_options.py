@@ -9,8 +9,9 @@ import pytest
 
 from okey_env import Rules
 from okey_env.errors import RulesError
-from okey_env.options import OPTIONS, PRESETS
+from okey_env.options import CUSTOMS, OPTIONS, PRESETS
 from okey_env.rules import as_rules
+from rule_mixes import HOUSE_RULES, OF_BOTH_GAMES, OF_ONE_GAME
 
 HOUSE = Rules("101", teams=True, threshold=51, raising="opponents")
 
@@ -57,6 +58,15 @@ def test_rules_are_frozen():
         ({"game": "101", "teams": 1}, '"teams" must be true or false'),
         ({"game": "101", "teams": True, "players": 3}, '"teams" needs 4 players'),
         ({"game": "101", "self": 1}, 'unknown option "self"'),
+        ({"preset": "cezali", "free_take": True}, '"take_fine" fines a tile that is taken to open'),
+        ({"game": "101", "max_multiplier": 3}, 'must be 1, 2 or 4, or "none", not 3'),
+        ({"game": "101", "layoff_cap": 0}, '"layoff_cap" must be a whole number from 1'),
+        ({"game": "101", "show_points": 2}, '"show_points" is an option of Classic'),
+        ({"game": "101", "Cezalı": True}, 'for cezalı, did you mean "take_fine" or "swap_fine"?'),
+        ({"game": "101", "elden": "any"}, 'for elden bitme, did you mean "in_one_go"?'),
+        ({"game": "101", "OKEY ÇALMA": 1}, 'for okey çalma, did you mean "okey_swap" or "swap_'),
+        ({"game": "101", "katlamli": True}, 'for katlamalı, did you mean "raising"?'),
+        ({"game": "101", "okey_swop": True}, '"okey_swop"; did you mean "okey_swap"?'),
         ({"game": "rummy"}, '"game" must be "classic" or "101"'),
         ({"players": 3}, 'need a "game"'),
         ("clasic", 'did you mean "classic"?'),
@@ -68,6 +78,21 @@ def test_bad_rules_name_the_cause(source, message):
     with pytest.raises(RulesError) as caught:
         as_rules(source)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("custom", CUSTOMS)
+def test_a_customs_name_suggests_its_options(custom):
+    with pytest.raises(RulesError, match=f"for {custom}, did you mean") as caught:
+        as_rules("101", [f"{custom}=1"])
+    assert [name for name in OPTIONS if f'"{name}"' in str(caught.value)] == [
+        name for name in OPTIONS if name in CUSTOMS[custom]
+    ]
+    assert set(CUSTOMS[custom]) <= set(OPTIONS)
+
+
+def test_the_random_mixes_have_every_option_of_a_hand():
+    mixed = set(OF_BOTH_GAMES).union(*OF_ONE_GAME.values(), *HOUSE_RULES.values())
+    assert set(OPTIONS) - mixed == {"game", "start_points", "limit", "at_limit", "hands"}
 
 
 def test_settings_change_one_option_each():
