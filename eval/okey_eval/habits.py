@@ -25,7 +25,7 @@ HABITS = (
     Habit("opening_rate", "hands opened", "openings", game="101"),
     Habit("pairs_opening_rate", "  with pairs", "pairs_openings", game="101"),
     Habit("turns_to_open", "turns to open", "turns_to_open", "openings", "101"),
-    Habit("penalties", "discard penalties a hand", "penalties", game="101"),
+    Habit("penalties", "penalties a hand", "penalties", game="101"),
     Habit("points_held", "points left, once opened", "points_held", "left_holding", "101"),
     Habit("okeys_held", "okeys left, once opened", "okeys_held", "left_holding", "101"),
 )

@@ -12,6 +12,7 @@ from okey_env import BatchEnv, Encoding, Game, Match, Rules, View
 from okey_env.engines import ENGINES
 from okey_env.rules import as_rules
 from okey_env.tables import Tables
+from positions import position
 from rule_mixes import random_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
@@ -81,6 +82,21 @@ def test_plays_the_same_from_a_batch_as_from_json(spec, game_name):
             assert alone.act(View.from_dict(game.view(game.seat).to_dict())) == move
             game.play(move)
         batch.step(actions)
+
+
+@pytest.mark.parametrize("spec", [*QUICK[1:], "champion-1", "master"])
+@pytest.mark.parametrize("meld", ["K11 O K13", "K12 O", "R12 Y12 B12 O"])
+def test_a_tile_that_would_free_an_okey_is_kept_where_its_discard_is_penalised(spec, meld):
+    def discards(playable_swap):
+        """K12 is the only tile that is near no other, and the rack is far from opening."""
+        runs = "R1 R2 R3 R4 R5 R7 R8 B1 B2 B3 B4 B5 B7 B8 K1 K2 K3 K4 Y1 Y2 Y3"
+        options = {"threshold": 200, "min_pairs": 10, "playable_swap": playable_swap}
+        view = position("101", rack=f"{runs} K12", table=[meld], **options).view(0)
+        return {okey_agents.load(spec, view.rules, seed).act(view) for seed in range(4)}
+
+    assert "discard K12" not in discards(True)
+    # The others keep such a tile anyway, in order to swap it later.
+    assert spec != "medium" or discards(False) == {"discard K12"}
 
 
 def test_an_agent_leaves_the_global_generators_alone():

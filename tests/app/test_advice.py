@@ -178,3 +178,24 @@ def test_advice_is_legal_and_the_same_when_the_hidden_tiles_are_dealt_anew():
         else:
             with pytest.raises(OkeyError, match=r"over|moves"):
                 advise(view)
+
+
+def test_a_swap_is_worth_its_fine_more_and_the_notes_say_whose_the_melds_are():
+    position = ("--table", "K5 O K7; R1 R2 R3; Y9 Y10 Y11 Y12; B1 B2 B3 B4; R8 R9 R10 R11 R12 R13")
+    plain, fined = (
+        advice("K6 B9 B13 R5 Y2 K12 K1 Y4", "--rules", rules, *position)
+        for rules in ("101", "cezali")
+    )
+    assert plain["move"] == fined["move"] == "swap 0 K6"
+    gain = fined["choices"][0]["value"] - plain["choices"][0]["value"]
+    assert gain == pytest.approx(101 / 3, abs=12)
+    assert any("an opponent's" in note for note in fined["notes"])
+    assert not any("swap" in note for note in plain["notes"])
+
+
+def test_no_show_is_advised_where_there_is_none():
+    def mentions_show(*options):
+        notes = advice(WAITING.replace("K1", "Y5"), *options)["notes"]
+        return any("show" in note for note in notes)
+
+    assert mentions_show() and not mentions_show("--set", "show_points=0")

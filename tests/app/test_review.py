@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 
 from command_line import okey
+from conformance import as_dealt
 from okey_agents import load
 from okey_agents.master import Appraisal, Master
 from okey_app.coach import KINDS, review
 from okey_env import Game
 from okey_env.notation.tiles import read_indicator, tile_names
+from rule_mixes import random_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 
@@ -113,6 +115,46 @@ def test_a_needless_penalty_after_long_melds():
     moment = only_moment(record)
     assert (moment.kind, moment.index, moment.tile) == ("needless_penalty", 5, "B6")
     assert moment.worth == pytest.approx(101, abs=25)
+
+
+def test_a_bonus_that_was_missed_is_no_discard_penalty():
+    record = hand("101", {0: f"{MELDS_101} {LOOSE_101} K13"}, "discard K1")
+    record["rules"] = {"game": "101", "max_turns": 4, "bonus_points": 101}
+    moment = only_moment(record)
+    assert moment.kind == "missed_opening"
+    assert moment.worth > 50 + 101
+
+
+def test_a_needless_penalty_is_found_even_where_a_bonus_hides_it():
+    opening = "run R10 R11 R12 R13; set Y11 B11 K11; run B7 B8 B9; discard O"
+    record = hand("101", {0: f"{MELDS_101} {LOOSE_101} O"}, opening)
+    record["rules"] = {"game": "101", "bonus_points": 101}
+    assert Game.from_record(record).view(0).to_dict()["penalties"][0] == 0
+    assert only_moment(record).kind == "needless_penalty"
+
+
+def test_a_discard_that_would_free_an_okey_is_a_needless_penalty_where_the_house_says_so():
+    opening = "run R10 R11 R12 R13; set Y11 B11 K11; run B7 O B9; discard K13"
+    racks = {
+        3: f"{MELDS_101.replace('B8', 'O')} K13",
+        0: f"{LOOSE_101} B8 R1 R4 R7 Y7 Y10 Y13 K4 K10 B1",
+    }
+    record = hand("101", racks, f"{opening}; draw; discard B8", stock="K12", starter=3)
+    moment = only_moment(record | {"rules": {"game": "101", "playable_swap": True}})
+    assert (moment.kind, moment.tile) == ("needless_penalty", "B8")
+
+
+def test_every_better_turn_is_legal_under_random_house_rules(cases):
+    moments = 0
+    for rng in cases(4):
+        record = played_by(
+            "random", random_rules(rng, house=True, max_turns=16), rng.getrandbits(32)
+        )
+        for moment in review(record, 0).moments:
+            moves = record["moves"][: moment.index] + moment.better
+            Game.from_record(as_dealt(record) | {"moves": moves})
+            moments += 1
+    assert moments
 
 
 def test_hidden_tiles_change_no_review():

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from okey_env import Rules, View
 from okey_env.game.records import read_games
 from okey_env.rules import as_rules
@@ -10,14 +12,16 @@ from okey_env.rules import as_rules
 FORMATS = Path(__file__).parents[1] / "formats"
 
 
-def test_records_of_format_1():
-    hands = list(read_games(FORMATS / "records-1.jsonl"))
+@pytest.mark.parametrize("name", ["records-1.jsonl", "records-house-1.jsonl"])
+def test_records_of_format_1(name):
+    hands = list(read_games(FORMATS / name))
     assert len(hands) == 3
     assert all(game.record() == record for _, record, game in hands)
 
 
-def test_a_view_of_format_1():
-    view = json.loads((FORMATS / "view-1.json").read_text())
+@pytest.mark.parametrize("name", ["view-1.json", "view-house-1.json"])
+def test_a_view_of_format_1(name):
+    view = json.loads((FORMATS / name).read_text())
     assert View.from_dict(view).to_dict() == view
 
 

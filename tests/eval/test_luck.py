@@ -22,8 +22,8 @@ def metered(table, rules, players_of_a):
     return tables, LuckMeter(tables, notes), as_array(notes)["luck"]
 
 
-def dealt(rng):
-    rules = Rules.from_dict(random_rules(rng))
+def dealt(rng, preset=None):
+    rules = Rules.from_dict(preset or random_rules(rng))
     tables = Tables(rules, 1)
     tables.deal(tables.everyone(), np.array([rng.getrandbits(60)]))
     return rules, tables
@@ -39,10 +39,11 @@ def about_to_draw(rules, tables, rng):
     return rng.sample(found, min(3, len(found))) + found[-1:]
 
 
-def test_the_luck_of_a_draw_sums_to_zero_over_the_tiles_that_could_come(cases):
+@pytest.mark.parametrize(("preset", "hands"), [(None, 40), ("cezali", 10)])
+def test_the_luck_of_a_draw_sums_to_zero_over_the_tiles_that_could_come(preset, hands, cases):
     spreads = []
-    for rng in cases(40):
-        rules, start = dealt(rng)
+    for rng in cases(hands):
+        rules, start = dealt(rng, preset)
         for table in about_to_draw(rules, start, rng):
             top = int(table["public"]["stock"][0]) - 1
             places = range(min(int(rules.indicator_drawable), top), top + 1)
@@ -57,9 +58,10 @@ def test_the_luck_of_a_draw_sums_to_zero_over_the_tiles_that_could_come(cases):
     assert np.median(spreads) > 0.03
 
 
-def test_the_luck_of_a_deal_sums_to_zero_over_the_seats(cases):
-    for rng in cases(40):
-        rules, start = dealt(rng)
+@pytest.mark.parametrize(("preset", "hands"), [(None, 40), ("cezali", 10)])
+def test_the_luck_of_a_deal_sums_to_zero_over_the_seats(preset, hands, cases):
+    for rng in cases(hands):
+        rules, start = dealt(rng, preset)
         sides = [0b101, 0b1010] if rules.teams else [1 << seat for seat in range(rules.players)]
         _, meter, luck = metered(as_array(start.rows), rules, sides)
         meter.count_deals()
@@ -67,7 +69,7 @@ def test_the_luck_of_a_deal_sums_to_zero_over_the_seats(cases):
         assert luck.any()
 
 
-@pytest.mark.parametrize("rules", ["classic", "101", "counted", "team101"])
+@pytest.mark.parametrize("rules", ["classic", "101", "counted", "team101", "cezali"])
 def test_adjusting_narrows_the_interval_and_leaves_the_plain_figures_alone(rules):
     plain, adjusted = (
         evaluate("medium", "easy", rules, 600, independent=True, adjust=adjust)

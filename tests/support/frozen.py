@@ -20,6 +20,7 @@ from okey_env import BatchEnv, Game
 FORMATS = Path(__file__).parents[1] / "formats"
 NAMES, DIGESTS = FORMATS / "public-names.txt", FORMATS / "digests-1.json"
 PRESETS = ("classic", "team", "short", "counted", "101", "team101", "katlamali", "masabasi")
+BASELINES = ("random", "easy", "medium", "hard")
 
 
 def stored_names():
@@ -121,10 +122,11 @@ def digest(key):
 
 def digest_keys():
     for preset in PRESETS:
-        yield from (f"baseline {spec} {preset}" for spec in ("random", "easy", "medium", "hard"))
+        yield from (f"baseline {spec} {preset}" for spec in BASELINES)
         yield from (f"observations {preset} planned {hints}" for hints in ("hints", "bare"))
         yield from (f"{kind} {preset}" for kind in ("features", "values"))
         yield f"baseline champion-1 {preset}"
+    yield from (f"baseline {spec} cezali" for spec in (*BASELINES, "champion-1"))
     yield "observations 101 atomic hints"
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
 

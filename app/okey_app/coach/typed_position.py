@@ -20,7 +20,7 @@ from okey_env.core.state import (
     Knowledge,
     Public,
 )
-from okey_env.core.tiles import NO_TILE, NUMBERS
+from okey_env.core.tiles import NO_TILE, NUMBERS, OKEY
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game import fields
 from okey_env.game.fields import OPENED_NAMES
@@ -102,7 +102,10 @@ def _notes(position: Position, view: View, of_opening: bool, of_stock: bool) -> 
             view_after(view, ["take"])
         except IllegalMoveError as refusal:
             yield f"You {refusal}."
-    if view.rules.game == "classic" and view.indicator in position.rack:
+    if view.rules.swap_fine and any(OKEY in shape_tiles(*meld) for meld in position.melds):
+        whose = "an opponent's" if public.melds[0].seat else "your own"
+        yield f"The melds are taken to be {whose}, which decides the fine for a swap."
+    if view.rules.game == "classic" and view.rules.show_points and view.indicator in position.rack:
         yield "If this is your first turn, show the indicator's twin before you draw."
     if of_stock:
         yield f"The stock is taken to hold {plural(int(public.stock), 'tile')} (--stock)."
@@ -246,8 +249,8 @@ def _pile_up(public: Public, position: Position, face_down: int) -> None:
 
 
 def _lay_out(public: Public, melds: list[Shape], kinds: list[int]) -> None:
-    """Whose a meld is matters only within the turn of its opening, so any opened seat will do."""
-    owner = max((seat for seat, kind in enumerate(kinds) if kind != UNOPENED), default=0)
+    """Whose a meld is matters only to `swap_fine`. If any other seat has opened, the left has."""
+    owner = len(kinds) - 1 if kinds[-1] != UNOPENED else 0
     rows = [(meld.real, meld.kind, owner, meld.base, meld.size) for meld in melds]
     as_array(public.melds)[: len(rows)] = rows
     public.meld_count = len(rows)

@@ -92,7 +92,7 @@ class View(BaseModel):
     melds: list[Meld] | None = Field(None, max_length=MAX_MELDS, description="101, as laid.")
     opened: list[Literal["runs", "pairs"] | None] | None = _by_seat("101: how each seat opened.")
     opening_worth: list[Count] | None = _by_seat("101: in points or pairs.")
-    penalties: list[Count] | None = _by_seat("101: each seat's discard penalties so far.")
+    penalties: list[int] | None = _by_seat("101: each seat's penalties so far, less any bonus.")
     rack_sizes: list[Count] | None = _by_seat("How many tiles each rack holds.")
     known: list[Tiles | None] | None = _by_seat("Tiles that all saw enter a rack, still in it.")
     totals: list[int] | None = _by_seat("The match's totals before this hand.")
