@@ -13,13 +13,13 @@ from positions import position
 
 LAYOUT_FAULTS = Path(browser_table.__file__).with_name("layout_faults.js").read_text("utf-8")
 HAS_ITS_RACK = """() => document.querySelector("#rack-frame").style.getPropertyValue("--columns")
-  > 11 !== (innerWidth < 480 || (innerWidth <= 760 && innerWidth <= innerHeight))"""
+  > 11 !== (innerWidth <= 760 && innerWidth <= innerHeight)"""
 
 # Width and height, and the notches at the top, right, bottom and left.
 TIGHTEST = [(375, 553), (320, 454), (568, 320), (802, 293), (761, 601), (1280, 801)]
 SCREENS = [
     *TIGHTEST,
-    *[(480, 320), (592, 336), (720, 390), (960, 540), (700, 690), (768, 1024)],
+    *[(320, 320), (592, 336), (720, 390), (960, 540), (700, 690), (768, 1024)],
     *[(812, 340, 0, 44, 21, 44), (375, 667, 44, 0, 34, 0)],
 ]
 MELDS = [

@@ -7,7 +7,7 @@ import { agentName, cornerOf, isPerson, placeOf, seatName, seatsOf } from "./sea
 import { setOkey, tile, tileGroups, tileLabel, tileRow } from "./tiles.js";
 
 const SMALL_TILE_PX = 20;
-const SMALLEST_TILE_PX = 11;
+const SMALLEST_TILE_PX = 7;
 
 export function drawFelt(scene) {
   const felt = $("#felt");

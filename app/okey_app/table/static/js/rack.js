@@ -6,9 +6,7 @@ import { Slots } from "./slots.js";
 import { tile, tileLabel } from "./tiles.js";
 
 // The same screens as in upright.css.
-export const upright = matchMedia(
-  "(max-width: 760px) and (orientation: portrait), (width < 480px)",
-);
+export const upright = matchMedia("(max-width: 760px) and (orientation: portrait)");
 
 const node = $("#rack");
 const marks = el("div.marks");
