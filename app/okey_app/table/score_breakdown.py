@@ -20,6 +20,7 @@ from okey_env.classic.scoring import (
 from okey_env.core.moves import DISCARD, FINISH
 from okey_env.core.state import END_VOID, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
+from okey_env.errors import RecordError
 from okey_env.game.game import Game
 from okey_env.game.stepping import rack_at
 from okey_env.notation.tiles import tile_names
@@ -136,7 +137,11 @@ class _Okey101(_Hand):
 
 def _penalties_by_cause(game: Game) -> list[Counter[str]]:
     """By seat. The hand is played again, since the table keeps only their sums."""
-    again = Game.from_record(game.record() | {"moves": []})
+    try:
+        again = Game.from_record(game.record() | {"moves": []})
+    except RecordError:
+        # A hand that began as a position has no deal to play again.
+        return [Counter(penalties=points) for points in game.tables[0].public.penalties.tolist()]
     public, seats = again.tables[0].public, range(game.rules.players)
     causes = [Counter[str]() for _ in seats]
     for move in game.moves:
