@@ -215,7 +215,7 @@ def test_a_score_is_explained_line_by_line():
     told = score_breakdown(game)
     assert told["doubles"] == ["okey"]
     assert [[tuple(line.values()) for line in lines] for lines in told["lines"][:3]] == [
-        [("finished", -202, [])],
+        [("finished", -202, [101, 2])],
         [("held_pairs", 28, [7, 2, 2]), ("okeys", 101, [101])],
         [("unopened", 404, [202, 2])],
     ]
