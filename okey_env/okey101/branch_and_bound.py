@@ -13,8 +13,10 @@ from okey_env.core.tiles import (
     NUMBERS,
     OKEY,
     OKEY_BIT,
+    ONES,
     Tiles,
     has,
+    how_many,
     in_some_meld,
     joined,
     minus,
@@ -29,6 +31,14 @@ from okey_env.jit import count, highest, kernel
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Array, Scratch, Struct
 from okey_env.okey101.pieces import NEW, NO_PIECE, Piece, Pieces
+from okey_env.okey101.proofs import (
+    Proofs,
+    hardest,
+    is_refuted,
+    note_refuted,
+    prepare_proofs,
+    state_key,
+)
 from okey_env.okey101.value import Memo, clear_memo, most_pairs, value_of
 
 # Goals. ANY_WAY stops at the first legal turn; the others are the planned actions'.
@@ -38,13 +48,17 @@ HELD_OKEY = 101
 # More than any rack's points, so that an okey is laid only if the turn's duties need it.
 _PRECIOUS_OKEY = 512
 _LAID_OKEY = 4
+# After so many visits, a branch is entered only once it is proved to hold a better plan.
+_SHORT_SEARCH = 96
 
 
 class Planner(Struct):
     """All the working memory of 101. Its memo serves every rack that one entry solves."""
 
     memo: Memo
+    proofs: Proofs
     found: Pieces
+    visits: int
     goal: int
     twin: int  # the tile that is a pair by itself
     swaps_back: bool  # a taken okey is laid in the first piece, only to be swapped for again
@@ -150,18 +164,23 @@ def _can_lay(planner: Planner, node: Node, piece: Piece) -> bool:
 
 
 @kernel
-def _stop(planner: Planner, node: Node) -> None:
-    """Weigh ending the turn's table moves here."""
+def _final_cost(planner: Planner, node: Node) -> int:
+    """Of ending the turn's table moves here."""
     rest = Tiles(node.once, node.twice)
     node = _leave(planner, node, rest)
     if node.left == 0 or (node.worth < planner.need and node.core_size != planner.whole_rack):
-        return
-    cost = node.cost - planner.bonus
+        return IMPOSSIBLE
     if planner.goal == ANY_WAY:
-        cost = -IMPOSSIBLE
-    elif planner.goal == LEAST_HELD and node.left == 1:
+        return -IMPOSSIBLE
+    if planner.goal == LEAST_HELD and node.left == 1:
         # Any finish beats any other turn, and the okey's beats the rest.
-        cost = -IMPOSSIBLE if rest.once == OKEY_BIT else -1
+        return -IMPOSSIBLE if rest.once == OKEY_BIT else -1
+    return node.cost - planner.bonus
+
+
+@kernel
+def _stop(planner: Planner, node: Node) -> None:
+    cost = _final_cost(planner, node)
     if cost < planner.best_cost:
         planner.best_cost, planner.best_count = cost, node.depth
         for place in range(node.depth):
@@ -181,6 +200,18 @@ def _most_worth(planner: Planner, rest: Tiles, early_okeys: int) -> int:
 
 
 @kernel
+def _fewest_tiles(rest: Tiles, lacking: int) -> int:
+    """A bound on the tiles that add this much to an opening of runs and sets."""
+    tiles, held = 0, okeys(rest)
+    for number in range(NUMBERS, 0, -1):
+        held += how_many(rest, ONES << (number - 1))
+        if held * number >= lacking:
+            return tiles + (lacking + number - 1) // number
+        tiles, lacking, held = tiles + held, lacking - held * number, 0
+    return tiles
+
+
+@kernel
 def _is_hopeless(planner: Planner, node: Node) -> bool:
     if planner.best_cost == -IMPOSSIBLE:
         return True
@@ -191,7 +222,7 @@ def _is_hopeless(planner: Planner, node: Node) -> bool:
         if lacking > _most_worth(planner, rest, min(okeys(rest), node.early_okeys)):
             return True
         if planner.goal == LEAST_LAID:
-            cost += (lacking + NUMBERS - 1) // NUMBERS if runs else lacking
+            cost += _fewest_tiles(rest, lacking) if runs else lacking
     if planner.goal == LEAST_HELD and node.left <= 1:
         # With a finish in hand, only one that keeps an okey for last is better.
         return planner.best_cost < 0 and (node.left == 1 or not has(node.once, OKEY))
@@ -199,14 +230,62 @@ def _is_hopeless(planner: Planner, node: Node) -> bool:
 
 
 @kernel
+def _leave_dead(planner: Planner, node: Node) -> Node:
+    """Leave the tiles that no piece can use any more."""
+    found, rest = planner.found, Tiles(node.once, node.twice)
+    live = found.wild_uses if rest.once & OKEY_BIT else found.plain_uses
+    live |= in_some_meld(rest) if found.opens_with == WITH_RUNS else 0
+    return _leave(planner, node, only(rest, ALL_FACES & ~live))
+
+
+@kernel
+def _duties(planner: Planner, node: Node) -> int:
+    """All but its tiles, ends and cost that bears on what can follow a node, as one number."""
+    opening = 0 if node.worth >= planner.need else 1 + node.worth * 32 + node.core_size
+    return ((opening * 4 + node.early_okeys) * 4 + min(node.left, 2)) * 128 + node.allowance
+
+
+@kernel
+def _can_improve(planner: Planner, node: Node) -> bool:
+    """Whether some way to go on from this node beats the best plan so far."""
+    found, proofs, node = planner.found, planner.proofs, _leave_dead(planner, node)
+    if _is_hopeless(planner, node):
+        return False
+    if _final_cost(planner, node) < planner.best_cost:
+        return True
+    rest = Tiles(node.once, node.twice)
+    state = state_key(proofs, rest, node.ends, _duties(planner, node))
+    if is_refuted(proofs, state, node.cost):
+        return False
+    # Holding an okey in place of a face costs more only where held okeys count, short of a finish.
+    exchanged = 0 if planner.goal == LEAST_HELD and planner.best_cost > 0 else node.once
+    tile = hardest(proofs, rest.once)
+    index = proofs.first[tile] if node.once else NO_PIECE
+    while index != NO_PIECE:
+        piece = found.pieces[index]
+        if _can_lay(planner, node, piece) and not piece.needless & exchanged:
+            if _can_improve(planner, _lay(planner, node, index)):
+                return True
+        index = proofs.next[index]
+    if tile != OKEY and _can_improve(planner, _leave(planner, node, only(rest, 1 << tile))):
+        return True
+    # Where a run's ends share their room, the state does not tell how much is left.
+    if not found.shares_room:
+        note_refuted(proofs, state, node.cost)
+    return False
+
+
+@kernel
 def _descend(planner: Planner, node: Node) -> None:
     """Branch on the highest tile: each piece that it tops, and then leaving it in the rack."""
     found = planner.found
+    planner.visits += 1
+    if planner.visits == _SHORT_SEARCH:
+        prepare_proofs(planner.proofs, found)
+    if planner.visits >= _SHORT_SEARCH and not _can_improve(planner, node):
+        return
     while True:
-        rest = Tiles(node.once, node.twice)
-        live = found.wild_uses if rest.once & OKEY_BIT else found.plain_uses
-        live |= in_some_meld(rest) if found.opens_with == WITH_RUNS else 0
-        node = _leave(planner, node, only(rest, ALL_FACES & ~live))
+        node = _leave_dead(planner, node)
         if _is_hopeless(planner, node):
             return
         faces = node.once & ALL_FACES
@@ -251,6 +330,7 @@ def stand_in_face(public: Public, found: Pieces, piece: Piece) -> int:
 def choose_pieces(public: Public, planner: Planner, must_use: int, allowance: int) -> None:
     """Improve on `search.best_cost` with the pieces listed, if they allow it."""
     found = planner.found
+    planner.visits = 0
     root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, allowance, 0, 0)
     if must_use == NO_TILE:
         _descend(planner, root)

@@ -14,6 +14,7 @@ import numpy as np
 from typer.main import get_command
 
 import okey_agents
+from crowded import crowded_views
 from okey_app.cli import build_app
 from okey_env import BatchEnv, Game
 
@@ -107,7 +108,13 @@ def value_digest(preset):
     return _digest(_rounded(values / 10) for _, values in weighed(preset))
 
 
+def crowded_digest(spec):
+    agent = okey_agents.load(spec, "101")
+    return _digest("; ".join(agent.turn(view)).encode() for view in crowded_views(150))
+
+
 DIGESTERS = {
+    "crowded": crowded_digest,
     "baseline": baseline_digest,
     "observations": observation_digest,
     "features": feature_digest,
@@ -128,6 +135,7 @@ def digest_keys():
         yield f"baseline champion-1 {preset}"
     yield from (f"baseline {spec} cezali" for spec in (*BASELINES, "champion-1"))
     yield "observations 101 atomic hints"
+    yield from ("crowded hard", "crowded champion-1")
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
 
 
