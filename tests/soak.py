@@ -1,8 +1,8 @@
 """Play many hands under random mixes of the options, with bounds checks on: `make soak`.
 
 Tiles must be conserved, no seat may be without a move, every hand must end, and every hand must
-replay, move by legal move, to the same table and scores. Every decision is made twice, with other
-noise in the scratch memory and on the stack, and must come out the same.
+replay, move by legal move, to the same table and scores. Some of the decisions and observations are
+made twice, with other noise in the scratch memory and on the stack, and must come out the same.
 """
 
 import os

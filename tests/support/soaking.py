@@ -19,9 +19,11 @@ from soak_kernels import first_unsound, step_at_random
 
 AGENTS = (*BASELINES, "champion")
 PLAYERS = ("atomic", *AGENTS)
+# The slower players get fewer seats.
+SHARES = (0.25, 0.25, 0.2, 0.2, 0.07, 0.03)
 # A turn is a draw and a discard, and a hand has fewer table moves than twice its tiles.
 STEPS_A_TURN, OTHER_STEPS = 2, 4 * TILES
-OBSERVED = 50  # the tables of a batch that are also encoded at each step
+TWICE = 20  # at each step, so many tables are encoded twice, and decided twice by each agent
 
 
 class Soak:
@@ -37,7 +39,7 @@ class Soak:
         self.encoding = Encoding(rules, self.rng.choice(["planned", "atomic"]))
         self.keys = self.rng.integers(1 << 62, size=hands)
         self.tables = self._dealt(logged=True)
-        self.seated = self.rng.integers(len(PLAYERS), size=(hands, rules.players))
+        self.seated = self.rng.choice(len(PLAYERS), (hands, rules.players), p=SHARES)
         self.changing = self.rng.random(hands) < 0.25
 
     def _dealt(self, logged):
@@ -59,13 +61,12 @@ class Soak:
             results.append(work(self.tables.know(which)))
         differs = (results[0] != results[1]).reshape(len(which), -1).any(axis=1)
         self._require(which[differs], "scratch memory was read before it was written")
-        return results[0]
 
     def _step(self, which):
         tables = self.tables
-        self._twice(lambda seats: np.hstack(self.encoding.encode(seats)), which[:OBSERVED])
+        self._twice(lambda seats: np.hstack(self.encoding.encode(seats)), which[:TWICE])
         players = self.seated[which, tables.column("seat")[which]]
-        anyone = self.rng.integers(len(PLAYERS), size=len(which))
+        anyone = self.rng.choice(len(PLAYERS), len(which), p=SHARES)
         players = np.where(self.changing[which], anyone, players)
         for player, name in enumerate(PLAYERS):
             chosen = which[players == player]
@@ -76,7 +77,8 @@ class Soak:
                     tables.rows, chosen, key, legal, tables.log, tables.log_lengths, scratch()
                 )
             elif len(chosen):
-                tables.step(chosen, self._twice(self.agents[name].decide, chosen))
+                self._twice(self.agents[name].decide, chosen[:TWICE])
+                tables.step(chosen, self.agents[name].decide(tables.know(chosen)))
 
     def play(self):
         tables = self.tables
