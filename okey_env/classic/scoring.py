@@ -61,13 +61,18 @@ def hand_multiplier(public: Public) -> int:
 
 
 @kernel
+def doubles_for_colour(public: Public, face: int) -> bool:
+    """Whether a finish that is all in this face's colour doubles."""
+    if public.rules.one_colour == ONE_COLOUR_RED_BLACK:
+        return _is_red_or_black(face)
+    return public.rules.one_colour != ONE_COLOUR_OFF
+
+
+@kernel
 def _is_one_colour(public: Public, tiles: Tiles) -> bool:
-    colour = COLOUR[lowest(tiles.once)]
-    if public.rules.one_colour == ONE_COLOUR_OFF:
-        return False
-    if public.rules.one_colour == ONE_COLOUR_RED_BLACK and not _is_red_or_black(lowest(tiles.once)):
-        return False
-    return bool(tiles.once & ALL_FACES & ~(ONE_COLOUR << (NUMBERS * colour)) == 0)
+    face = lowest(tiles.once)
+    others = tiles.once & ALL_FACES & ~(ONE_COLOUR << (NUMBERS * COLOUR[face]))
+    return bool(others == 0 and doubles_for_colour(public, face))
 
 
 @entry

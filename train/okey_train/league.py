@@ -64,9 +64,9 @@ class League:
     def arena(self, tables: Tables) -> Arena:
         """The learner is its caller. The past self in it is the one that is seated now."""
         players = [*self._players, *filter(None, [self._past_player])]
-        numbers, seats = np.ogrid[: len(tables), : self.rules.players]
+        numbers, seats = np.ogrid[: len(tables), : tables.rules.players]
         opponents = np.searchsorted(np.rint(self._bounds * len(tables)), numbers, side="right")
-        sides = 2 if self.rules.teams else self.rules.players
+        sides = 2 if tables.rules.teams else tables.rules.players
         is_own = (opponents >= len(players)) | (numbers % sides == seats % sides)
         return Arena(tables, players, np.where(is_own, CALLER, opponents))
 

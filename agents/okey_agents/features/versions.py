@@ -4,6 +4,8 @@ import numpy as np
 
 from okey_agents.features.candidates import Candidate, Candidates, ListKernel
 from okey_agents.features.v1 import classic, okey101, okey101_row
+from okey_agents.features.v2 import classic as classic_v2
+from okey_agents.features.v2 import okey101 as okey101_v2
 from okey_env.core.state import Knowledge
 from okey_env.jit import entry
 from okey_env.jit.structs import (
@@ -38,7 +40,7 @@ class Features:
                 sizes[seat], at = end - at, end
             return at
 
-        self.width = bytes_in(row) // np.float32().itemsize
+        self.row, self.width = row, bytes_in(row) // np.float32().itemsize
         self._most_rows, self._list_rows = most_rows, list_rows
 
     def candidates(self, knowledge: Rows[Knowledge]) -> Candidates:
@@ -53,5 +55,9 @@ FEATURES = {
     1: {
         "classic": Features(classic.Row, classic.MOST_ROWS, classic.list_seat),
         "101": Features(okey101_row.Row, okey101.MOST_ROWS, okey101.list_seat),
+    },
+    2: {
+        "classic": Features(classic_v2.Row, classic.MOST_ROWS, classic_v2.list_seat),
+        "101": Features(okey101_v2.Row, okey101_v2.MOST_ROWS, okey101_v2.list_seat),
     },
 }

@@ -1,5 +1,6 @@
 """The agent of a value net: it makes the move that leaves the position of the highest value."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -47,6 +48,14 @@ class ValueNet(HoldsArrays):
         values = np.empty(len(features), np.float32)
         evaluate(features, self._widths, self._weights, values)
         return values
+
+
+def widened(checkpoint: Checkpoint, version: int) -> Checkpoint:
+    """The same net on a later version of the features, whose new inputs it gives no weight."""
+    first = checkpoint.weights["0.weight"]
+    more = FEATURES[version][checkpoint.rules.game].width - first.shape[1]
+    weights = checkpoint.weights | {"0.weight": np.pad(first, ((0, 0), (0, more)))}
+    return replace(checkpoint, encoding=version, weights=weights)
 
 
 class ValueAgent(PlannedAgent):

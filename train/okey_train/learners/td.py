@@ -16,16 +16,18 @@ from pydantic import Field, field_validator
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.dense import MAX_WIDTH
-from okey_agents.nets.value import KIND, ValueAgent, ValueNet
+from okey_agents.nets.value import KIND, ValueAgent, ValueNet, widened
 from okey_env.core.chance import key_for
 from okey_env.encoding.encoding import one_of
+from okey_env.jit.structs import FloatGrid
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
+from okey_train.learners.rule_mixes import mixed_rules
 from okey_train.learners.td_play import Experience, Hands
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.settings import Count, Positive, Settings, Share
 
-_SAMPLE_HANDS = 200
+_SAMPLE_HANDS, _SAMPLE_MIXES = 200, 200
 _STEPS_A_MEMORY = 8
 
 
@@ -56,9 +58,14 @@ class TDSettings(Settings):
         description="the weights that play are a mean over about this share of the run so far",
     )
     variants: list[dict[str, bool | int | str]] = Field(
-        default=[], description="changes to the rules, under which some steps are self-play"
+        default=[], description="changes to the rules, under which some steps are played"
     )
-    variants_share: Share = Field(default=0.15, description="the share of such steps")
+    variants_share: Share = Field(
+        default=0.15, description="the share of such steps, among those that are no mix"
+    )
+    mixed_share: Share = Field(
+        default=0.0, description="the share of steps under a random mix of options"
+    )
 
     @field_validator("features")
     @classmethod
@@ -82,21 +89,17 @@ class TD(Learner):
         self.settings = settings
         self._variants = [setup.rules.replace(**changes) for changes in settings.variants]
         self._random = np.random.default_rng(key_for("train", setup.seed) % 2**63)
-        self._hidden, self._version = settings.hidden, settings.features
-        if setup.start:
-            ValueNet(setup.start, setup.rules)
-            self._hidden, self._version = setup.start.net["hidden"], setup.start.encoding
+        self._hidden, self._version, start = settings.hidden, settings.features, setup.start
+        if start:
+            ValueNet(start, setup.rules)
+            start = widened(start, max(start.encoding, settings.features))
+            self._hidden, self._version = start.net["hidden"], start.encoding
         widths = [FEATURES[self._version][setup.rules.game].width, *self._hidden, 1]
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
-        # Every process must whiten alike, so these hands are not its own.
-        first = ValueAgent(
-            setup.start or self._checkpoint(self._learning.state_dict()), setup.rules
-        )
-        sample = Hands(first, None, _SAMPLE_HANDS, np.random.default_rng(0))
-        features = sample.play(settings.temperature, settings.random_share, settings.trace).features
-        self._whitening = Whitening(torch.from_numpy(features))
-        if setup.start:
-            weights = {name: torch.tensor(each) for name, each in setup.start.weights.items()}
+        first = start or self._checkpoint(self._learning.state_dict())
+        self._whitening = Whitening(torch.from_numpy(self._sample(first)))
+        if start:
+            weights = {name: torch.tensor(each) for name, each in start.weights.items()}
             self._learning.load_state_dict(self._whitening.unfolded(weights))
         else:
             self._learning[-1].get_parameter("weight").data *= 0.1
@@ -108,7 +111,30 @@ class TD(Learner):
         )
         self._memory: deque[Experience] = deque()
         self._steps = 0
-        Hands(first, setup.league, 8, np.random.default_rng(0)).play(1, 0, 0)  # compiles the league
+        # This compiles the league.
+        Hands(ValueAgent(first, setup.rules), setup.league, 8, np.random.default_rng(0)).play(
+            1, 0, 0
+        )
+
+    def _sample(self, net: Checkpoint) -> FloatGrid:
+        """Features as they will come. Every process must whiten alike, so the seed is fixed."""
+        settings, random, features = self.settings, np.random.default_rng(0), []
+        parts = _SAMPLE_MIXES if self._variants or settings.mixed_share else 1
+        for _ in range(parts):
+            agent = ValueAgent(net, self._next_rules(random))
+            hands = Hands(agent, None, max(_SAMPLE_HANDS // parts, 4), random)
+            features.append(
+                hands.play(settings.temperature, settings.random_share, settings.trace).features
+            )
+        return np.concatenate(features)
+
+    def _next_rules(self, random: np.random.Generator) -> Rules:
+        settings, rules = self.settings, self.setup.rules
+        if settings.mixed_share and random.random() < settings.mixed_share:
+            return mixed_rules(rules, random)
+        if self._variants and random.random() < settings.variants_share:
+            return self._variants[random.integers(len(self._variants))]
+        return rules
 
     def checkpoint(self) -> Checkpoint:
         return self._checkpoint(self._whitening.folded(self._playing.state_dict()))
@@ -118,10 +144,7 @@ class TD(Learner):
         return Checkpoint(KIND, self.setup.rules, self._version, {"hidden": self._hidden}, arrays)
 
     def update(self, progress: float) -> Update:
-        settings, rules = self.settings, self.setup.rules
-        if self._variants and self._random.random() < settings.variants_share:
-            rules = self._variants[self._random.integers(len(self._variants))]
-        played = self._play(rules, progress)
+        settings, played = self.settings, self._play(self._next_rules(self._random), progress)
         self._memory.append(played)
         self._steps += 1
         # Targets come from the net that played, so while it improves fast they soon go stale.
@@ -134,7 +157,7 @@ class TD(Learner):
         return Update(len(played.targets), metrics)
 
     def _play(self, rules: Rules, progress: float) -> Experience:
-        settings, league = self.settings, self.setup.league if rules is self.setup.rules else None
+        settings, league = self.settings, self.setup.league
         hands = Hands(ValueAgent(self.checkpoint(), rules), league, settings.tables, self._random)
         trace = float(np.interp(progress, [0, 1 / 3], [settings.first_trace, settings.trace]))
         temperature = settings.temperature * (1 - 0.75 * progress)

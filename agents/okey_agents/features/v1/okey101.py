@@ -46,6 +46,7 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import (
     ALL_FACES,
+    ALL_TILES,
     NO_TILE,
     NUMBER,
     OKEY,
@@ -53,6 +54,7 @@ from okey_env.core.tiles import (
     copies,
     has,
     minus,
+    only,
     plus,
     size,
 )
@@ -83,11 +85,14 @@ class Survey(Struct):
     stance: Stance
     hidden_once: int
     hidden_twice: int
+    # Later versions may widen the discards that get a row, and narrow the draws that are foreseen.
+    more_discards: int
+    foreseen: int
     at: int  # the next free row
     taken: int  # the tile that the rows now being listed begin by taking, or NO_TILE
 
 
-_new_survey, _as_row = on_stack(Survey), inside(Row)
+new_survey, _as_row = on_stack(Survey), inside(Row)
 
 
 @kernel
@@ -132,7 +137,8 @@ def _look_ahead(
     later = new_public()
     copy_struct(later, public)
     forget_turn(later)
-    look_opened(later, rack, _hidden(survey), discards, planner, survey.outlook)
+    hidden = only(_hidden(survey), survey.foreseen)
+    look_opened(later, rack, hidden, discards, planner, survey.outlook)
 
 
 @kernel
@@ -214,7 +220,7 @@ def _unopened_discards(survey: Survey, public: Public, rack: Tiles, loose: int, 
     if public.opened[next_seat(public, public.seat)] == UNOPENED:
         is_late = draws_left(public, public.seat, public.seat + 1) <= 1
         tiles |= _safest(public, _hidden(survey), safe & loose & (ALL_FACES if is_late else spare))
-    return tiles
+    return tiles | (survey.more_discards & safe & loose)
 
 
 @kernel
@@ -290,18 +296,17 @@ def _takes_so_far(public: Public) -> int:
 
 
 @kernel
-def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
-) -> tuple[int, int]:
+def list_turns(
+    knowledge: Knowledge, survey: Survey, planner: Planner, rows: FloatGrid, turns: Rows[Candidate]
+) -> None:
     public, rack = new_public(), own_rack(knowledge)
-    survey, planner = _new_survey(), new_planner(scratch)
     copy_struct(public, knowledge.public)
     survey.hidden_once, survey.hidden_twice = unseen(knowledge)
-    survey.at, survey.taken = at, NO_TILE
+    survey.taken = NO_TILE
     if not public.drawn:
         is_endless = public.rules.free_take and _takes_so_far(public) >= _MOST_TAKES
         if is_endless or not can_take(public, rack, planner):
-            return at, blind_start(public)
+            return
         if public.opened[public.seat] == UNOPENED:
             offer_plans(public, rack, planner, survey.offers)
             _list_unopened(survey, public, rack, planner, rows, turns)
@@ -311,4 +316,13 @@ def list_seat(
         public.drawn, public.must_use = True, NO_TILE if public.rules.free_take else survey.taken
         rack = plus(rack, 1 << survey.taken)
     _list_turn(survey, public, rack, planner, rows, turns)
-    return survey.at, blind_start(public)
+
+
+@kernel
+def list_seat(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
+) -> tuple[int, int]:
+    survey = new_survey()
+    survey.at, survey.more_discards, survey.foreseen = at, 0, ALL_TILES
+    list_turns(knowledge, survey, new_planner(scratch), rows, turns)
+    return survey.at, blind_start(knowledge.public)
