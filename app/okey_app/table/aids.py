@@ -7,9 +7,11 @@ the engine and owes nothing to a hidden tile.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from okey_env.core.actions import FIRST_PLAN, PLAN_NAMES
 from okey_env.core.moves import ADD, DISCARD, DRAW, FINISH, PASS, SHOW, SWAP, TAKE
-from okey_env.core.state import WITH_PAIRS, WITH_RUNS
+from okey_env.core.state import MAX_SEATS, WITH_PAIRS, WITH_RUNS
 from okey_env.core.tiles import OKEY
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError
@@ -17,7 +19,9 @@ from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import Move, move_of
 from okey_env.notation.tiles import tile_names
+from okey_env.objectives import EDGE, payoff_rows
 from okey_env.okey101.opening import opening_need
+from okey_env.okey101.penalties import discard_penalty
 
 
 def after(game: Game, moves: Iterable[str]) -> Game:
@@ -37,11 +41,10 @@ def aids_for(view: View) -> dict[str, Any]:
     aids = {"need": needs(view) or None, "plans": {}, "finish": None, "warnings": {}, "fits": {}}
     if not view.to_move:
         return aids
-    game = sandbox(view)
     return aids | {
         "plans": dict(_plans(view)),
-        "finish": _best_finish(game),
-        "warnings": dict(_warnings(view, game)),
+        "finish": _best_finish(sandbox(view)),
+        "warnings": dict(_warnings(view)),
         "fits": _fits(view),
     }
 
@@ -62,7 +65,7 @@ def keep_finish(view: View, moves: Sequence[str]) -> None:
     left = None if made & {DRAW, PASS, DISCARD} else _best_finish(played)
     if left is None:
         raise IllegalMoveError("you can finish now, and after this you could not", "loses_finish")
-    if _lead(played, left) < _lead(game, best):
+    if _edge(played, left) < _edge(game, best):
         raise IllegalMoveError("after this your finish would be worth less", "lesser_finish")
 
 
@@ -93,20 +96,21 @@ def _best_finish(game: Game) -> list[Move] | None:
         for move in after(game, [*first, *plan]).legal_moves()
         if move.kind == FINISH
     ]
-    return max(finishes, key=lambda moves: _lead(game, moves), default=None)
+    return max(finishes, key=lambda moves: _edge(game, moves), default=None)
 
 
-def _lead(game: Game, finish: list[Move]) -> int:
-    scores = after(game, finish).scores or []
-    return abs(scores[game.seat] - scores[game.seat - 1])
+def _edge(game: Game, finish: list[Move]) -> float:
+    """Over all the opponents, since a fine falls on just one of them."""
+    edges = np.zeros((1, MAX_SEATS))
+    payoff_rows(after(game, finish).tables, EDGE, edges)
+    return float(edges[0, game.seat])
 
 
-def _warnings(view: View, game: Game) -> Iterator[tuple[str, int]]:
+def _warnings(view: View) -> Iterator[tuple[str, int]]:
     """The okey, and each tile whose discard is penalised, with what it would cost."""
-    so_far = view.public.penalties[view.seat]
     for move in view.legal:
         if move.kind == DISCARD:
-            cost = int(after(game, [move]).tables[0].public.penalties[view.seat] - so_far)
+            cost = discard_penalty(view.public, move.tile) if view.rules.game == "101" else 0
             if cost or move.tile == OKEY:
                 yield tile_names(view.indicator)[move.tile], cost
 
