@@ -452,3 +452,14 @@ def test_the_lobby_stays_scrolled_and_the_help_gives_the_rules(open_table, brows
         page.click(control)
     for rule in ("you win the hand when", "A meld is a run or a set", "It is wild"):
         expect(page.locator("#dialog")).to_contain_text(rule)
+
+
+def test_a_bonus_shows_as_one_and_not_as_a_penalty(open_table):
+    game = position(
+        "101", rack="R10 R11 R12 K8 B1 B3", table=["K5 K6 K7"], threshold=30, bonus_points=30
+    )
+    for move in ("run R10 R11 R12", "add K8 0"):
+        game.play(move)
+    _, player = open_table(game)
+    expect(player.page.locator(".badge.good", has_text="bonus")).to_have_text("bonus −101")
+    assert player.page.locator(".badge.bad").count() == 0

@@ -102,6 +102,8 @@ function badges(scene, seat, open) {
     opened && !open && el("span.badge", {}, t("tiles", { n: view.rack_sizes[seat] })),
     view.penalties[seat] > 0 &&
       el("span.badge.bad", {}, t("penalty", { points: signed(view.penalties[seat]) })),
+    view.penalties[seat] < 0 &&
+      el("span.badge.good", {}, t("bonus", { points: signed(view.penalties[seat]) })),
     view.shown_by === seat && el("span.badge.good", {}, t("showed")),
     seat !== view.seat &&
       !open &&
