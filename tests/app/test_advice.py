@@ -9,7 +9,7 @@ from command_line import okey
 from mutations import check_playable
 from okey_app.coach import advise
 from okey_app.coach.typed_position import typed_view
-from okey_env import Game, OkeyError
+from okey_env import Game, OkeyError, Rules
 from random_hands import random_views
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
@@ -199,3 +199,11 @@ def test_no_show_is_advised_where_there_is_none():
         return any("show" in note for note in notes)
 
     assert mentions_show() and not mentions_show("--set", "show_points=0")
+
+
+def test_a_typed_table_is_never_taken_to_be_the_partners():
+    table = ["K5 O K7 K8 K9 K10 K11 K12 K13", "B1 B2 B3 B4 B5 B6 B7 B8", "Y7 Y8 Y9 Y10 Y11 Y12"]
+    rack = "R1 R1 R2 R2 R3 R3 R4 R4 R5 R5 R6 R6 R7 R7 R8 R8 R9 R9 K6"
+    view, _ = typed_view(Rules.preset("cezali", teams=True), "Y5", rack, table=table, opened="runs")
+    facts = view.to_dict()
+    assert facts["opened"][2] and {meld["seat"] for meld in facts["melds"]} == {3}

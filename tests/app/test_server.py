@@ -225,6 +225,7 @@ def test_the_schema_describes_real_views_and_every_error(server):
         if view.to_move:
             assert set(view.to_dict()) - set(View.model_fields) == {"legal"}
             View.model_validate(view.to_dict())
+    View.model_validate(VIEW | {"penalties": [-101, 0, 0, 0]})
     openapi = server.send("GET", "/openapi.json").json()
     route = openapi["paths"]["/v1/move"]["post"]
     example = route["requestBody"]["content"]["application/json"]["example"]
