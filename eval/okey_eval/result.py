@@ -13,12 +13,10 @@ from okey_eval.habits import HABITS
 from okey_eval.play.chunk import Played
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.seating import SIDE_A, SIDE_B, SIDES
-from okey_eval.statistics import Estimate, RatioSums
+from okey_eval.statistics import Estimate, Interval, RatioSums
 from okey_eval.wording import verdict
 
 FORMAT = 1
-
-Interval = tuple[float, float]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ import numpy.typing as npt
 from scipy.special import ndtri, stdtrit  # type: ignore[import-untyped]
 
 Numbers = npt.NDArray[np.float64]
+Interval = tuple[float, float]
 
 # Fewer deals than this can agree by chance, which makes their interval far too narrow.
 ENOUGH_DEALS = 10

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import re
 import shutil
 from html.parser import HTMLParser
 
@@ -32,15 +33,35 @@ def noisy(means, deals=400):
     return edges * ~np.eye(len(means), dtype=bool)[:, :, None]
 
 
-def test_ratings_are_the_least_squares_fit_with_their_mean_at_zero():
-    edges = noisy(np.random.default_rng(1).normal(size=(4, 4)))
+def test_ratings_are_the_weighted_least_squares_fit_with_their_mean_at_zero():
+    edges = noisy(np.random.default_rng(1).normal(scale=30, size=(4, 4)))
     pairs = list(itertools.combinations(range(4), 2))
-    design = [np.eye(4)[a] - np.eye(4)[b] for a, b in pairs]
-    leads = [(edges[a, b].mean() - edges[b, a].mean()) / 2 for a, b in pairs]
-    fitted = dict(zip("abcd", np.linalg.lstsq(design, leads)[0], strict=True))
+    design = np.array([np.eye(4)[a] - np.eye(4)[b] for a, b in pairs])
+    leads = np.array([(edges[a, b].mean() - edges[b, a].mean()) / 2 for a, b in pairs])
+    errors = np.hypot(10.1, leads)
+    ratings = np.linalg.lstsq(design / errors[:, None], leads / errors)[0]
+    fitted = dict(zip("abcd", ratings, strict=True))
     agents = rank("abcd", SCHEDULE, edges).agents
     assert {agent.name: agent.rating for agent in agents} == pytest.approx(fitted)
     assert [agent.name for agent in agents] == sorted(fitted, key=fitted.get, reverse=True)
+
+
+def test_a_hopeless_entrant_hardly_moves_the_others():
+    field, schedule = ["hard", "medium", "easy", "random"], Schedule(Rules("101"), 1200, seed=0)
+    edges = Tournament(field, schedule).play(workers=1)
+    with_it, without = (
+        [agent.rating for agent in rank(field[:count], schedule, edges[:count, :count]).agents]
+        for count in (4, 3)
+    )
+    assert np.diff(with_it[:3]) == pytest.approx(np.diff(without), rel=0.1)
+
+
+def test_the_verdict_says_who_is_best_and_how_sure_that_is():
+    clear = rank("abc", SCHEDULE, noisy([[0, 1, 2], [-1, 0, 1], [-2, -1, 0]]))
+    assert clear.verdict.startswith("a is best, with 95% confidence: it leads the next, b, by +")
+    close = rank("abc", SCHEDULE, noisy([[0, 0, 1], [0, 0, 1], [-1, -1, 0]]))
+    assert re.match("[ab] rates highest, but [ab] may be as good", close.verdict)
+    assert close.verdict in as_text(close)
 
 
 def test_medium_is_at_zero_and_the_bootstrap_agrees_with_the_formula():
@@ -146,7 +167,7 @@ def test_names_stay_text_in_the_report_and_the_spreadsheets(tmp_path):
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert "script" not in page.tags
     assert all(name in page.text for name in names)
-    assert [address[:10] for address in page.addresses] == ["data:image"] * 2
+    assert ("svg" in page.tags, page.addresses) == (True, [])
     for file, column in (("ratings.csv", "name"), ("pairs.csv", "a"), ("pairs.csv", "b")):
         rows = csv.DictReader((tmp_path / file).read_text(encoding="utf-8").splitlines())
         assert {row[column] for row in rows} == {names[0], "'" + names[1], names[2]}

@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterable
 
 from okey_eval.ranking.ratings import Ranking
-from okey_eval.summary import columns, rules_in_words
+from okey_eval.summary import columns, rules_in_words, shortened
 from okey_eval.wording import decimals_for
 
-PAIRS_CAPTION = "The edge of the row's agent, in one seat or team, against the column's in the rest"
+PAIRS_CAPTION = "The edge of each agent, in one seat or team, against another in the rest"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -38,22 +38,18 @@ def rating_rows(ranking: Ranking) -> list[list[str]]:
 
 
 def pair_rows(ranking: Ranking) -> list[list[str]]:
-    """Columns go by an agent's place, since its name can be a whole command line."""
     decimals, names = decimals_of(ranking), [agent.name for agent in ranking.agents]
-    cells = {
-        (
-            pair.a,
-            pair.b,
-        ): f"{pair.edge:+.{decimals}f} ± {pair.edge_ci95[1] - pair.edge:.{decimals}f}"
-        for pair in ranking.pairs
-    }
-    rows = [["against", *(f"{place}." for place in range(1, len(names) + 1))]]
+    cells = {}
+    for pair in ranking.pairs:
+        margin = pair.edge_ci95[1] - pair.edge
+        cells[pair.a, pair.b] = f"{pair.edge:+.{decimals}f} ± {margin:.{decimals}f}"
+    rows = [["against", *(f"{place}. {shortened(b, 16)}" for place, b in enumerate(names, 1))]]
     for place, a in enumerate(names, start=1):
         rows.append([f"{place}. {a}", *(cells.get((a, b), "") for b in names)])
     return rows
 
 
-def circle_notes(ranking: Ranking) -> list[str]:
+def notes(ranking: Ranking) -> list[str]:
     return [
         f"A circle of wins, which ratings cannot show: {a} beats {b}, {b} beats {c}, {c} beats {a}."
         for a, b, c in ranking.circles
@@ -65,7 +61,7 @@ def as_text(ranking: Ranking) -> str:
         [heading(ranking)],
         [f"{ratings_caption(ranking)}:", *columns(rating_rows(ranking))],
         [f"{PAIRS_CAPTION}:", *columns(pair_rows(ranking))],
-        circle_notes(ranking),
+        [*notes(ranking), ranking.verdict],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
