@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,17 +11,33 @@ from okey_agents.protocol import AgentError, Player
 from okey_env.core.loops import player_at
 from okey_env.core.match import MatchState
 from okey_env.core.state import PLAYING, Table
-from okey_env.errors import IllegalMoveError
+from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.game import Game
 from okey_env.jit import entry
 from okey_env.jit.structs import HoldsArrays, IntGrid, Ints, Rows
+from okey_env.rules import Rules
 from okey_env.tables import Tables, as_ints
+from okey_env.words import plural
+
+Who = TypeVar("Who")
 
 CALLER = -1  # in a seating: the arena leaves this seat to its caller
 
 
 class IllegalAgentMoveError(AgentError, IllegalMoveError):
     """An agent's move that breaks a rule."""
+
+
+def other_seats(rules: Rules, opponents: Sequence[Who], partner: Who | None) -> list[Who]:
+    """Who sits in each seat after one's own, in the order of play. A short list is repeated."""
+    if partner is not None and not rules.teams:
+        raise OkeyError("partner needs rules with teams, such as team or team101")
+    seats = rules.players - 1 - (partner is not None)
+    if not 1 <= len(opponents) <= seats:
+        raise OkeyError(f"opponents lists {plural(len(opponents), 'agent')} for {seats} seats")
+    if rules.teams and len(opponents) < 3:
+        return [opponents[0], opponents[0] if partner is None else partner, opponents[-1]]
+    return [opponents[place % len(opponents)] for place in range(seats)]
 
 
 def needs_history(players: Iterable[Player]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from okey_agents.arena import CALLER, Arena
+from okey_agents.arena import CALLER, Arena, other_seats
 from okey_agents.specs import Entrant, player_of
 from okey_env.core.state import MAX_SEATS
 from okey_env.encoding.encoding import one_of
@@ -16,23 +16,7 @@ from okey_env.errors import OkeyError
 from okey_env.game.game import Game
 from okey_env.jit.structs import Array
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
-from okey_env.rules import Rules, RulesLike, as_rules
-from okey_env.words import plural
-
-
-def _line_up(
-    rules: Rules, opponents: Entrant | Sequence[Entrant], partner: Entrant | None
-) -> list[Entrant]:
-    """Who sits in each other seat, in the order of play. A short list is repeated."""
-    listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-    if partner is not None and not rules.teams:
-        raise OkeyError("partner needs rules with teams, such as team or team101")
-    seats = rules.players - 1 - (partner is not None)
-    if not 1 <= len(listed) <= seats:
-        raise OkeyError(f"opponents lists {plural(len(listed), 'agent')} for {seats} seats")
-    if rules.teams and len(listed) < 3:
-        return [listed[0], listed[0] if partner is None else partner, listed[-1]]
-    return [listed[place % len(listed)] for place in range(seats)]
+from okey_env.rules import RulesLike, as_rules
 
 
 class OneSeatEnv(gymnasium.Env[Any, Any]):
@@ -58,7 +42,8 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self.action_space = gymnasium.spaces.Discrete(encoding.action_count)
         self.state_space = flat_space(encoding.state_size)
         self.seat = 0
-        self._line_up = _line_up(self.rules, opponents, partner)
+        listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+        self._line_up: list[Entrant] = other_seats(self.rules, listed, partner)
         self._arena = Arena(self._table.tables, [], np.full((1, MAX_SEATS), CALLER))
         self._load_others()
         self._is_playing = self._ended = self._truncated = False

@@ -36,6 +36,7 @@ class BatchAgent(ABC):
     """An agent for many tables at once. Whoever loads one closes it."""
 
     deals_at_once = SOME_DEALS
+    forfeits = 0  # the turns that it has failed to play, and a stand-in played for it
 
     def __init__(self, rules: RulesLike) -> None:
         self.rules = as_rules(rules)

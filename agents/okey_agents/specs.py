@@ -5,12 +5,13 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from okey_agents.baselines.agents import BASELINES, Baseline
 from okey_agents.champion import CHAMPIONS, Champion
 from okey_agents.master import Master
-from okey_agents.outside import MOVE_TIMEOUT, CommandAgent
+from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, CommandAgent
+from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.planned import PlannedAgent
 from okey_agents.protocol import Agent, AgentError, Player, adopted
 from okey_env.rules import Rules, RulesLike, as_rules
@@ -49,7 +50,9 @@ def load(
     if text.startswith("py:"):
         return _python_agent(text, rules, seed)
     if text.startswith("cmd:"):
-        return CommandAgent(text.removeprefix("cmd:"), rules, move_timeout)
+        return CommandAgent(
+            text.removeprefix("cmd:"), rules, BotSettings(move_timeout, move_timeout)
+        )
     if isinstance(spec, Path) or re.search(r"[/\\]|\.safetensors$", text) or is_own_path:
         from okey_agents.nets.loading import load_checkpoint
 
@@ -57,19 +60,56 @@ def load(
     raise AgentError(f"unknown agent {quote(text)}{did_you_mean(text, BUILT_IN)}")
 
 
+class Entry(NamedTuple):
+    """An entrant, and its name in reports and records."""
+
+    name: str
+    entrant: Entrant
+
+    @property
+    def is_spec(self) -> bool:
+        return isinstance(self.entrant, str | os.PathLike)
+
+
 def name_of(entrant: Entrant) -> str:
     return os.fspath(entrant) if isinstance(entrant, str | os.PathLike) else type(entrant).__name__
 
 
+def entry_of(entrant: Entrant) -> Entry:
+    """Reads `NAME=SPEC`, unless that whole text is a path."""
+    if isinstance(entrant, str) and not os.path.lexists(text := entrant.strip()):
+        if named := re.fullmatch(r"([\w.-]+)=(.*)", text, re.DOTALL):
+            return Entry(*named.groups())
+    return Entry(name_of(entrant), entrant)
+
+
+def as_it_was(spec: str, champion: str) -> str:
+    """Today's spec for the agent that this one named while `champion` meant that net."""
+    found = re.fullmatch(r"(champion|master)([@:].*)?", spec.strip().lower())
+    if not found or champion == CHAMPIONS["champion"]:
+        return spec
+    name = champion.replace("champion", found[1])
+    if name not in BUILT_IN or os.path.lexists(name):
+        raise AgentError(f"{spec} then meant {name}, which is not a built-in agent here")
+    return name + (found[2] or "")
+
+
 def player_of(
-    entrant: Entrant, rules: Rules, seed: int = 0, move_timeout: float = MOVE_TIMEOUT
+    entrant: Entrant,
+    rules: Rules,
+    seed: int = 0,
+    bots: BotSettings = DEFAULT_BOTS,
+    name: str | None = None,
 ) -> Player:
     """A spec, loaded with this seed; or the caller's own agent, as it is."""
-    name = name_of(entrant)
+    name = name or name_of(entrant)
     if not isinstance(entrant, str | os.PathLike):
         return Player(name, adopted(entrant, rules), is_borrowed=True)
+    if isinstance(entrant, str) and entrant.strip().startswith("cmd:"):
+        bot = CommandAgent(entrant.strip().removeprefix("cmd:"), rules, bots, name)
+        return Player(name, Forfeiting(bot, seed) if bots.on_failure == "forfeit" else bot)
     spec = entrant if isinstance(entrant, str) else Path(entrant)
-    return Player(name, adopted(load(spec, rules, seed, move_timeout=move_timeout), rules))
+    return Player(name, adopted(load(spec, rules, seed), rules))
 
 
 def imported(module_name: str, name: str) -> Any:
@@ -97,11 +137,12 @@ def _skill(text: str) -> float:
 
 
 def _python_agent(spec: str, rules: Rules, seed: int) -> Agent:
-    module_name, _, factory_name = spec.removeprefix("py:").partition(":")
+    module_name, _, call = spec.removeprefix("py:").partition(":")
+    factory_name, *argument = call.split(":", 1)
     if not module_name or not factory_name or module_name.startswith("."):
         raise AgentError(f"write a Python agent as py:module:factory, not {quote(spec)}")
     try:
-        agent: Agent = imported(module_name, factory_name)(rules, seed)
+        agent: Agent = imported(module_name, factory_name)(rules, seed, *argument)
     except Exception as error:
         raise AgentError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
     if not callable(getattr(agent, "act", None)):

@@ -1,54 +1,63 @@
 """One agent against another."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
-from okey_agents.outside import MOVE_TIMEOUT
-from okey_agents.specs import Entrant, name_of
+from okey_agents.outside import MOVE_TIMEOUT, BotSettings
+from okey_agents.specs import Entrant
 from okey_env.game.records import record_writer
 from okey_env.rules import RulesLike, as_rules
 from okey_eval.play.chunk import Played
+from okey_eval.play.lineup import field_of
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.result import Evaluation, Tally
 from okey_eval.statistics import Numbers
 
-_A_AGAINST_B = (0, 1)
-
 
 def evaluate(
     a: Entrant,
-    b: Entrant,
+    b: Entrant | Sequence[Entrant],
     rules: RulesLike = "classic",
     hands: int = 10_000,
     seed: int = 0,
     *,
+    partner: Entrant | None = None,
     matches: int | None = None,
     adjust: bool = False,
     independent: bool = False,
     records: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     move_timeout: float = MOVE_TIMEOUT,
+    startup_timeout: float | None = None,
+    bot_logs: str | os.PathLike[str] | None = None,
+    on_failure: str = "stop",
     _purpose: str = "eval",
     _watch: Callable[[Tally], None] | None = None,
 ) -> Evaluation:
     """Play A in one seat, or one team, against B in the others, through every seat.
 
-    A and B are agent specs, or objects with `act(view)`. `hands`, or `matches` in its place,
-    is rounded up to a whole number of deals. The options are those of `okey eval`.
+    A and B are agent specs, or objects with `act(view)`; a list as B fills the other seats in the
+    order of play. `hands`, or `matches` in its place, is rounded up to a whole number of deals.
+    The options are those of `okey eval`.
     """
-    wanted = hands if matches is None else matches
-    schedule = Schedule(as_rules(rules), wanted, seed, matches is not None, independent, _purpose)
-    tally = Tally((name_of(a), name_of(b)), schedule, adjust)
+    rules, wanted = as_rules(rules), hands if matches is None else matches
+    field = field_of(rules, [a], b, partner)
+    schedule = Schedule(
+        rules, wanted, seed, matches is not None, independent, _purpose, field.has_uneven_teams
+    )
+    logs = None if bot_logs is None else Path(bot_logs)
+    bots = BotSettings(move_timeout, startup_timeout, logs, on_failure)
+    tally = Tally(field, schedule, adjust, bots.on_failure == "forfeit")
     writer = nullcontext() if records is None else record_writer(records)
-    with writer as write, Workers((a, b), schedule, workers, move_timeout) as crew:
-        firsts = schedule.chunks(crew.chunk_size(_A_AGAINST_B))
-        chunks = crew.play(_A_AGAINST_B, firsts, adjust=adjust, recorded=records is not None)
+    with writer as write, Workers(field.entries, schedule, workers, bots) as crew:
+        chunks = crew.play_all(field.lineups[0], adjust=adjust, recorded=records is not None)
         for played in _saved(chunks, write) if write else chunks:
             tally.add(played)
             if _watch:
@@ -88,6 +97,6 @@ def edges_by_deal(
 ) -> Numbers:
     """A's edge on each deal. One seed and purpose give any agents the same deals."""
     schedule = Schedule(as_rules(rules), hands, seed, purpose=purpose)
-    with Workers((a, b), schedule, workers) as crew:
-        firsts = schedule.chunks(crew.chunk_size(_A_AGAINST_B))
-        return np.concatenate([played.edges for played in crew.play(_A_AGAINST_B, firsts)])
+    entries, (lineup,) = field_of(schedule.rules, [a], b)
+    with Workers(entries, schedule, workers) as crew:
+        return np.concatenate([played.edges for played in crew.play_all(lineup)])

@@ -11,10 +11,10 @@ import numpy as np
 from okey_env.rules import points_scale
 from okey_eval.habits import HABITS
 from okey_eval.play.chunk import Played
+from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
-from okey_eval.play.seating import SIDE_A, SIDE_B, SIDES
 from okey_eval.statistics import Estimate, Interval, RatioSums
-from okey_eval.wording import verdict
+from okey_eval.wording import sides_in_words, verdict
 
 FORMAT = 1
 
@@ -23,7 +23,8 @@ FORMAT = 1
 class Evaluation:
     """The fields of `okey eval --json`. Those that were not asked for are None."""
 
-    agents: tuple[str, str]
+    agents: tuple[str, ...]  # A, its opponents, and any other partner
+    lineup: tuple[str, ...] = ()  # for each seat, in the order of play from A's
     rules: dict[str, Any]
     seed: int
     independent: bool
@@ -42,19 +43,28 @@ class Evaluation:
     match_win_rate: float | None = None
     match_win_rate_ci95: Interval | None = None
     places: list[float] | None = None
-    # For A and for B.
-    play: tuple[dict[str, float | None], dict[str, float | None]] = dataclasses.field(repr=False)
-    seconds_per_move: tuple[float | None, float | None] = dataclasses.field(compare=False)
+    forfeits: dict[str, int] | None = None
+    # For each of `agents`.
+    play: tuple[dict[str, float | None], ...] = dataclasses.field(repr=False)
+    seconds_per_move: tuple[float | None, ...] = dataclasses.field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = dataclasses.asdict(self)
-        asked = (name for name in fields if fields[name] is not None or name == "hands_to_settle")
-        return {"format": FORMAT} | {name: _plain(fields[name]) for name in asked}
+        return {
+            name: value
+            for name, value in as_json(self).items()
+            if value is not None or name == "hands_to_settle"
+        }
+
+
+def as_json(result: Any) -> dict[str, Any]:
+    """A dataclass as JSON can hold it: the endless interval of a single deal becomes nulls."""
+    return {"format": FORMAT, **_plain(dataclasses.asdict(result))}
 
 
 def _plain(value: Any) -> Any:
-    """As JSON can hold it: the endless interval of a single deal becomes nulls."""
-    if isinstance(value, tuple):
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, tuple | list):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and math.isinf(value) else value
 
@@ -62,12 +72,14 @@ def _plain(value: Any) -> Any:
 class Tally:
     """The chunks so far. Its size does not grow with their number."""
 
-    def __init__(self, names: tuple[str, str], schedule: Schedule, adjust: bool) -> None:
-        self._names, self._schedule, self._adjust = names, schedule, adjust
+    def __init__(self, field: Field, schedule: Schedule, adjust: bool, forfeit: bool) -> None:
+        self._names, self._schedule, self._adjust = field.names, schedule, adjust
+        self._lineup = tuple(field.names[place] for place in field.lineups[0])
+        self._forfeits = Counter[str]() if forfeit else None
         swing = points_scale(schedule.rules)
         self._edge, self._adjusted = RatioSums(swing), RatioSums(swing)
         self._wins, self._match_wins = RatioSums(), RatioSums()
-        self._counts = [Counter[str]() for _ in range(SIDES)]
+        self._counts = [Counter[str]() for _ in field.entries]
         self._places = Counter[int]()
         self._cut_short = self.hands = 0
 
@@ -87,10 +99,12 @@ class Tally:
         self._edge.add(played.points, seated)
         self._adjusted.add(played.points - played.luck.sum(axis=1), seated)
         self._wins.add(played.by_deal("wins"), seated)
-        for side, counts in enumerate(self._counts):
-            counts.update({name: int(played.counts[name][side]) for name in _names_of(played)})
-            counts.update(decisions=int(played.decisions[side]))
-            counts.update(nanoseconds=round(played.seconds[side] * 1e9))
+        for place, counts in enumerate(self._counts):
+            counts.update({name: int(played.counts[name][place]) for name in _names_of(played)})
+            counts.update(decisions=int(played.decisions[place]))
+            counts.update(nanoseconds=round(played.seconds[place] * 1e9))
+            if self._forfeits is not None:
+                self._forfeits[self._names[place]] += played.forfeits[place]
         if played.places is not None:
             won = (played.places == 1).sum(axis=1, dtype=np.float64)
             self._match_wins.add(won, np.full(len(won), float(self._schedule.rotations)))
@@ -104,9 +118,9 @@ class Tally:
         to_settle = judged.deals_to_settle and round(
             judged.deals_to_settle * self.hands / self.deals
         )
-        a, b = self._counts[SIDE_A], self._counts[SIDE_B]
         return Evaluation(
             agents=self._names,
+            lineup=self._lineup,
             rules=schedule.rules.to_dict(),
             seed=int(schedule.seed),
             independent=schedule.independent,
@@ -119,9 +133,10 @@ class Tally:
             win_rate_ci95=_as_share(wins),
             significant=judged.is_significant,
             hands_to_settle=to_settle,
-            verdict=verdict(*self._names, judged, to_settle),
-            play=(_habits(a, schedule.rules.game), _habits(b, schedule.rules.game)),
-            seconds_per_move=(_move_time(a), _move_time(b)),
+            verdict=verdict(*sides_in_words(self._lineup, schedule.rules.teams), judged, to_settle),
+            forfeits=None if self._forfeits is None else dict(self._forfeits),
+            play=tuple(_habits(counts, schedule.rules.game) for counts in self._counts),
+            seconds_per_move=tuple(map(_move_time, self._counts)),
             **self._match_fields(),
         )
 
@@ -129,7 +144,7 @@ class Tally:
         if not self._schedule.matches:
             return {}
         matches, won = self._places.total(), self._match_wins.estimate()
-        places = range(1, self._schedule.rotations + 1)
+        places = range(1, self._schedule.sides + 1)
         return {
             "matches": matches,
             "matches_cut_short": self._cut_short,

@@ -13,10 +13,14 @@ Interval = tuple[float, float]
 
 # Fewer deals than this can agree by chance, which makes their interval far too narrow.
 ENOUGH_DEALS = 10
-_UPPER_TAIL = 0.975
+_RISK = 0.05
+_UPPER_TAIL = 1 - _RISK / 2
 _POWER = 0.8
 # The "rule of three": where all of n deals agree, as many as 3 in n may yet differ.
 _UNSEEN_DEALS = 3
+# A lasting interval allows for so many swings besides those seen, so that early agreement proves
+# little. It is then narrowest at about two thousand deals.
+_PRIOR_SWINGS = 16
 _ROUNDING = 1e-5  # of a swing; luck is summed in single precision
 
 
@@ -48,6 +52,18 @@ class Estimate(NamedTuple):
     @property
     def ci95(self) -> tuple[float, float]:
         return self.mean - self.margin, self.mean + self.margin
+
+    @property
+    def lasting_ci95(self) -> Interval:
+        """With a chance of 95%, these hold the true mean at every number of deals at once.
+
+        So a run may look as often as it likes, and stop when it is sure. This is Robbins's normal
+        mixture, with the measured variance in place of the true one.
+        """
+        prior = _PRIOR_SWINGS * self.swing**2
+        spread = (self.standard_error * self.deals) ** 2 + prior
+        margin = math.sqrt(spread * math.log(spread / prior / _RISK**2)) / self.deals
+        return self.mean - margin, self.mean + margin
 
     @property
     def is_significant(self) -> bool:

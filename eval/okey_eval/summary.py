@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from okey_eval.habits import HABITS
 from okey_eval.result import Evaluation
-from okey_eval.wording import with_interval
+from okey_eval.wording import forfeit_notes, sides_in_words, with_interval
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -22,14 +22,15 @@ def rules_in_words(rules: dict[str, object]) -> str:
 
 
 def summary(result: Evaluation) -> str:
-    a, b = result.agents
+    a, b = sides_in_words(result.lineup, bool(result.rules.get("teams")))
     played = f"{result.hands:,} hands"
     if result.matches is not None:
         played = f"{result.matches:,} matches, {played}"
     deals = "independent" if result.independent else "duplicate"
     heading = f"{a} against {b}: {rules_in_words(result.rules)}; {played}, {deals} deals"
     figures = (f"{label:<15}{text}" for label, text in _headlines(result))
-    return "\n".join([heading, "", *figures, "", result.verdict, "", *columns(_habits(result))])
+    verdict = [result.verdict, *forfeit_notes(result.forfeits)]
+    return "\n".join([heading, "", *figures, "", *verdict, "", *columns(_habits(result))])
 
 
 def _headlines(result: Evaluation) -> list[tuple[str, str]]:

@@ -2,9 +2,11 @@
 
 import copy
 import json
+import re
 import shlex
 import sys
 import tempfile
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -12,7 +14,7 @@ import pytest
 import faulty_bot
 from okey_agents import load
 from okey_agents.one_seat import OneSeatEnv
-from okey_agents.outside import BotError
+from okey_agents.outside import BotError, process
 from okey_env import Game, View
 from okey_eval import evaluate
 from positions import position, rack
@@ -72,6 +74,61 @@ def test_an_answer_may_come_as_windows_writes_it(tmp_path):
 def test_a_command_that_cannot_start_says_why(spec, cause):
     with pytest.raises(BotError, match=cause):
         load(spec)
+
+
+def python_bot(tmp_path, before="", each="", after=""):
+    """A bot that plays the first legal move, with these statements around its loop and in it."""
+    (tmp_path / "bot.py").write_text(
+        f"import json, sys, time\n{before}\nfor count, line in enumerate(sys.stdin):\n"
+        f"    view = json.loads(line)\n    {each}\n    print(view['legal'][0], flush=True)\n{after}"
+    )
+    return "mine=cmd:" + shlex.join([sys.executable, "-S", str(tmp_path / "bot.py")])
+
+
+def test_starting_up_has_a_time_of_its_own(tmp_path):
+    bot = python_bot(tmp_path, before="time.sleep(600)")
+    with pytest.raises(BotError, match=r"no answer in 0\.2 s.*while starting up"):
+        evaluate(bot, "easy", hands=4, move_timeout=600, startup_timeout=0.2)
+    bot = python_bot(tmp_path, before="time.sleep(1)", each="time.sleep(600 * count)")
+    with pytest.raises(BotError, match=r"no answer in 0\.2 s") as failure:
+        evaluate(bot, "easy", hands=4, move_timeout=0.2)
+    assert "starting up" not in str(failure.value)
+
+
+def test_logs_are_kept_to_the_last_word_and_never_overwritten(tmp_path):
+    goodbye = "time.sleep(0.7); sys.stderr.write('x' * 200_000 + 'bye')"
+    bot = python_bot(tmp_path, "sys.stderr.write('hello')", after=goodbye)
+    for _ in range(2):
+        evaluate(bot, "easy", hands=4, bot_logs=tmp_path / "logs")
+    logs = {log.name: log.read_text() for log in (tmp_path / "logs").iterdir()}
+    assert logs == dict.fromkeys(["mine-1.log", "mine-2.log"], f"hello{'x' * 200_000}bye")
+
+
+def test_a_bot_that_does_not_exit_is_killed_with_a_notice(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "TIME_TO_EXIT", 0.1)
+    with pytest.warns(UserWarning, match='"mine" was killed'):
+        evaluate(python_bot(tmp_path, after="time.sleep(600)"), "easy", hands=4)
+
+
+def test_random_plays_the_whole_of_a_forfeited_turn_and_the_bot_plays_on(tmp_path):
+    note = "print(view['stock'], len(view['rack'].split()), file=sys.stderr, flush=True)"
+    bot = python_bot(tmp_path, each=f"{note}; assert count < 20 or 'draw' not in view['legal']")
+    with pytest.warns(UserWarning, match="forfeits each turn") as notices:
+        result = evaluate(bot, "easy", hands=8, on_failure="forfeit", bot_logs=tmp_path / "logs")
+    log = (tmp_path / "logs/mine-1.log").read_text()
+    assert result.forfeits == {"mine": log.count("Traceback"), "easy": 0}
+    assert (len(notices), result.hands, result.forfeits["mine"] > 1) == (1, 8, True)
+    sizes = Counter(re.findall(r"^\d+ (14|15)$", log, re.MULTILINE))
+    # It is asked to discard after each of its own draws, and in the two hands that it starts.
+    assert sizes["15"] <= sizes["14"] - result.forfeits["mine"] + 2
+
+
+def test_a_bot_that_never_answers_plays_as_random_and_is_soon_left_alone(tmp_path):
+    bot = "mine=cmd:sh -c 'echo started >&2; read view'"
+    with pytest.warns(UserWarning, match="forfeits each turn"):
+        result = evaluate(bot, "easy", "101", 16, on_failure="forfeit", bot_logs=tmp_path)
+    assert result.edge == evaluate("random", "easy", "101", 16).edge
+    assert (tmp_path / "mine-1.log").read_text().count("started") <= 11 < result.forfeits["mine"]
 
 
 def answering_once(answer):

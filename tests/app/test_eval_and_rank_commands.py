@@ -79,6 +79,29 @@ def test_rank_puts_the_best_first_and_writes_its_report(tmp_path):
     assert again.out.endswith(f"Report: {tmp_path / 'report.html'}\n")
 
 
+def test_the_opponents_are_b_or_a_field():
+    text = okey("eval", "me=easy", "--field", "random", "--field", "medium", "--hands", 8).out
+    assert text.startswith("me against random and medium: classic")
+    text = okey(
+        "eval", "easy", "random", "--partner", "medium", "--rules", "team", "--hands", 8
+    ).out
+    assert text.startswith("easy with medium against random")
+    for opponents in ([], ["easy", "--field", "easy"]):
+        assert "either as B or with --field" in okey("eval", "easy", *opponents).err
+
+
+def test_one_entrants_crashes_do_not_cost_the_tournament(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    bot = "shaky=" + faulty_bot.spec("crash", 600, tmp_path / "pids")
+    rank = ["rank", bot, "easy", "--hands", 40, "--workers", 1, "--out", tmp_path / "ranking"]
+    with pytest.warns(UserWarning, match="out of ideas"):
+        forfeits = okey(*rank, "--on-failure", "forfeit", "--json").json["forfeits"]
+    assert forfeits["shaky"] > forfeits["easy"] == 0
+    assert f"forfeited {forfeits['shaky']} turns" in okey(*rank).out
+    assert "forfeited" in (tmp_path / "ranking/report.html").read_text("utf-8")
+    wait_until_gone(tmp_path / "pids")
+
+
 def test_torchrun_shares_the_deals_and_gives_the_same_ranking():
     # Three chunks, so that one process has none in the last round.
     rank = ["rank", "easy", "random", "--rules", "team101", "--hands", "2100", "--json"]

@@ -9,6 +9,7 @@ import pytest
 
 from okey_agents import load
 from okey_agents.planned import PlannedAgent
+from okey_agents.specs import entry_of
 from okey_env import BatchEnv, Game, Rules
 from okey_env.core.moves import SHOW
 from okey_env.errors import IllegalMoveError, OkeyError
@@ -67,6 +68,47 @@ def test_edge_and_interval_are_taken_over_deals_played_through_every_seat(rules,
     assert result.win_rate == pytest.approx(fmean(won))
     margin = 2 * stdev(edges) / len(edges) ** 0.5
     assert result.edge_ci95[1] - result.edge == pytest.approx(margin, rel=0.011)
+
+
+@pytest.mark.parametrize(
+    ("rules", "field", "partner", "lineup"),
+    [
+        ("classic", ["x=easy", "random", "y=easy"], None, ["me", "x", "random", "y"]),
+        ("101", ["easy", "random"], None, ["me", "easy", "random", "easy"]),
+        ("team", ["easy", "random"], None, ["me", "easy", "me", "random"]),
+        ("team101", "easy", "you=random", ["me", "easy", "you", "easy"]),
+    ],
+)
+def test_a_field_and_a_partner_sit_in_the_order_of_play(rules, field, partner, lineup, tmp_path):
+    path = tmp_path / "hands.jsonl"
+    result = evaluate("me=medium", field, rules, 16, partner=partner, records=path)
+    records = [record for _, record in read_records(path)]
+    assert list(result.lineup) == lineup
+    assert [r["agents"] for r in records] == [lineup[-n:] + lineup[:-n] for n in range(4)] * 4
+    for name, habits in zip(result.agents, result.play, strict=True):
+        seats = [pair for r in records for pair in zip(r["agents"], r["scores"], strict=True)]
+        assert habits["score"] == pytest.approx(fmean(s for who, s in seats if who == name))
+    sign, edges = -1 if "101" in rules else 1, []
+    for table, record in enumerate(records):
+        own, *others = record["scores"][table % 4 :] + record["scores"][: table % 4]
+        edges.append(sign * (own - fmean(others[::2] if "team" in rules else others)))
+    assert result.edge == pytest.approx(fmean(edges))
+
+
+def test_a_path_with_an_equals_sign_is_no_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert entry_of("lr=easy") == ("lr", "easy")
+    (tmp_path / "lr=easy").mkdir()
+    for spec in ("lr=easy", "cmd:env A=1 bot", "runs/lr=1", "py:bot:make:depth=2"):
+        assert entry_of(spec) == (spec, spec)
+
+
+def test_a_python_factory_gets_its_argument(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    factory = "def make(rules, seed, text): return okey_agents.load(text.strip('x:'), rules, seed)"
+    (tmp_path / "with_argument.py").write_text(f"import okey_agents\n{factory}")
+    made = evaluate("py:with_argument:make:x:medium", "easy", hands=40)
+    assert made.edge_ci95 == evaluate("medium", "easy", hands=40).edge_ci95
 
 
 def test_hands_are_rounded_up_to_whole_deals():
@@ -236,6 +278,11 @@ def test_a_run_that_plays_nothing_leaves_older_records_alone(tmp_path):
         ({"workers": 0}, "workers must be"),
         ({"move_timeout": 0}, "move timeout"),
         ({"records": "no/such/folder.jsonl"}, "folder does not exist"),
+        ({"startup_timeout": -1}, "start-up timeout"),
+        ({"on_failure": "ignore"}, '"stop" or "forfeit"'),
+        ({"partner": "easy"}, "needs rules with teams"),
+        ({"b": ["easy"] * 4}, "4 agents for 3 seats"),
+        ({"a": "easy=medium"}, 'two different agents are named "easy"'),
         ({"a": 7}, "an object with act"),
         ({"a": load("easy", "101")}, "loaded for 101"),
     ],

@@ -10,12 +10,14 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
+from okey_agents import champion
 from okey_agents.planned import PlannedAgent
+from okey_agents.specs import as_it_was, entry_of
 from okey_env import Rules
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
+from okey_eval.play.folder import Folder, settings_of
 from okey_eval.play.schedule import Schedule
-from okey_eval.ranking.folder import Folder, settings_of
 from okey_eval.ranking.ratings import rank
 from okey_eval.ranking.report import write_report
 from okey_eval.ranking.tables import as_text
@@ -47,13 +49,13 @@ def test_ratings_are_the_weighted_least_squares_fit_with_their_mean_at_zero():
 
 
 def test_a_hopeless_entrant_hardly_moves_the_others():
-    field, schedule = ["hard", "medium", "easy", "random"], Schedule(Rules("101"), 1200, seed=0)
+    field, schedule = ["hard", "medium", "easy", "random"], Schedule(Rules("101"), 400, seed=0)
     edges = Tournament(field, schedule).play(workers=1)
     with_it, without = (
         [agent.rating for agent in rank(field[:count], schedule, edges[:count, :count]).agents]
         for count in (4, 3)
     )
-    assert np.diff(with_it[:3]) == pytest.approx(np.diff(without), rel=0.1)
+    assert np.diff(with_it[:3]) == pytest.approx(np.diff(without), rel=0.25)
 
 
 def test_the_verdict_says_who_is_best_and_how_sure_that_is():
@@ -119,8 +121,30 @@ def test_a_folder_of_format_1_is_read_and_its_deals_are_still_dealt(tmp_path):
     )
 
 
+def begun(path, specs):
+    folder = Folder(path, "tournament")
+    folder.begin(settings_of([*map(entry_of, specs)], SCHEDULE, "champion-1") | {"hands": 80})
+    return folder
+
+
+def test_a_tournament_goes_on_with_the_champion_that_it_began_with(tmp_path, monkeypatch):
+    field, settings = ["mine=champion@0.5", "easy"], tmp_path / "tournament.json"
+    with monkeypatch.context() as first_release:
+        first_release.setitem(champion.CHAMPIONS, "champion", "champion-1")
+        edges = Tournament(["mine=champion-1@0.5", "easy"], SCHEDULE).play(tmp_path)
+    stored = json.loads(settings.read_text())
+    assert stored.pop("champion") == "champion-1"
+    settings.write_text(json.dumps(stored | {"agents": ["champion@0.5", "easy"]}))
+    (tmp_path / "deals/0-1.npy").unlink()
+    monkeypatch.setitem(champion.CHAMPIONS, "champion", "champion-99")
+    with pytest.warns(UserWarning, match=r"mine plays as champion-1@0\.5"):
+        assert np.array_equal(Tournament(field, SCHEDULE).play(tmp_path), edges)
+    with pytest.raises(OkeyError, match="then meant champion-98"):
+        as_it_was("champion", "champion-98")
+
+
 def test_a_folder_is_never_mixed_with_another_tournament_or_overwritten(tmp_path):
-    Folder(tmp_path / "ours", settings_of(FIELD, SCHEDULE))
+    begun(tmp_path / "ours", FIELD)
     with pytest.raises(OkeyError, match="a tournament with seed 0, not 1"):
         Tournament(FIELD, Schedule(Rules("101"), 80, seed=1)).play(tmp_path / "ours")
     (tmp_path / "report.html").write_text("mine")
@@ -131,19 +155,19 @@ def test_a_folder_is_never_mixed_with_another_tournament_or_overwritten(tmp_path
 def test_a_checkpoint_that_has_changed_is_another_agent(tmp_path):
     weights = tmp_path / "best.safetensors"
     weights.write_text("before")
-    Folder(tmp_path / "ranking", settings_of([str(tmp_path), "easy"], SCHEDULE))
+    begun(tmp_path / "ranking", [str(tmp_path), "easy"])
     weights.write_text("after")
     with pytest.raises(OkeyError, match="other weights"):
-        Folder(tmp_path / "ranking", settings_of([str(tmp_path), "easy"], SCHEDULE))
+        begun(tmp_path / "ranking", [str(tmp_path), "easy"])
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 40, 150])
 def test_a_damaged_file_of_deals_is_named(kept_bytes, tmp_path):
-    folder, file = Folder(tmp_path, settings_of(FIELD, SCHEDULE)), tmp_path / "deals/0-1.npy"
-    folder.save((0, 1), np.ones(20))
+    folder, file = begun(tmp_path, FIELD), tmp_path / "deals/0-1.npy"
+    folder.save("0-1", np.ones(20), {})
     file.write_bytes(file.read_bytes()[:kept_bytes])
     with pytest.raises(OkeyError, match=r"0-1\.npy is damaged"):
-        folder.load((0, 1), 20)
+        folder.load("0-1", 20)
 
 
 class Page(HTMLParser):

@@ -1,5 +1,6 @@
 """Bots in any language, which read views and write moves one line at a time."""
 
-from okey_agents.outside.agent import MOVE_TIMEOUT, BotError, CommandAgent
+from okey_agents.outside.agent import BotError, CommandAgent
+from okey_agents.outside.settings import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings
 
-__all__ = ["MOVE_TIMEOUT", "BotError", "CommandAgent"]
+__all__ = ["DEFAULT_BOTS", "MOVE_TIMEOUT", "BotError", "BotSettings", "CommandAgent"]

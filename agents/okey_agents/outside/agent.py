@@ -1,27 +1,36 @@
 """An outside bot as an agent."""
 
 import hashlib
+import itertools
 import json
 import os
+import re
 import shlex
 import tempfile
+import threading
+import warnings
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from okey_agents.outside.process import LineProcess, SilenceError
+from okey_agents.outside.process import TIME_TO_EXIT, LineProcess, SilenceError
+from okey_agents.outside.settings import DEFAULT_BOTS, BotSettings
 from okey_agents.protocol import FEW_DEALS, AgentError, BatchAgent
 from okey_env.core.moves import DRAW
 from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.files import naming
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.rules import RulesLike
 
-MOVE_TIMEOUT = 30.0
 FAILURE_FORMAT = 1
 # Enough for the half-played turns of a few thousand tables.
 _MOST_EXPECTED = 1 << 14
 _LONGEST_QUOTE = 200
+_LONGEST_STEM = 48
 
 
 class BotError(AgentError):
@@ -33,17 +42,34 @@ class CommandAgent(BatchAgent):
 
     deals_at_once = FEW_DEALS
 
-    def __init__(self, command: str, rules: RulesLike, move_timeout: float = MOVE_TIMEOUT) -> None:
+    def __init__(
+        self,
+        command: str,
+        rules: RulesLike,
+        settings: BotSettings = DEFAULT_BOTS,
+        name: str | None = None,
+    ) -> None:
         super().__init__(rules)
-        self._command, self._name = command, f"cmd:{command}"
-        self._move_timeout = move_timeout
+        self._command, self._settings, self._name = command, settings, name or f"cmd:{command}"
         # The later moves of a turn, each under a digest of the view that will ask for it.
         self._expected: OrderedDict[bytes, str] = OrderedDict()
-        self._process = _start(command)
+        self._log = None if settings.logs is None else _new_log(settings.logs, self._name)
+        self._is_closed = self._has_failed = False
+        self._lifetime = threading.Lock()
+        self.restart()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts a bot of its own."""
-        return CommandAgent, (self._command, self.rules, self._move_timeout)
+        return CommandAgent, (self._command, self.rules, self._settings, self._name)
+
+    def restart(self) -> bool:
+        """After a failure, which has ended the bot. False if the agent was closed meanwhile."""
+        with self._lifetime:
+            if not self._is_closed:
+                log = None if self._log is None else partial(_append, self._log)
+                self._process = _start(self._command, log)
+                self._is_starting = True
+            return not self._is_closed
 
     def act(self, view: View) -> str:
         if not view.to_move:
@@ -51,11 +77,14 @@ class CommandAgent(BatchAgent):
         line, answer = _line_of(view), None
         if (move := self._expected.get(_digest(line))) is not None:
             return move
+        settings = self._settings
+        seconds = settings.first_timeout if self._is_starting else settings.move_timeout
         try:
-            answer = self._process.ask(line, self._move_timeout).decode("utf-8-sig", "replace")
+            answer = self._process.ask(line, seconds).decode("utf-8-sig", "replace")
+            self._is_starting = False
             return self._first_move(view, answer.strip())
         except SilenceError as error:
-            cause = str(error)
+            cause = f"{error}, while starting up" if self._is_starting else str(error)
         except OkeyError as error:
             cause = f"answered {_quoted(answer or '')}: {error}"
         raise self._failure(cause, line, answer)
@@ -64,7 +93,17 @@ class CommandAgent(BatchAgent):
         return [self.act(view) for view in views]
 
     def close(self) -> None:
-        self._process.close()
+        with self._lifetime:
+            self._is_closed = True
+        try:
+            if not self._process.let_exit():
+                warnings.warn(
+                    f'the bot "{self._name}" was killed, since it was still running '
+                    f"{TIME_TO_EXIT:g} s after its input had ended",
+                    stacklevel=1,
+                )
+        finally:
+            self._process.kill()
 
     def _first_move(self, view: View, answer: str) -> str:
         """Check all of the answer's moves, and keep the later ones."""
@@ -96,16 +135,19 @@ class CommandAgent(BatchAgent):
 
     def _failure(self, cause: str, line: bytes, answer: str | None) -> BotError:
         message = f'the bot "{self._name}" {cause}'
-        if not self._process.close.alive:
+        if not self._process.kill.alive:
             return BotError(message)
         stderr = self._process.read_stderr()
-        self.close()
+        self._process.kill()
+        if self._has_failed:
+            return BotError(message)
+        self._has_failed = True
         report = {"format": FAILURE_FORMAT, "bot": self._name, "cause": cause, "answer": answer}
         report |= {"stderr": stderr, "view": json.loads(line)}
         if last_words := stderr.strip().splitlines()[-1:]:
             message += f"\nIts standard error ends with {_quoted(last_words[0])}"
         try:
-            descriptor, path = tempfile.mkstemp(prefix="okey-bot-failure-", suffix=".json")
+            descriptor, path = tempfile.mkstemp(".json", "okey-bot-failure-", self._settings.logs)
             with os.fdopen(descriptor, "w", encoding="utf-8") as file:
                 json.dump(report, file)
         except OSError as error:
@@ -113,12 +155,28 @@ class CommandAgent(BatchAgent):
         return BotError(f"{message}\nThe view and its standard error are saved in {path}")
 
 
-def _start(command: str) -> LineProcess:
+def _new_log(folder: Path, name: str) -> Path:
+    """A file that no other bot, and no earlier run, has."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stem = re.sub(r"[^\w.-]+", "_", name.removeprefix("cmd:"))[-_LONGEST_STEM:].strip("._-")
+    for number in itertools.count(1):
+        with suppress(FileExistsError):
+            (path := folder / f"{stem or 'bot'}-{number}.log").touch(exist_ok=False)
+            break
+    return path
+
+
+def _append(path: Path, content: bytes) -> None:
+    with naming(path), path.open("ab") as file:
+        file.write(content)
+
+
+def _start(command: str, log: Callable[[bytes], None] | None) -> LineProcess:
     if os.name != "posix":
         raise BotError("cmd: agents need Linux, macOS or WSL")
     try:
         if words := shlex.split(command):
-            return LineProcess(words)
+            return LineProcess(words, log)
         cause = 'a command must follow, as in "cmd:node bot.js"'
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)

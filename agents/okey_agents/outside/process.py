@@ -7,14 +7,15 @@ import subprocess
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import IO, cast
 
 LONGEST_ANSWER = 4096
 KEPT_STDERR = 65_536
 _PIPE_SIZE = 65_536
-_TIME_TO_EXIT = 0.5
+TIME_TO_EXIT = 5.0
+_TIME_TO_DIE = 0.5  # for a child that has closed its pipes
 # The guard leads the child's process group, and kills the group once its input closes. That
 # happens however this process ends, even by SIGKILL, when no handler of ours could run.
 _GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
@@ -25,8 +26,9 @@ class SilenceError(Exception):
 
 
 class LineProcess:
-    def __init__(self, command: Sequence[str]) -> None:
-        self.stderr = b""
+    def __init__(self, command: Sequence[str], log: Callable[[bytes], None] | None = None) -> None:
+        """`log` is given all that the child writes to its standard error."""
+        self.stderr, self._keep_in_log = b"", log
         self._busy = threading.Lock()
         with ExitStack() as started:
             guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
@@ -43,12 +45,12 @@ class LineProcess:
         self._selector = selectors.PollSelector()
         self._selector.register(self._output, selectors.EVENT_READ)
         self._selector.register(self._log, selectors.EVENT_READ)
-        self.close = weakref.finalize(self, _end, guard, self._child, self._busy)
+        self.kill = weakref.finalize(self, _end, guard, self._child, self._busy)
 
     def ask(self, line: bytes, seconds: float) -> bytes:
         """The answer to one line, without its line end."""
         with self._busy:
-            if not self.close.alive:
+            if not self.kill.alive:
                 raise SilenceError("has been closed")
             if unasked := self._read(self._output):
                 raise SilenceError(_too_much(unasked))
@@ -57,9 +59,28 @@ class LineProcess:
     def read_stderr(self) -> str:
         """The end of what the child has written to its standard error."""
         with self._busy:
-            if self.close.alive:
+            if self.kill.alive:
                 self._keep_stderr()
         return self.stderr.decode(errors="replace")
+
+    def let_exit(self) -> bool:
+        """End an idle child's input, so that it can save its work. False if it is still running."""
+        if not self._busy.acquire(blocking=False):
+            return True
+        try:
+            if not self.kill.alive:
+                return True
+            cast(IO[bytes], self._child.stdin).close()
+            deadline = time.monotonic() + TIME_TO_EXIT
+            while self._child.poll() is None and time.monotonic() < deadline:
+                # A full pipe would keep it from exiting.
+                self._read(self._output)
+                if not self._keep_stderr():
+                    time.sleep(0.005)
+            self._keep_stderr()
+            return self._child.poll() is not None
+        finally:
+            self._busy.release()
 
     def _exchange(self, unsent: bytes, seconds: float) -> bytes:
         deadline = time.monotonic() + seconds
@@ -106,16 +127,19 @@ class LineProcess:
         except BlockingIOError:
             return None
 
-    def _keep_stderr(self) -> None:
+    def _keep_stderr(self) -> bool:
         received = self._read(self._log)
         if received:
             self.stderr = (self.stderr + received)[-KEPT_STDERR:]
+            if self._keep_in_log:
+                self._keep_in_log(received)
         elif received == b"" and self._log in self._selector.get_map():
             self._selector.unregister(self._log)
+        return bool(received)
 
     def _fate(self) -> str:
         try:
-            status = self._child.wait(_TIME_TO_EXIT)
+            status = self._child.wait(_TIME_TO_DIE)
         except subprocess.TimeoutExpired:
             return "closed its standard input or output"
         if status < 0:
@@ -134,11 +158,11 @@ def _too_much(output: bytes) -> str:
 def _end(
     guard: "subprocess.Popen[bytes]", child: "subprocess.Popen[bytes]", busy: threading.Lock
 ) -> None:
-    # An idle child first sees the end of its input, so that it can save its work.
+    # A child that nobody has let exit still sees the end of its input, if it is idle.
     if busy.acquire(blocking=False):
         with suppress(subprocess.TimeoutExpired):
             cast(IO[bytes], child.stdin).close()
-            child.wait(_TIME_TO_EXIT)
+            child.wait(_TIME_TO_DIE)
         busy.release()
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(guard.pid, signal.SIGKILL)

@@ -2,8 +2,11 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,7 +30,40 @@ WorkersOption = Annotated[
 MoveTimeoutOption = Annotated[
     float, typer.Option("--move-timeout", help="Seconds that a cmd: bot has for each answer.")
 ]
+StartupTimeoutOption = Annotated[
+    float | None,
+    typer.Option(
+        "--startup-timeout",
+        help="Seconds for a cmd: bot's start and first answer. [default: 30, or --move-timeout]",
+    ),
+]
+BotLogsOption = Annotated[
+    Path | None,
+    typer.Option("--bot-logs", metavar="DIR", help="Keep each cmd: bot's standard error here."),
+]
+
+
+class OnFailure(StrEnum):
+    STOP = "stop"
+    FORFEIT = "forfeit"
+
+
+OnFailureOption = Annotated[
+    OnFailure,
+    typer.Option(
+        "--on-failure",
+        help="When a cmd: bot fails: stop the run, or start it again while random plays that turn.",
+    ),
+]
+IndependentOption = Annotated[
+    bool, typer.Option("--independent", help="Repeat no deal, for a bot that may remember one.")
+]
+PartnerOption = Annotated[
+    str | None,
+    typer.Option("--partner", metavar="SPEC", help="With teams. [default: the agent itself]"),
+]
 MOVE_TIMEOUT = 30.0
+_SECONDS_BETWEEN_LINES = 10.0
 SPEC_HELP = (
     "random, easy, medium, hard, champion, master, a checkpoint or a run's folder, "
     "py:module:factory or cmd:COMMAND"
@@ -61,3 +97,24 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     with bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """Gives `show(text)`. A terminal has one line that changes; a log gets one now and then."""
+    from rich.console import Console
+    from rich.text import Text
+
+    console, shown_at = Console(stderr=True), time.monotonic()
+
+    def log(text: str) -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at > _SECONDS_BETWEEN_LINES:
+            print(text, file=sys.stderr)
+            shown_at = time.monotonic()
+
+    if console.is_terminal:
+        with console.status("starting") as status:
+            yield lambda text: status.update(Text(text))
+    else:
+        yield log

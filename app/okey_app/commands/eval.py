@@ -9,11 +9,17 @@ import typer
 from okey_app.commands._shared import (
     MOVE_TIMEOUT,
     SPEC_HELP,
+    BotLogsOption,
+    IndependentOption,
     JsonOption,
     MoveTimeoutOption,
+    OnFailure,
+    OnFailureOption,
+    PartnerOption,
     RulesOption,
     SeedOption,
     SetOption,
+    StartupTimeoutOption,
     WorkersOption,
     chosen_rules,
     output_aside,
@@ -29,7 +35,14 @@ EXAMPLE = "okey eval medium easy --rules 101 --hands 20000"
 
 def command(
     a: Annotated[str, typer.Argument(metavar="A", help=f"The agent to measure: {SPEC_HELP}.")],
-    b: Annotated[str, typer.Argument(metavar="B", help="The agent in the other seats.")],
+    b: Annotated[
+        str | None, typer.Argument(metavar="[B]", help="The agent in the other seats.")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPEC", help="In place of B. Repeat it to fill the seats after A's."),
+    ] = None,
+    partner: PartnerOption = None,
     rules: RulesOption = "classic",
     settings: SetOption = None,
     hands: Annotated[int, typer.Option(help="Hands to play, rounded up to whole deals.")] = 10_000,
@@ -38,23 +51,28 @@ def command(
     adjust: Annotated[
         bool, typer.Option("--adjust", help="Add an edge that is corrected for luck.")
     ] = False,
-    independent: Annotated[
-        bool, typer.Option("--independent", help="Repeat no deal, for a bot that may remember one.")
-    ] = False,
+    independent: IndependentOption = False,
     records: Annotated[
         Path | None, typer.Option(help="Save every hand in this .jsonl or .jsonl.gz file.")
     ] = None,
     workers: WorkersOption = None,
     move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
+    startup_timeout: StartupTimeoutOption = None,
+    bot_logs: BotLogsOption = None,
+    on_failure: OnFailureOption = OnFailure.STOP,
     as_json: JsonOption = False,
 ) -> None:
     """Measure A's edge over B, in points a hand.
 
     A plays one seat, or one team, and B the others. Each deal is played with A in every seat.
+    NAME=SPEC gives an agent a name.
     """
+    from okey_env.errors import OkeyError
     from okey_eval import evaluate
     from okey_eval.signals import on_stop_signals
 
+    if (b is None) == (not field):
+        raise OkeyError("name the opponents either as B or with --field")
     so_far: Tally | None = None
 
     def watch(tally: "Tally") -> None:
@@ -70,16 +88,20 @@ def command(
         ):
             evaluate(
                 a,
-                b,
+                field or str(b),
                 chosen_rules(rules, settings),
                 hands,
                 seed,
+                partner=partner,
                 matches=matches,
                 adjust=adjust,
                 independent=independent,
                 records=records,
                 workers=workers,
                 move_timeout=move_timeout,
+                startup_timeout=startup_timeout,
+                bot_logs=bot_logs,
+                on_failure=on_failure,
                 _watch=watch,
             )
     finally:

@@ -9,11 +9,15 @@ import typer
 from okey_app.commands._shared import (
     MOVE_TIMEOUT,
     SPEC_HELP,
+    BotLogsOption,
     JsonOption,
     MoveTimeoutOption,
+    OnFailure,
+    OnFailureOption,
     RulesOption,
     SeedOption,
     SetOption,
+    StartupTimeoutOption,
     WorkersOption,
     chosen_rules,
     output_aside,
@@ -40,32 +44,36 @@ def command(
     ] = None,
     workers: WorkersOption = None,
     move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
+    startup_timeout: StartupTimeoutOption = None,
+    bot_logs: BotLogsOption = None,
+    on_failure: OnFailureOption = OnFailure.STOP,
     as_json: JsonOption = False,
 ) -> None:
     """Rate agents by a tournament.
 
     Every pair plays the same deals, both ways round. Under torchrun, the processes share the
-    deals and the result is the same.
+    deals and the result is the same. NAME=SPEC gives an agent a name.
     """
+    from okey_agents.outside import BotSettings
     from okey_eval.play.schedule import Schedule
     from okey_eval.process_group import joined_group
-    from okey_eval.ranking.folder import REPORT
     from okey_eval.ranking.ratings import rank
+    from okey_eval.ranking.report import REPORT, write_report
     from okey_eval.ranking.tables import as_text
     from okey_eval.ranking.tournament import Tournament
 
     schedule = Schedule(chosen_rules(rules, settings), hands, seed)
+    bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)
     with joined_group() as group, progress_bar("hands") as show, output_aside():
-        edges = Tournament(agents, schedule, group).play(out, workers, move_timeout, show)
+        tournament = Tournament(agents, schedule, group)
+        edges = tournament.play(out, workers, bots, show)
     if not group.leads:
         return
-    ranking = rank(agents, schedule, edges)
+    ranking = rank(tournament.names, schedule, edges, tournament.forfeits)
     if as_json:
         print_json(ranking.to_dict())
     else:
         print(as_text(ranking))
     if out is not None:
-        from okey_eval.ranking.report import write_report
-
         write_report(ranking, out)
         print(f"\nReport: {out / REPORT}", file=sys.stderr if as_json else sys.stdout)

@@ -10,14 +10,14 @@ import numpy as np
 
 from okey_agents.arena import Arena, needs_history
 from okey_agents.protocol import Player
-from okey_env.core.state import MAX_SEATS
 from okey_env.game.records import record_of
 from okey_env.jit.structs import Array, Ints, as_array, new_rows
 from okey_env.tables import Tables
 from okey_eval.luck.meter import LuckMeter
 from okey_eval.play.counts import SIXTHS, Counts, Outcome, count_hands
+from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule
-from okey_eval.play.seating import SIDE_A, SIDE_B, SIDES, Notes, note_openings
+from okey_eval.play.seating import Notes, note_openings
 from okey_eval.statistics import Numbers
 
 
@@ -27,8 +27,9 @@ class Played:
 
     outcomes: Array  # a grid of Outcome
     luck: Numbers  # a grid, of zeros unless it was asked for
-    counts: Array  # Counts for each side
+    counts: Array  # Counts for each entry, as are the next three
     decisions: list[int]
+    forfeits: list[int]
     seconds: list[float]
     places: Array | None = None  # A's, in a grid, after matches
     cut_short: int = 0
@@ -46,6 +47,10 @@ class Played:
     def edges(self) -> Numbers:
         return self.points / self.by_deal("seated")
 
+    @property
+    def adjusted_edges(self) -> Numbers:
+        return np.asarray((self.points - self.luck.sum(axis=1)) / self.by_deal("seated"))
+
 
 class Chunk:
     def __init__(
@@ -53,6 +58,7 @@ class Chunk:
         schedule: Schedule,
         deals: range,
         players: Sequence[Player],
+        lineup: Lineup,
         *,
         adjust: bool = False,
         recorded: bool = False,
@@ -60,13 +66,12 @@ class Chunk:
         self._schedule, self._players, self._recorded = schedule, players, recorded
         self._numbers = schedule.tables(deals)
         count, grid = len(self._numbers), (len(deals), schedule.rotations)
-        logged = recorded or needs_history(players)
+        logged = recorded or needs_history(players[place] for place in lineup)
         self._tables = Tables(schedule.rules, count, logged=logged, matches=schedule.matches)
         self._notes = new_rows(Notes, count)
-        of_a = as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
-        seating = np.where(of_a[:, None] >> np.arange(MAX_SEATS) & 1, SIDE_A, SIDE_B)
-        self._arena = Arena(self._tables, players, seating)
-        self._outcomes, self._counts = new_rows(Outcome, count), new_rows(Counts, SIDES)
+        as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
+        self._arena = Arena(self._tables, players, schedule.seating(self._numbers, lineup))
+        self._outcomes, self._counts = new_rows(Outcome, count), new_rows(Counts, len(players))
         self._records: list[list[dict[str, Any]]] = [[] for _ in range(count)]
         self._meter = LuckMeter(self._tables, self._notes) if adjust else None
         self._played = Played(
@@ -74,19 +79,26 @@ class Chunk:
             as_array(self._notes).reshape(grid)["luck"],
             as_array(self._counts),
             self._arena.decisions,
+            [],
             self._arena.seconds,
         )
 
     def play(self, stop: threading.Event) -> Played:
         self._deal()
+        seating, before = self._arena.seating, [player.agent.forfeits for player in self._players]
         while len(which := self._tables.playing()):
             self._play_hands(stop)
-            count_hands(self._tables.rows, self._notes, which, self._outcomes, self._counts)
+            count_hands(
+                self._tables.rows, self._notes, which, self._outcomes, seating, self._counts
+            )
             if self._recorded:
                 self._record(which)
             self._tables.deal_next(self._tables.settle(which))
         if self._schedule.matches:
             self._place()
+        self._played.forfeits = [
+            player.agent.forfeits - old for player, old in zip(self._players, before, strict=True)
+        ]
         self._played.records = [record for table in self._records for record in table]
         return self._played
 
@@ -110,14 +122,13 @@ class Chunk:
 
     def _record(self, which: Ints) -> None:
         schedule, tables = self._schedule, self._tables
-        name_a, name_b = self._players[SIDE_A].name, self._players[SIDE_B].name
         for index in which.tolist():
             record = record_of(
                 schedule.rules, tables.rows[index], tables.moves(index), schedule.matches
             )
-            of_a = int(self._notes[index].players_of_a)
+            names = [self._players[place].name for place in self._arena.seating[index]]
             seating = record.get("seating", range(schedule.rules.players))
-            record["agents"] = [name_a if of_a >> player & 1 else name_b for player in seating]
+            record["agents"] = [names[player] for player in seating]
             if schedule.matches:
                 record["match"] = int(self._numbers[index])
             self._records[index].append(record)

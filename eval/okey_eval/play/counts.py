@@ -1,10 +1,10 @@
-"""What finished hands add to each side's counts."""
+"""What finished hands add to each agent's counts."""
 
 from okey_env.classic.scoring import is_seven_pairs, lone_twin
 from okey_env.core.state import CLASSIC, UNOPENED, WITH_PAIRS, Public, Table, rack_of, seen
 from okey_env.core.tiles import OKEY, okeys, points
 from okey_env.jit import entry, kernel
-from okey_env.jit.structs import Ints, Rows, Struct
+from okey_env.jit.structs import IntGrid, Ints, Rows, Struct
 from okey_env.objectives import edge_of, won_hand
 from okey_env.okey101.scoring import is_in_one_go
 from okey_eval.play.seating import SIDE_A, Notes, side_of, turn_of_mover
@@ -14,7 +14,7 @@ SIXTHS = 6
 
 
 class Counts(Struct):
-    """Sums over all the seats that one side has held."""
+    """Sums over all the seats that one agent has held."""
 
     seats: int
     score: int
@@ -109,12 +109,13 @@ def count_hands(
     notes: Rows[Notes],
     which: Ints,
     outcomes: Rows[Outcome],
-    sides: Rows[Counts],
+    seating: IntGrid,
+    counts: Rows[Counts],
 ) -> None:
     """Add up these finished hands, and clear their notes for the next."""
     for row in range(len(which)):
         table, noted = tables[which[row]], notes[which[row]]
         _count_edge(table.public, noted.players_of_a, outcomes[which[row]])
         for seat in range(table.public.rules.players):
-            _count_seat(table, noted, seat, sides[side_of(table.public, noted.players_of_a, seat)])
+            _count_seat(table, noted, seat, counts[seating[which[row], table.public.seating[seat]]])
             noted.opened_in[seat] = 0

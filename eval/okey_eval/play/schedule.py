@@ -1,14 +1,16 @@
 """Which deals are played, and who sits where."""
 
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from okey_env.core.chance import key_for, mix
+from okey_env.core.state import MAX_SEATS
 from okey_env.errors import OkeyError
 from okey_env.jit import entry
-from okey_env.jit.structs import Ints
+from okey_env.jit.structs import IntGrid, Ints
 from okey_env.rules import Rules
 
 MOST_HANDS = 10**12
@@ -34,6 +36,7 @@ class Schedule:
     matches: bool = False
     independent: bool = False
     purpose: str = "eval"
+    uneven_teams: bool = False  # A then takes all four seats, and not each team once
 
     def __post_init__(self) -> None:
         require_count("matches" if self.matches else "hands", self.wanted, MOST_HANDS)
@@ -41,8 +44,12 @@ class Schedule:
             raise OkeyError(f"the seed must be a whole number, not {self.seed!r}")
 
     @property
-    def rotations(self) -> int:
+    def sides(self) -> int:
         return 2 if self.rules.teams else self.rules.players
+
+    @property
+    def rotations(self) -> int:
+        return self.rules.players if self.uneven_teams else self.sides
 
     @property
     def deals(self) -> int:
@@ -71,8 +78,13 @@ class Schedule:
         return tables // self.rotations % self.rules.players
 
     def players_of_a(self, tables: Ints) -> Ints:
-        """As a mask of bits."""
-        return (0b101 if self.rules.teams else 0b1) << (tables % self.rotations)
+        """A and its partner, as a mask of bits."""
+        return (0b101 if self.rules.teams else 0b1) << (tables % self.sides)
+
+    def seating(self, tables: Ints, lineup: Sequence[int]) -> IntGrid:
+        """The line-up at each table, turned so that A has the seat of the table's rotation."""
+        after_a = np.arange(MAX_SEATS) - tables[:, None] % self.rotations
+        return np.array(lineup, np.int64)[after_a % len(lineup)]
 
 
 def require_count(name: str, count: object, most: int) -> None:

@@ -1,27 +1,28 @@
 """Sharing chunks among threads. Kernels, nets and outside bots all work without Python's lock."""
 
-import math
 import os
 import queue
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
+from itertools import chain
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
-from okey_agents.outside import MOVE_TIMEOUT
+from okey_agents.outside import DEFAULT_BOTS, BotSettings, CommandAgent
+from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.protocol import Player
-from okey_agents.specs import Entrant, name_of, player_of
-from okey_env.errors import OkeyError
+from okey_agents.specs import Entry, name_of, player_of
 from okey_eval.play.chunk import Chunk, Played
+from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule, require_count
 
 MOST_WORKERS = 1024
 _HANDS_IN_A_MATCH = 8  # roughly
 
-Pair = tuple[int, int]
+_PlayChunk = Callable[[list[Player], int], list[Played]]
 
 
 def usable_cores() -> int:
@@ -37,26 +38,24 @@ class Workers:
 
     def __init__(
         self,
-        entrants: Sequence[Entrant],
+        entries: Sequence[Entry],
         schedule: Schedule,
         count: int | None = None,
-        move_timeout: float = MOVE_TIMEOUT,
+        bots: BotSettings = DEFAULT_BOTS,
     ) -> None:
         self._count = usable_cores() if count is None else count
         require_count("workers", self._count, MOST_WORKERS)
-        if not 0 < move_timeout < math.inf:
-            raise OkeyError(f"the move timeout must be above 0 seconds, not {move_timeout}")
-        self._entrants, self._schedule, self._move_timeout = entrants, schedule, move_timeout
+        self._entries, self._schedule, self._bots = entries, schedule, bots
         self._idle: queue.LifoQueue[list[Player]] = queue.LifoQueue()
-        self._lineups: list[list[Player]] = []
+        self._copies: list[list[Player]] = []
+        self._loaded: list[Player] = []
         self._stop = threading.Event()
-        self._first_failure: Future[Played] = Future()
-        self._agents = ExitStack()
+        self._first_failure: Future[list[Played]] = Future()
         self._threads = ThreadPoolExecutor(self._count, "okey-eval")
 
     def __enter__(self) -> Self:
         with ExitStack() as on_failure:
-            on_failure.push(self._agents)
+            on_failure.callback(self._close_agents)
             self._hire()
             on_failure.pop_all()
         return self
@@ -66,79 +65,94 @@ class Workers:
     ) -> None:
         self._stop.set()
         # Outside bots go first: that wakes any thread that waits for one.
-        self._agents.close()
+        self._close_agents()
         self._threads.shutdown(cancel_futures=True)
 
-    def chunk_size(self, pair: Pair) -> int:
-        deals = min(self._lineups[0][entrant].agent.deals_at_once for entrant in pair)
+    @property
+    def players(self) -> list[Player]:
+        """One copy of each entry."""
+        return self._copies[0]
+
+    def chunk_size(self, *lineups: Lineup) -> int:
+        deals = min(self.players[place].agent.deals_at_once for place in chain(*lineups))
         return max(deals // _HANDS_IN_A_MATCH, 1) if self._schedule.matches else deals
 
-    def play(self, pair: Pair, firsts: range, **options: bool) -> Iterator[Played]:
-        """The chunks that begin at these deals, with the first of the pair as A."""
-        size, last = self.chunk_size(pair), self._schedule.deals
-        chunks = (range(first, min(first + size, last)) for first in firsts)
+    def play(
+        self, lineups: Sequence[Lineup], firsts: range, size: int, **options: Any
+    ) -> Iterator[list[Played]]:
+        """The chunks of this size that begin at these deals, each played by every line-up."""
+
+        def play_chunk(players: list[Player], first: int) -> list[Played]:
+            deals = range(first, min(first + size, self._schedule.deals))
+            chunks = (Chunk(self._schedule, deals, players, each, **options) for each in lineups)
+            return [chunk.play(self._stop) for chunk in chunks]
+
         # An object of the caller's cannot be copied, and Python code gains nothing from threads.
-        shared = any(self._is_python(self._entrants[entrant]) for entrant in pair)
+        shared = any(_is_python(self._entries[place]) for place in chain(*lineups))
         threads = 1 if shared else min(self._count, len(firsts))
         if threads <= 1:
-            return (self._play_chunk(self._lineups[0], pair, deals, options) for deals in chunks)
-        while len(self._lineups) < threads:
+            return (play_chunk(self.players, first) for first in firsts)
+        while len(self._copies) < threads:
             self._hire()
-        return self._play_on_threads(pair, chunks, options)
+        return self._play_on_threads(play_chunk, firsts)
 
-    def _play_on_threads(
-        self, pair: Pair, chunks: Iterable[range], options: dict[str, bool]
-    ) -> Iterator[Played]:
-        running: deque[Future[Played]] = deque()
-        for deals in chunks:
-            running.append(self._threads.submit(self._work, pair, deals, options))
+    def play_all(self, lineup: Lineup, **options: Any) -> Iterator[Played]:
+        size = self.chunk_size(lineup)
+        return (one for (one,) in self.play([lineup], self._schedule.chunks(size), size, **options))
+
+    def _play_on_threads(self, play_chunk: _PlayChunk, firsts: range) -> Iterator[list[Played]]:
+        running: deque[Future[list[Played]]] = deque()
+        for first in firsts:
+            running.append(self._threads.submit(self._work, play_chunk, first))
             if len(running) >= 2 * self._count:
                 yield self._result(running.popleft())
         while running:
             yield self._result(running.popleft())
 
-    def _result(self, chunk: Future[Played]) -> Played:
+    def _result(self, chunk: Future[list[Played]]) -> list[Played]:
         """Raises the failure of any chunk as soon as it happens, unless this one is done."""
         wait([chunk, self._first_failure], return_when=FIRST_COMPLETED)
         is_played = chunk.done() and chunk.exception() is None
         return (chunk if is_played else self._first_failure).result()
 
-    def _work(self, pair: Pair, deals: range, options: dict[str, bool]) -> Played:
-        lineup = self._idle.get()
+    def _work(self, play_chunk: _PlayChunk, first: int) -> list[Played]:
+        players = self._idle.get()
         try:
-            return self._play_chunk(lineup, pair, deals, options)
+            return play_chunk(players, first)
         except BaseException as error:
             with suppress(InvalidStateError):
                 self._first_failure.set_exception(error)
             self._stop.set()
             raise
         finally:
-            self._idle.put(lineup)
-
-    def _play_chunk(
-        self, lineup: list[Player], pair: Pair, deals: range, options: dict[str, bool]
-    ) -> Played:
-        players = [lineup[entrant] for entrant in pair]
-        return Chunk(self._schedule, deals, players, **options).play(self._stop)
-
-    @staticmethod
-    def _is_python(entrant: Entrant) -> bool:
-        is_spec = isinstance(entrant, str | os.PathLike)
-        return not is_spec or name_of(entrant).strip().lower().startswith("py:")
+            self._idle.put(players)
 
     def _hire(self) -> None:
-        lineup: list[Player] = []
-        for place, entrant in enumerate(self._entrants):
-            if self._lineups and self._is_python(entrant):
-                lineup.append(self._lineups[0][place])
-            else:
-                lineup.append(self._player(entrant))
-        self._lineups.append(lineup)
-        self._idle.put(lineup)
+        players = [
+            self.players[place] if self._copies and _is_python(entry) else self._load(entry)
+            for place, entry in enumerate(self._entries)
+        ]
+        self._copies.append(players)
+        self._idle.put(players)
 
-    def _player(self, entrant: Entrant) -> Player:
+    def _load(self, entry: Entry) -> Player:
         schedule = self._schedule
-        player = player_of(entrant, schedule.rules, schedule.agent_seed, self._move_timeout)
-        self._agents.callback(player.close)
+        player = player_of(
+            entry.entrant, schedule.rules, schedule.agent_seed, self._bots, entry.name
+        )
+        self._loaded.append(player)
         player.agent.warm_up()
         return player
+
+    def _close_agents(self) -> None:
+        """Outside bots all at once, since each may take its time to exit."""
+        with ExitStack() as closed, ThreadPoolExecutor(len(self._loaded) or 1) as closers:
+            for player in self._loaded:
+                if isinstance(player.agent, CommandAgent | Forfeiting):
+                    closed.callback(closers.submit(player.close).result)
+                else:
+                    closed.callback(player.close)
+
+
+def _is_python(entry: Entry) -> bool:
+    return not entry.is_spec or name_of(entry.entrant).strip().lower().startswith("py:")

@@ -46,12 +46,15 @@ class Ranking:
     agents: list[Rating]  # best first
     pairs: list[PairResult]  # in the same order, by A and then by B
     circles: list[tuple[str, str, str]]  # each beats the next, and the last the first
+    forfeits: dict[str, int]
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT} | dataclasses.asdict(self)
 
 
-def rank(names: Sequence[str], schedule: Schedule, edges: Numbers) -> Ranking:
+def rank(
+    names: Sequence[str], schedule: Schedule, edges: Numbers, forfeits: dict[str, int] | None = None
+) -> Ranking:
     """`edges[a, b, deal]` is zero where `a` is `b`."""
     leads, swing = (edges - edges.transpose(1, 0, 2)) / 2, points_scale(schedule.rules)
     anchor = next((name for name in names if name.strip().lower() == ANCHOR), None)
@@ -88,6 +91,7 @@ def rank(names: Sequence[str], schedule: Schedule, edges: Numbers) -> Ranking:
         ],
         pairs=[PairResult(names[a], names[b], edge.mean, edge.ci95) for a, b, edge in pairs],
         circles=[(names[a], names[b], names[c]) for a, b, c in _circles(order, leads, swing)],
+        forfeits=forfeits or {},
     )
 
 

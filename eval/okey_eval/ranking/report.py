@@ -7,9 +7,10 @@ from pathlib import Path
 from okey_env.files import write_atomically
 from okey_eval import pages
 from okey_eval.pages import element
-from okey_eval.ranking import folder, tables
+from okey_eval.ranking import tables
 from okey_eval.ranking.ratings import RESAMPLES, Ranking
 
+RANKING, RATINGS, PAIRS, REPORT = FILES = "ranking.json", "ratings.csv", "pairs.csv", "report.html"
 _METHOD = f"""An agent's edge is its own points a hand less the mean of its opponents', signed so
 that more is better. Every pair plays the same deals, and each deal is played with the agent in
 every seat. Ratings are fitted by least squares to the leads, (edge(A, B) − edge(B, A)) / 2. A
@@ -20,11 +21,11 @@ _DEEPEST_SHADE = 0.45  # still pale enough for black text
 
 
 def write_report(ranking: Ranking, out: Path) -> None:
-    write_atomically(out / folder.RANKING, json.dumps(ranking.to_dict(), indent=2) + "\n")
-    write_atomically(out / folder.REPORT, page(ranking))
+    write_atomically(out / RANKING, json.dumps(ranking.to_dict(), indent=2) + "\n")
+    write_atomically(out / REPORT, page(ranking))
     # Last, since a spreadsheet that has one open may keep it from being replaced.
-    write_atomically(out / folder.RATINGS, tables.ratings_csv(ranking).encode(errors="replace"))
-    write_atomically(out / folder.PAIRS, tables.pairs_csv(ranking).encode(errors="replace"))
+    write_atomically(out / RATINGS, tables.ratings_csv(ranking).encode(errors="replace"))
+    write_atomically(out / PAIRS, tables.pairs_csv(ranking).encode(errors="replace"))
 
 
 def page(ranking: Ranking) -> bytes:

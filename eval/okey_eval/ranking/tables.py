@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from okey_eval.ranking.ratings import Ranking
 from okey_eval.summary import columns, rules_in_words, shortened
-from okey_eval.wording import decimals_for
+from okey_eval.wording import decimals_for, forfeit_notes
 
 PAIRS_CAPTION = "The edge of each agent, in one seat or team, against another in the rest"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -50,7 +50,7 @@ def pair_rows(ranking: Ranking) -> list[list[str]]:
 
 
 def notes(ranking: Ranking) -> list[str]:
-    return [
+    return forfeit_notes(ranking.forfeits) + [
         f"A circle of wins, which ratings cannot show: {a} beats {b}, {b} beats {c}, {c} beats {a}."
         for a, b, c in ranking.circles
     ]

@@ -1,0 +1,113 @@
+"""`okey compare`."""
+
+import signal
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from okey_app.commands._shared import (
+    MOVE_TIMEOUT,
+    SPEC_HELP,
+    BotLogsOption,
+    IndependentOption,
+    JsonOption,
+    MoveTimeoutOption,
+    OnFailure,
+    OnFailureOption,
+    PartnerOption,
+    RulesOption,
+    SeedOption,
+    SetOption,
+    StartupTimeoutOption,
+    WorkersOption,
+    chosen_rules,
+    output_aside,
+    print_json,
+    progress_line,
+)
+
+if TYPE_CHECKING:
+    from okey_eval.comparison import Comparison
+
+EXAMPLE = "okey compare hard medium --rules 101 --require better"
+NOT_SHOWN = 1
+
+
+class Claim(StrEnum):
+    BETTER = "better"
+    NOT_WORSE = "not-worse"
+
+
+def command(
+    a: Annotated[str, typer.Argument(metavar="A", help=f"The new agent: {SPEC_HELP}.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The agent to compare it with.")],
+    field: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SPEC", help="The opponents. Repeat it to fill the seats. [default: medium]"
+        ),
+    ] = None,
+    partner: PartnerOption = None,
+    rules: RulesOption = "classic",
+    settings: SetOption = None,
+    margin: Annotated[
+        float | None,
+        typer.Option(help="Points a hand that count as equal. [default: reward_scale / 100]"),
+    ] = None,
+    hands: Annotated[int, typer.Option(help="The most hands that each plays.")] = 200_000,
+    require: Annotated[
+        Claim | None, typer.Option(help="Exit with status 1 unless this was shown of A.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for the deals. A stopped run goes on there.")
+    ] = None,
+    seed: SeedOption = 0,
+    independent: IndependentOption = False,
+    workers: WorkersOption = None,
+    move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
+    startup_timeout: StartupTimeoutOption = None,
+    bot_logs: BotLogsOption = None,
+    on_failure: OnFailureOption = OnFailure.STOP,
+    as_json: JsonOption = False,
+) -> None:
+    """Find out whether A is better than B.
+
+    Both play the same deals against the same field, until the answer is sure. NAME=SPEC gives an
+    agent a name.
+    """
+    from okey_agents.outside import BotSettings
+    from okey_eval.comparison import Comparer
+    from okey_eval.play.lineup import field_of
+    from okey_eval.play.schedule import Schedule
+    from okey_eval.signals import on_stop_signals
+    from okey_eval.wording import with_interval
+
+    chosen = chosen_rules(rules, settings)
+    seated = field_of(chosen, [a, b], field or "medium", partner)
+    schedule = Schedule(
+        chosen, hands, seed, independent=independent, uneven_teams=seated.has_uneven_teams
+    )
+    bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)
+    comparer, is_complete = Comparer(seated, schedule, margin), False
+
+    def watch(so_far: "Comparison") -> None:
+        show(f"{so_far.hands:,} hands: {with_interval(so_far.difference, so_far.difference_ci95)}")
+
+    try:
+        with progress_line() as show, output_aside(), on_stop_signals(signal.default_int_handler):
+            comparer.play(out, workers, bots, watch)
+        is_complete = True
+    finally:
+        if comparer.deals:
+            _report(comparer.result(), is_complete, as_json)
+    if require and not comparer.result().shows(require):
+        raise typer.Exit(NOT_SHOWN)
+
+
+def _report(result: "Comparison", is_complete: bool, as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict() | {"complete": is_complete})
+    else:
+        print(("" if is_complete else "Stopped. The results so far:\n\n") + result.as_text())
