@@ -12,7 +12,10 @@ from okey_env.game.game import Game
 from okey_env.game.match import Match
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
+from okey_env.release import VERSION
 from okey_env.rules import Rules
+
+__version__ = VERSION
 
 __all__ = [
     "BatchEnv",
@@ -33,3 +36,5 @@ pettingzoo.register("aec", "okey_env/okey-v0", "okey_env:env")
 gymnasium.register(
     "Okey-v0", "okey_agents.one_seat:OneSeatEnv", order_enforce=False, disable_env_checker=True
 )
+# An id of its own, since `make_vec` refuses `wrappers=` for one that has a vector entry point.
+gymnasium.register("OkeyVector-v0", vector_entry_point="okey_agents.vector:OneSeatVectorEnv")

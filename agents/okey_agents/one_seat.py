@@ -38,9 +38,10 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self._flat = one_of("flat", flat, False, True)
         self._table = SingleTable(self.rules, Options.of(options))
         self.encoding = encoding = self._table.encoding
-        self.observation_space = flat_space(encoding.size) if flat else observation_space(encoding)
+        both = observation_space(encoding)
+        self.observation_space = both["observation"] if flat else both
         self.action_space = gymnasium.spaces.Discrete(encoding.action_count)
-        self.state_space = flat_space(encoding.state_size)
+        self.state_space = flat_space(encoding, encoding.state_size)
         self.seat = 0
         listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
         self._line_up: list[Entrant] = other_seats(self.rules, listed, partner)

@@ -3,7 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Self
 
@@ -50,6 +50,7 @@ class PlannedAgent(BatchAgent):
     """A subclass gives `decide`; every way of asking for a move comes down to it."""
 
     deals_at_once = MANY_DEALS
+    uses_key = True  # False if its seed changes none of its moves
 
     def __init__(self, rules: RulesLike, seed: int = 0) -> None:
         super().__init__(rules)
@@ -60,9 +61,19 @@ class PlannedAgent(BatchAgent):
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
         """A legal planned action for each of these seats, all of which are to move."""
 
+    def decide_by_keys(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
+        """The same, where each seat has the `key` of another seed."""
+        if not self.uses_key:
+            return self.decide(knowledge)
+        agent, actions = copy.copy(self), np.empty(len(keys), np.int64)
+        for row, key in enumerate(keys.tolist()):
+            agent.key = key
+            actions[row] = agent.decide(row_from(Knowledge, row_bytes(knowledge[row])))[0]
+        return actions
+
     def act_batch(self, views: Iterable[View]) -> list[Move]:
         views = list(views)
-        codes = self._next_moves(self.knowledge_of(views))
+        codes = self.next_moves(self.knowledge_of(views))
         return [move_of(code, view.indicator) for code, view in zip(codes, views, strict=True)]
 
     def turn(self, view: View) -> list[Move]:
@@ -92,7 +103,7 @@ class PlannedAgent(BatchAgent):
         knowledge = batch.knowledge()
         if not batch.encoding.is_atomic:
             return self.decide(knowledge)
-        actions = as_ints(self._next_moves(knowledge))
+        actions = as_ints(self.next_moves(knowledge))
         atomic_actions(knowledge, actions, actions)
         return actions
 
@@ -113,13 +124,19 @@ class PlannedAgent(BatchAgent):
         determinize_rows(knowledge, ONLY_TABLE, table.rows)
         return table
 
-    def _next_moves(self, knowledge: Rows[Knowledge]) -> list[int]:
-        """One packed move for each seat. The rest of its plan is kept for the views that follow."""
+    def next_moves(
+        self, knowledge: Rows[Knowledge], choose: Callable[[list[int]], Ints] | None = None
+    ) -> list[int]:
+        """One packed move for each seat. The rest of its plan is kept for the views that follow.
+
+        `choose` may take the place of `decide`. It is given the rows that need an action.
+        """
         seats = [row_bytes(seat) for seat in knowledge]
         moves = [self._recall(seat) for seat in knowledge]
         fresh = [index for index, move in enumerate(moves) if move is None]
         if fresh:
-            actions = self.decide(row_from(Knowledge, b"".join(seats[index] for index in fresh)))
+            rows = row_from(Knowledge, b"".join(seats[index] for index in fresh))
+            actions = choose(fresh) if choose else self.decide(rows)
             for index, action in zip(fresh, actions.tolist(), strict=True):
                 moves[index] = self._begin(knowledge[index], action)
         return [move for move in moves if move is not None]

@@ -8,15 +8,18 @@ import numpy as np
 
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, PLAN_NAMES
 from okey_env.core.moves import MAX_LEGAL
-from okey_env.core.state import Knowledge
+from okey_env.core.state import Knowledge, Table
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
+from okey_env.encoding.history import recall_rows
 from okey_env.encoding.layout import layout_of, size_of
+from okey_env.encoding.v2.expansion import Expansion, movers
 from okey_env.encoding.versions import ENCODERS, Encoder, encode_loop
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.game import Game
+from okey_env.game.history import put_draws
 from okey_env.game.view import View
-from okey_env.jit.structs import Array, FlagGrid, FloatGrid, Rows, scratch
+from okey_env.jit.structs import Array, FlagGrid, Ints, Rows, new_rows, scratch
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.notation.tiles import tile_names
 from okey_env.rules import RulesLike, as_rules
@@ -59,6 +62,10 @@ class Encoding:
         self.size = size_of(self.layout)
         self.state_size = size_of(self.state_layout)
         self.action_count = size_of(self.action_layout)
+        self.dtype = np.dtype(encoder.dtype)
+        self._expansion = Expansion(self.layout) if self.dtype == np.uint8 else None
+        self.expanded_layout = self._expansion.layout if self._expansion else self.layout
+        self.expanded_size = size_of(self.expanded_layout)
 
     def __repr__(self) -> str:
         options = f"actions={self.actions!r}, hints={self.hints}, encoding={self.version}"
@@ -68,24 +75,54 @@ class Encoding:
     def encoder(self) -> Encoder:
         return ENCODERS[self.version][self.rules.game]
 
-    def encode(self, knowledge: Rows[Knowledge]) -> tuple[FloatGrid, FlagGrid]:
-        """An observation and a mask for each row of compiled views of this game."""
-        observations = np.empty((len(knowledge), self.size), np.float32)
+    def encode(self, knowledge: Rows[Knowledge]) -> tuple[Array, FlagGrid]:
+        """An observation and a mask for each row of compiled views. They hold no moves yet."""
+        observations = np.zeros((len(knowledge), self.size), self.dtype)
         masks = np.empty((len(knowledge), self.action_count), np.int8)
-        encode_loop(self.encoder.observe)(knowledge, observations, masks, scratch())
+        encode_loop(self.encoder.observe)(knowledge, observations.view(np.uint8), masks, scratch())
         if self.is_atomic:
             atomic_masks(knowledge, masks, np.empty(MAX_LEGAL, np.int64), scratch())
         return observations, masks
 
+    def recall(
+        self, table: Rows[Table], log: Ints, lengths: Ints, knowledge: Rows[Knowledge], rows: Array
+    ) -> None:
+        """Add their moves to observations of one hand, each after so many of its log."""
+        if self.encoder.most_moves:
+            recall_rows(table, log, lengths, knowledge, self.encoder.most_moves, rows)
+
+    def recall_view(self, view: View, row: Array) -> None:
+        """The same for a view's observation."""
+        if self.encoder.most_moves and view.moves:
+            log, table = np.array([move.code for move in view.moves], np.int64), new_rows(Table, 1)
+            table[0].public = view.public
+            put_draws(view.rules, table[0], view.moves, view.seat, view.drawn)
+            self.recall(table, log, np.array([len(log)]), view.knowledge, row[None])
+
     def observe(self, view: ViewLike) -> dict[str, Array]:
         """What the environments give that seat. Its mask is empty unless it is to move."""
-        observations, masks = self.encode(self._checked(view).knowledge)
+        view = self._checked(view)
+        observations, masks = self.encode(view.knowledge)
+        self.recall_view(view, observations[0])
         return {"observation": observations[0], "action_mask": masks[0]}
+
+    def expand(self, observations: Any) -> Any:
+        """Floats from -1 to 1 by `expanded_layout`, as an array or a tensor like the one given."""
+        rows = self._as_rows(observations)
+        floats = self._expansion(rows) if self._expansion else rows
+        return floats.reshape(*np.shape(observations)[:-1], self.expanded_size)
+
+    def movers(self, observations: Any) -> Any:
+        """For each entry of `move_codes`, how many seats after the observer its player sits."""
+        if not self.encoder.most_moves:
+            raise OkeyError(f"encoding {self.version} holds no moves: give encoding=2")
+        found = movers(self.layout, self._as_rows(observations))
+        return found.reshape(*np.shape(observations)[:-1], self.encoder.most_moves)
 
     def moves(self, view: ViewLike, action: int) -> list[Move]:
         """The atomic moves of a legal action, in order."""
         view, action = self._checked(view), self.in_range(action)
-        if not self.observe(view)["action_mask"][action]:
+        if not self.encode(view.knowledge)[1][0, action]:
             raise IllegalMoveError(f"{self.describe(action, view.indicator)} is not legal here")
         return self._moves(view, action)
 
@@ -93,7 +130,7 @@ class Encoding:
         """The action that makes this legal move and no other."""
         view = self._checked(view)
         wanted = list(read_move(move, view.indicator, int(view.public.meld_count)))
-        for action in np.flatnonzero(self.observe(view)["action_mask"]).tolist():
+        for action in np.flatnonzero(self.encode(view.knowledge)[1]).tolist():
             if self._moves(view, action) == wanted:
                 return int(action)
         if not view.to_move:
@@ -125,6 +162,15 @@ class Encoding:
             return f"action {action} ({plane.name} {tile_names(indicator)[place]})"
         is_plan = plane.offset == FIRST_PLAN and not self.is_atomic
         return f"action {action} ({PLAN_NAMES[place] if is_plan else plane.name})"
+
+    def _as_rows(self, observations: Any) -> Any:
+        rows = observations if hasattr(observations, "shape") else np.asarray(observations)
+        if tuple(rows.shape[-1:]) != (self.size,):
+            raise OkeyError(
+                f"an observation is an array of {self.size} entries, and the shape given is "
+                f"{tuple(rows.shape)}"
+            )
+        return rows.reshape(-1, self.size)
 
     def _checked(self, view: ViewLike) -> View:
         view = view if isinstance(view, View) else View.from_dict(view)

@@ -2,9 +2,22 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
-from okey_env.jit.structs import Struct, dtype_of
+import numpy as np
+import numpy.typing as npt
+
+from okey_env.jit.structs import Array, Struct, dtype_of
+
+# Kernels get a row as its bytes, whatever its type, and see it through the planes' structs.
+Bytes = Annotated[npt.NDArray[np.uint8], np.uint8, 1]
+ByteGrid = Annotated[npt.NDArray[np.uint8], np.uint8, 2]
+
+
+class Meaning(str):
+    """A line in the manual, for entries that a net should read as `(entry - zero) / scale`."""
+
+    zero, scale = 0.0, 1.0
 
 
 class Plane(NamedTuple):
@@ -44,6 +57,17 @@ def size_of(layout: Layout) -> int:
     return sum(plane.size for plane in layout.values())
 
 
+def units_of(layout: Layout) -> tuple[Array, Array]:
+    """The zero and the scale of every entry of a row."""
+    units = np.empty((2, size_of(layout)), np.float32)
+    for plane in layout.values():
+        meanings = plane.column_meanings or (plane.meaning,)
+        for row, name in enumerate(("zero", "scale")):
+            values = [getattr(each, name, getattr(Meaning, name)) for each in meanings]
+            units[row, plane.slice] = np.resize(values, plane.size)
+    return units[0], units[1]
+
+
 def _plane(section: Any, name: str) -> Plane:
     dtype = dtype_of(section)[name]
     columns = dtype.base.names
@@ -56,5 +80,5 @@ def _plane(section: Any, name: str) -> Plane:
 
 
 def layout_of(sections: Iterable[type[Struct]]) -> Layout:
-    """The fields of these structs of floats, one struct after another."""
+    """The fields of these structs, one struct after another."""
     return end_to_end(_plane(each, name) for each in sections for name in each.__annotations__)

@@ -9,8 +9,9 @@ from okey_env.core.actions import PLANS
 from okey_env.core.moves import Plan
 from okey_env.core.state import CLASSIC_RACK, MAX_SEATS, Knowledge, Public
 from okey_env.core.tiles import NO_TILE, Tiles
+from okey_env.encoding.layout import Bytes
 from okey_env.jit import count, kernel, lowest, on_stack
-from okey_env.jit.structs import Array, Flags, Floats, Rows, Scratch, Struct
+from okey_env.jit.structs import Array, Flags, Rows, Scratch, Struct
 
 
 class Solved(Struct):
@@ -36,7 +37,7 @@ class Memory(Struct):
 
 
 # Writes a seat's observation and its mask of planned actions, and keeps the plans on offer.
-ObserveKernel = Callable[[Knowledge, Memory, Floats, Flags, Scratch], None]
+ObserveKernel = Callable[[Knowledge, Memory, Bytes, Flags, Scratch], None]
 # How near a seat's rack is to a finish, from -1 to 0.
 PotentialKernel = Callable[[Public, int, Tiles, Memory, Scratch], float]
 

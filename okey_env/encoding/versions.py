@@ -4,16 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from okey_env.core.state import Knowledge
+from okey_env.encoding import solved_101, solved_classic
 from okey_env.encoding.actions import ATOMIC_LAYOUT, CLASSIC_LAYOUT, PLANNED_LAYOUT
-from okey_env.encoding.layout import Layout
+from okey_env.encoding.layout import ByteGrid, Layout
 from okey_env.encoding.memory import ObserveKernel, PotentialKernel, new_memory
-from okey_env.encoding.v1 import classic, okey101
+from okey_env.encoding.state import state_loop
+from okey_env.encoding.v1 import classic as classic_v1
+from okey_env.encoding.v1 import okey101 as okey101_v1
+from okey_env.encoding.v1 import planes as v1
+from okey_env.encoding.v1 import state as state_v1
 from okey_env.encoding.v1.board import write_board
-from okey_env.encoding.v1.planes import Board, ClassicHints, Hidden, Hints101, Laid
-from okey_env.encoding.v1.state import state_loop
+from okey_env.encoding.v2 import board as state_v2
+from okey_env.encoding.v2 import classic as classic_v2
+from okey_env.encoding.v2 import okey101 as okey101_v2
+from okey_env.encoding.v2 import planes as v2
 from okey_env.jit import clear_struct, entry
-from okey_env.jit.structs import FlagGrid, FloatGrid, Rows, Scratch, Struct
+from okey_env.jit.structs import FlagGrid, Rows, Scratch, Struct
 
 Sections = tuple[type[Struct], ...]
 
@@ -31,30 +40,62 @@ class Encoder:
     # A game whose every action is one move has no second kind of action.
     planned_actions: Layout
     atomic_actions: Layout | None = None
+    dtype: type[np.generic] = np.float32
+    # The moves that an observation begins with. `observe` leaves them to `history.recall`.
+    most_moves: int = 0
 
+
+_CLASSIC, _101 = solved_classic.potential, solved_101.potential
+_HIDDEN_V1 = state_v1.write_hidden, state_v1.write_nearness
+_HIDDEN_V2 = state_v2.write_hidden, state_v2.write_nearness
 
 ENCODERS = {
     1: {
         "classic": Encoder(
-            table=(Board,),
-            hints=(ClassicHints,),
-            state=(Hidden, Board),
-            observe=classic.observe,
-            potential=classic.potential,
-            write_states=state_loop(write_board, classic.potential),
+            table=(v1.Board,),
+            hints=(v1.ClassicHints,),
+            state=(v1.Hidden, v1.Board),
+            observe=classic_v1.observe,
+            potential=_CLASSIC,
+            write_states=state_loop(*_HIDDEN_V1, write_board, _CLASSIC),
             planned_actions=CLASSIC_LAYOUT,
         ),
         "101": Encoder(
-            table=(Board, Laid),
-            hints=(Hints101,),
-            state=(Hidden, Board, Laid),
-            observe=okey101.observe,
-            potential=okey101.potential,
-            write_states=state_loop(okey101.write_table, okey101.potential),
+            table=(v1.Board, v1.Laid),
+            hints=(v1.Hints101,),
+            state=(v1.Hidden, v1.Board, v1.Laid),
+            observe=okey101_v1.observe,
+            potential=_101,
+            write_states=state_loop(*_HIDDEN_V1, okey101_v1.write_table, _101),
             planned_actions=PLANNED_LAYOUT,
             atomic_actions=ATOMIC_LAYOUT,
         ),
-    }
+    },
+    2: {
+        "classic": Encoder(
+            table=(v2.ClassicMoves, v2.ClassicPiles, v2.Board),
+            hints=(v2.ClassicHints,),
+            state=(v2.Hidden, v2.ClassicPiles, v2.Board),
+            observe=classic_v2.observe,
+            potential=_CLASSIC,
+            write_states=state_loop(*_HIDDEN_V2, classic_v2.write_table, _CLASSIC),
+            planned_actions=CLASSIC_LAYOUT,
+            dtype=np.uint8,
+            most_moves=v2.CLASSIC_MOVES,
+        ),
+        "101": Encoder(
+            table=(v2.Moves101, v2.Piles101, v2.Board, v2.Laid),
+            hints=(v2.Hints101,),
+            state=(v2.Hidden, v2.Piles101, v2.Board, v2.Laid),
+            observe=okey101_v2.observe,
+            potential=_101,
+            write_states=state_loop(*_HIDDEN_V2, okey101_v2.write_table, _101),
+            planned_actions=PLANNED_LAYOUT,
+            atomic_actions=ATOMIC_LAYOUT,
+            dtype=np.uint8,
+            most_moves=v2.MOVES_101,
+        ),
+    },
 }
 
 
@@ -62,7 +103,7 @@ ENCODERS = {
 def encode_loop(observe: ObserveKernel) -> Callable[..., None]:
     @entry
     def encode(
-        knowledge: Rows[Knowledge], observations: FloatGrid, masks: FlagGrid, scratch: Scratch
+        knowledge: Rows[Knowledge], observations: ByteGrid, masks: FlagGrid, scratch: Scratch
     ) -> None:
         memory = new_memory()
         clear_struct(memory)

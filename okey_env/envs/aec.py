@@ -42,7 +42,7 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self._players = {name: player for player, name in enumerate(names)}
         self.observation_spaces = {name: observation_space(encoding) for name in names}
         self.action_spaces = {name: spaces.Discrete(encoding.action_count) for name in names}
-        self.state_space = flat_space(encoding.state_size)
+        self.state_space = flat_space(encoding, encoding.state_size)
         self._seat_agents([])
         self.agent_selection = names[0]
 

@@ -12,7 +12,7 @@ from okey_env.envs.steps import NO_ACTION
 from okey_env.errors import OkeyError
 from okey_env.game.fields import whole
 from okey_env.game.game import Game, seed_key
-from okey_env.jit.structs import Array, FloatGrid, Ints, Rows
+from okey_env.jit.structs import Array, Ints, Rows
 from okey_env.rules import RulesLike, as_rules
 
 MAX_TABLES = 1 << 22
@@ -71,14 +71,14 @@ class BatchEnv:
         """Deal every table anew: the next deals of the seed, or the first ones of a new seed."""
         if seed is not None:
             self._episodes.seed(seed_key(self._purpose, seed))
-        self._episodes.begin()
+        self._episodes.begin(self._episodes.tables.everyone())
         self._is_dealt = True
         return self._advance(np.full(len(self), NO_ACTION))
 
     def step(self, actions: Any) -> BatchStep:
         """Play one action at each table. If any is refused, none is played."""
         self._require_deal()
-        checked = self._as_actions(actions)
+        checked = self._episodes.as_actions(actions)
         self._episodes.check(checked)
         return self._advance(checked)
 
@@ -87,7 +87,7 @@ class BatchEnv:
         self._require_deal()
         return self._episodes.tables.know(self._episodes.tables.everyone())
 
-    def state(self) -> FloatGrid:
+    def state(self) -> Array:
         """Every table with its hidden tiles, by `encoding.state_layout`. The array is reused."""
         self._require_deal()
         return self._episodes.states()
@@ -95,11 +95,7 @@ class BatchEnv:
     def game(self, index: int) -> Game:
         """A copy of the hand at one table."""
         self._require_deal()
-        index = whole("the table", index, 0, len(self) - 1)
-        tables = self._episodes.tables
-        return Game.from_table(
-            self.rules, tables.rows[index], tables.moves(index), self._episodes.in_match
-        )
+        return self._episodes.game(whole("the table", index, 0, len(self) - 1))
 
     def close(self) -> None:
         """Stop the threads. A later step would start them again."""
@@ -108,16 +104,6 @@ class BatchEnv:
     def _require_deal(self) -> None:
         if not self._is_dealt:
             raise OkeyError("no hands have been dealt yet: call reset() first")
-
-    def _as_actions(self, actions: Any) -> Ints:
-        needed = f"step needs one integer action for each of the {len(self):,} tables"
-        try:
-            given = np.asarray(actions)
-        except (TypeError, ValueError, RuntimeError) as error:
-            raise OkeyError(f"{needed}: {error}") from None
-        if given.shape != (len(self),) or given.dtype.kind not in "iu":
-            raise OkeyError(f"{needed}, and got shape {given.shape} and dtype {given.dtype}")
-        return given.astype(np.int64)
 
     def _new_output(self) -> BatchStep:
         count, by_seat = len(self), (len(self), self.rules.players)

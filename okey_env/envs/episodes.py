@@ -1,7 +1,7 @@
 """Tables with rewards and observations: what every environment, and PPO, is built on."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any
@@ -12,15 +12,23 @@ from okey_env.core.loops import know_rows
 from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.state import Knowledge, Table
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
+from okey_env.encoding.history import History
 from okey_env.encoding.memory import Memory
 from okey_env.engines import ENGINES
 from okey_env.envs.illegal import ALL_LEGAL, first_illegal, replace_illegal
 from okey_env.envs.options import Options
-from okey_env.envs.steps import Episode, StepResult, Terms, advance_loop, begin_episodes
-from okey_env.errors import IllegalMoveError, OkeyError
+from okey_env.envs.steps import (
+    ALL_PLAYERS,
+    Episode,
+    StepResult,
+    Terms,
+    advance_loop,
+    begin_episodes,
+)
+from okey_env.errors import IllegalMoveError, OkeyError, RecordError
+from okey_env.game.game import Game
 from okey_env.jit.structs import (
     Array,
-    FloatGrid,
     HoldsArrays,
     Ints,
     Rows,
@@ -44,16 +52,19 @@ class Episodes(HoldsArrays):
         self.in_match = options.episode == "match"
         self.tables = Tables(rules, count, logged=True, matches=self.in_match)
         self.results = as_array(new_rows(StepResult, count))
-        self.observations = np.zeros((count, self.encoding.size), np.float32)
+        self.observations = np.zeros((count, self.encoding.size), self.encoding.dtype)
         # Kernels trust these, so users get only copies.
         self.masks = np.zeros((count, self.encoding.action_count), np.int8)
         self.illegal = np.zeros(count, np.int8)
         self._forgiving = options.on_illegal == "random"
         self._episodes = new_rows(Episode, count)
         self._memories = as_array(new_rows(Memory, count))
+        most_moves = self.encoding.encoder.most_moves
+        self._histories = as_array(new_rows(History, count if most_moves else 0))
+        self.watch(self.tables.everyone(), ALL_PLAYERS)
         self._terms = new_rows(Terms, 1)
         terms = self._terms[0]
-        terms.rules, terms.tables, terms.shaping = rules.compiled, count, options.shaping
+        terms.rules, terms.most_moves, terms.shaping = rules.compiled, most_moves, options.shaping
         terms.objective, terms.reward_scale = (
             OBJECTIVES.index(options.reward),
             options.scale_for(rules),
@@ -62,24 +73,71 @@ class Episodes(HoldsArrays):
         bounds = sorted({count * thread // threads for thread in range(threads + 1)})
         self._parts = [slice(first, end) for first, end in pairwise(bounds)]
         self._pool: tuple[int, ThreadPoolExecutor] | None = None
-        self._states: FloatGrid | None = None
+        self._states: Array | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_pool": None, "_states": None}
 
     def seed(self, key: int) -> None:
-        self._terms[0].key = key
-        as_array(self._episodes)["next_number"] = self.tables.everyone()
+        """Table `i` then plays the episodes `i`, `i + tables` and so on of this key."""
+        episodes, self._terms[0].stride = as_array(self._episodes), len(self.tables)
+        episodes["key"], episodes["next_number"] = key, self.tables.everyone()
 
-    def begin(self) -> None:
-        """Deal each table its next episode."""
-        begin_episodes(self._terms, self.tables.rows, self.tables.matches, self._episodes)
-        self.tables.log_lengths[:] = self.illegal[:] = 0
+    def seed_alone(self, index: int, key: int) -> None:
+        """Or each table plays all the episodes of a key of its own."""
+        episode, self._terms[0].stride = self._episodes[index], 1
+        episode.key, episode.next_number = key, 0
 
-    def deal_next(self) -> None:
-        """Go on with every match, in an environment that does not deal again by itself."""
-        self.tables.deal_next(self.tables.everyone())
-        as_array(self._episodes)["is_fresh"] = True
+    def watch(self, which: Ints, players: Ints | int) -> None:
+        """Write observations and shaping only for these players, given as a bit for each."""
+        as_array(self._episodes)["watched"][which] = players
+
+    def begin(self, which: Ints) -> None:
+        """Deal these tables their next episodes."""
+        begin_episodes(self._terms, self.tables.rows, self.tables.matches, self._episodes, which)
+        self.tables.log_lengths[which] = self.illegal[which] = 0
+
+    def recorded(self, options: Mapping[str, Any] | None) -> Game | None:
+        """The position in the options of a reset. Libraries pass others, which are ignored."""
+        if (record := (options or {}).get("record")) is None:
+            return None
+        game, rules = Game.from_record(record), self.tables.rules
+        if game.rules != rules:
+            raise RecordError(f"the record has {game.rules}, and this environment {rules}")
+        if game.over:
+            raise RecordError('the record\'s hand is over: drop some of its "moves" to play on')
+        return game
+
+    def resume(self, index: int, game: Game) -> None:
+        """Put a copy of this hand in the place of one that has just been dealt."""
+        tables = self.tables
+        tables.rows[index] = game.tables[0]
+        tables.log_moves(index, [move.code for move in game.moves])
+        if self.in_match:
+            match, public = as_array(tables.matches)[index], tables.rows[index].public
+            public.seating[: game.rules.players] = range(game.rules.players)
+            match["totals"], match["hand"] = public.totals, public.hand
+
+    def deal_next(self, which: Ints) -> None:
+        """Go on with these matches, in an environment that does not deal again by itself."""
+        self.tables.deal_next(which)
+        as_array(self._episodes)["is_fresh"][which] = True
+
+    def game(self, index: int) -> Game:
+        """A copy of the hand at one table."""
+        tables = self.tables
+        return Game.from_table(tables.rules, tables.rows[index], tables.moves(index), self.in_match)
+
+    def as_actions(self, actions: Any) -> Ints:
+        """A copy of what a user gave, if it is one integer for each table."""
+        needed = f"step needs one integer action for each of the {len(self.tables):,} tables"
+        try:
+            given = np.asarray(actions)
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise OkeyError(f"{needed}: {error}") from None
+        if given.shape != (len(self.tables),) or given.dtype.kind not in "iu":
+            raise OkeyError(f"{needed}, and got shape {given.shape} and dtype {given.dtype}")
+        return given.astype(np.int64)
 
     def check(self, actions: Ints) -> None:
         """Raise for a bad action, or with `on_illegal="random"` put a legal one in its place."""
@@ -89,7 +147,7 @@ class Episodes(HoldsArrays):
             replace_illegal(self.masks, actions, self._episodes, self.illegal)
 
     def advance(self, actions: Ints) -> None:
-        """Play checked actions, and only look at the tables with NO_ACTION."""
+        """Play checked actions, look at the tables with NO_ACTION, and leave those with SKIP."""
         tables = self.tables
         tables.make_room()
         self._in_parts(
@@ -100,18 +158,20 @@ class Episodes(HoldsArrays):
             tables.log_lengths,
             as_array(self._episodes),
             self._memories,
+            self._histories,
             self.results,
-            self.observations,
+            self.observations.view(np.uint8),
             self.masks,
             actions,
         )
 
-    def states(self) -> FloatGrid:
+    def states(self) -> Array:
         """Every table with its hidden tiles, by `encoding.state_layout`. The array is reused."""
         if self._states is None:
-            self._states = np.empty((len(self.tables), self.encoding.state_size), np.float32)
+            shape = len(self.tables), self.encoding.state_size
+            self._states = np.empty(shape, self.encoding.dtype)
         write = self.encoding.encoder.write_states
-        arrays = as_array(self.tables.rows), self._memories, self._states
+        arrays = as_array(self.tables.rows), self._memories, self._states.view(np.uint8)
         self._in_parts(lambda *part: write(*part, scratch()), *arrays)
         return self._states
 
@@ -150,7 +210,7 @@ class Episodes(HoldsArrays):
 
     def _refusal(self, index: int, action: int) -> OkeyError:
         public = self.tables.rows[index].public
-        where = f"table {index}: " if self._terms[0].deals_again else ""
+        where = f"table {index}: " if self._terms[0].deals_again or len(self.tables) > 1 else ""
         try:
             name = self.encoding.describe(self.encoding.in_range(action), int(public.indicator))
         except OkeyError as error:

@@ -1,4 +1,4 @@
-"""The options that all three environments take, and the spaces that follow from them."""
+"""The options that all environments take, and the spaces that follow from them."""
 
 import math
 from dataclasses import dataclass, fields
@@ -59,10 +59,12 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def flat_space(size: int) -> spaces.Box:
+def flat_space(encoding: Encoding, size: int) -> spaces.Box:
+    if encoding.dtype == np.uint8:
+        return spaces.Box(0, 255, (size,), np.uint8)
     return spaces.Box(-1.0, 1.0, (size,), np.float32)
 
 
 def observation_space(encoding: Encoding) -> spaces.Dict:
     mask = spaces.Box(0, 1, (encoding.action_count,), np.int8)
-    return spaces.Dict(observation=flat_space(encoding.size), action_mask=mask)
+    return spaces.Dict(observation=flat_space(encoding, encoding.size), action_mask=mask)

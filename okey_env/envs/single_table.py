@@ -11,13 +11,14 @@ from okey_env.core.state import Knowledge, Table
 from okey_env.envs.episodes import Episodes
 from okey_env.envs.options import Options
 from okey_env.envs.steps import NO_ACTION
-from okey_env.errors import OkeyError, RecordError
+from okey_env.errors import OkeyError
 from okey_env.game.game import Game, seed_key
 from okey_env.game.record_form import rules_at
 from okey_env.game.view import View
-from okey_env.jit.structs import Array, HoldsArrays, as_array, new_rows
+from okey_env.jit.structs import Array, HoldsArrays, new_rows
 from okey_env.notation.moves import move_of
 from okey_env.rules import Rules
+from okey_env.tables import ONLY_TABLE
 
 
 class Step(NamedTuple):
@@ -62,18 +63,16 @@ class SingleTable(HoldsArrays):
         return player not in self._last_views
 
     def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
-        """Libraries pass options of their own, so only "record" is read."""
-        record = (options or {}).get("record")
-        recorded = None if record is None else self._recorded(record)
+        recorded = self.episodes.recorded(options)
         if seed is not None:
             self.episodes.seed(seed_key("play", seed))
         self.tables.rows = new_rows(Table, 1)
-        self.episodes.begin()
+        self.episodes.begin(ONLY_TABLE)
         self._last_views, self.was_illegal = {}, False
         if recorded is not None:
+            self.episodes.resume(0, recorded)
+            recorded.tables[0] = self.tables.rows[0]
             self.tables.rows = recorded.tables
-            self.tables.log_moves(0, [move.code for move in recorded.moves])
-            self._resume_match(recorded)
         self._sit_down(recorded)
 
     def step(self, action: Any) -> Step:
@@ -103,9 +102,12 @@ class SingleTable(HoldsArrays):
             }
         if not self.is_in(player):
             return self.encoding.observe(self.view(player))
-        knowledge = new_rows(Knowledge, 1)
-        know(self.tables.rows[0], self._seat_of(player), knowledge[0])
+        knowledge, tables = new_rows(Knowledge, 1), self.tables
+        know(tables.rows[0], self._seat_of(player), knowledge[0])
         observations, masks = self.encoding.encode(knowledge)
+        self.encoding.recall(
+            tables.rows, tables.log[0], tables.log_lengths, knowledge, observations
+        )
         return {"observation": observations[0], "action_mask": masks[0]}
 
     def state(self) -> Array:
@@ -121,20 +123,6 @@ class SingleTable(HoldsArrays):
                 "a move was played on the environment's own game: reset it, and try moves on "
                 "game.copy() instead"
             )
-
-    def _recorded(self, record: Any) -> Game:
-        game = Game.from_record(record)
-        if game.rules != self.rules:
-            raise RecordError(f"the record has {game.rules}, and this environment {self.rules}")
-        if game.over:
-            raise RecordError('the record\'s hand is over: drop some of its "moves" to play on')
-        return game
-
-    def _resume_match(self, game: Game) -> None:
-        if self.in_match:
-            match, public = as_array(self.tables.matches)[0], game.tables[0].public
-            public.seating[: self.rules.players] = range(self.rules.players)
-            match["totals"], match["hand"] = public.totals, public.hand
 
     def _sit_down(self, game: Game | None = None) -> None:
         rows = self.tables.rows
@@ -160,6 +148,6 @@ class SingleTable(HoldsArrays):
                 self._last_views[player] = self.view(player)
         if not done:
             self.tables.rows = new_rows(Table, 1)
-            self.episodes.deal_next()
+            self.episodes.deal_next(ONLY_TABLE)
             self._sit_down()
         return step

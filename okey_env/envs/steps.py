@@ -16,14 +16,25 @@ from okey_env.core.knowledge import know
 from okey_env.core.loops import ApplyKernel, begin, player_at, write_log
 from okey_env.core.match import MatchState, deal_hand, settle_hand
 from okey_env.core.moves import Plan, new_plan
-from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, RuleSet, Table, new_knowledge, rack_of
+from okey_env.core.state import (
+    MAX_SEATS,
+    NO_SEAT,
+    PLAYING,
+    Public,
+    RuleSet,
+    Table,
+    new_knowledge,
+    rack_of,
+)
+from okey_env.core.tiles import has
+from okey_env.encoding.history import History, follow, recall
+from okey_env.encoding.layout import ByteGrid
 from okey_env.encoding.memory import Memory, ObserveKernel, PotentialKernel, Solved
 from okey_env.jit import clear_struct, entry, kernel
 from okey_env.jit.intrinsics import address_of, prefetch
 from okey_env.jit.structs import (
     Array,
     FlagGrid,
-    FloatGrid,
     IntGrid,
     Ints,
     Rows,
@@ -35,14 +46,17 @@ from okey_env.objectives import WIN, payoff, won_match
 
 # In place of an action: the table has been changed from outside, and is only looked at.
 NO_ACTION = -1
+# Or it is left alone: its results are cleared, and its observation stays.
+SKIP = -2
+ALL_PLAYERS = (1 << MAX_SEATS) - 1
 
 
 class Terms(Struct):
     """What holds for all the episodes of one environment."""
 
     rules: RuleSet
-    key: int
-    tables: int
+    stride: int  # from the number of a table's episode to that of its next
+    most_moves: int  # that an observation holds
     objective: int
     reward_scale: float
     shaping: float
@@ -51,10 +65,12 @@ class Terms(Struct):
 
 
 class Episode(Struct):
-    """Table `i` plays the episodes `i`, `i + tables` and so on, whichever thread steps it."""
+    """A table's deals follow from its key and their numbers, whichever thread steps it."""
 
+    key: int
     next_number: int
     luck: int  # the key of the next action drawn in place of an illegal one
+    watched: int  # a bit for each player who gets observations and shaping
     is_fresh: bool  # the hand has no potentials yet
     potentials: Annotated[Array, np.float64, MAX_SEATS]
 
@@ -79,20 +95,35 @@ def _begin_episode(
     terms: Terms, tables: Rows[Table], matches: Rows[MatchState], index: int, episode: Episode
 ) -> None:
     """Episode 0 is the deal of `Game.deal`, or the match of `Match`, for the same seed."""
-    number, key = episode.next_number, mix(terms.key, episode.next_number)
-    episode.next_number += terms.tables
+    number, key = episode.next_number, mix(episode.key, episode.next_number)
+    episode.next_number += terms.stride
     episode.luck, episode.is_fresh = mix(key, -4), True
     if len(matches):
-        key = mix(terms.key, -number) if number else terms.key
+        key = mix(episode.key, -number) if number else episode.key
     begin(tables, matches, index, terms.rules, key, NO_SEAT)
 
 
 @entry
 def begin_episodes(
-    terms: Rows[Terms], tables: Rows[Table], matches: Rows[MatchState], episodes: Rows[Episode]
+    terms: Rows[Terms],
+    tables: Rows[Table],
+    matches: Rows[MatchState],
+    episodes: Rows[Episode],
+    which: Ints,
 ) -> None:
-    for index in range(len(tables)):
-        _begin_episode(terms[0], tables, matches, index, episodes[index])
+    for row in range(len(which)):
+        _begin_episode(terms[0], tables, matches, which[row], episodes[which[row]])
+
+
+@kernel
+def _observer(public: Public, matches: Rows[MatchState], watched: int) -> int:
+    """The seat to move, if it is watched. Once the hand is over any watched seat will do."""
+    if has(watched, player_at(matches, public, public.seat)):
+        return public.seat
+    for seat in range(0 if public.end == PLAYING else public.rules.players):
+        if has(watched, player_at(matches, public, seat)):
+            return seat
+    return NO_SEAT
 
 
 @kernel
@@ -141,12 +172,14 @@ def advance_loop(
         """Reward each seat for the change in its potential, which is zero at a hand's end."""
         public = table.public
         for seat in range(public.rules.players):
-            now = 0.0
+            now, player = 0.0, player_at(matches, public, seat)
+            if not has(episode.watched, player):
+                continue
             if public.end == PLAYING:
                 now = potential(public, seat, rack_of(table, seat), memory, scratch)
             gain = 0.0 if episode.is_fresh else now - episode.potentials[seat]
             episode.potentials[seat] = now
-            result.rewards[player_at(matches, public, seat)] += terms.shaping * gain
+            result.rewards[player] += terms.shaping * gain
 
     @entry
     def advance(
@@ -157,8 +190,9 @@ def advance_loop(
         lengths: Ints,
         episodes: Rows[Episode],
         memories: Rows[Memory],
+        histories: Rows[History],
         results: Rows[StepResult],
-        observations: FloatGrid,
+        observations: ByteGrid,
         masks: FlagGrid,
         actions: Ints,
         scratch: Scratch,
@@ -168,6 +202,9 @@ def advance_loop(
             table, episode = tables[index], episodes[index]
             memory, result = memories[index], results[index]
             clear_struct(result)
+            result.seat = player_at(matches, table.public, table.public.seat)
+            if actions[index] == SKIP:
+                continue
             if actions[index] != NO_ACTION:
                 plan = _plan_of(terms, memory, actions[index], single)
                 for step in range(plan.length):
@@ -185,11 +222,19 @@ def advance_loop(
                     deal_hand(matches[index], table)
                 if terms.shaping:
                     shape(terms, table, matches, episode, memory, result, scratch)
+            if episode.is_fresh and terms.most_moves:
+                histories[index].followed = 0
             episode.is_fresh = False
-            know(table, table.public.seat, knowledge)
+            result.seat = player_at(matches, table.public, table.public.seat)
             prefetch(address_of(table) + _TABLE_BYTES, _TABLE_BYTES)
+            seat = _observer(table.public, matches, episode.watched)
+            if seat == NO_SEAT:
+                continue
+            know(table, seat, knowledge)
             prefetch(address_of(memory) + _MEMORY_BYTES, _SOLVED_BYTES)
             observe(knowledge, memory, observations[index], masks[index], scratch)
-            result.seat = player_at(matches, table.public, table.public.seat)
+            if terms.most_moves:
+                follow(histories[index], table, log[index], lengths[index])
+                recall(histories[index], knowledge, terms.most_moves, observations[index])
 
     return advance

@@ -11,6 +11,7 @@ from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
 from okey_env.game import fields, stepping
 from okey_env.game.fields import END_NAMES, per_seat, whole
+from okey_env.game.history import draws_of
 from okey_env.game.record_form import dealt_table, fill, read_result, record_of, result_of, rules_at
 from okey_env.game.resampling import table_from_view
 from okey_env.game.stepping import play_moves, rack_at
@@ -139,7 +140,10 @@ class Game:
     def view(self, seat: int) -> View:
         knowledge = new_rows(Knowledge, 1)
         know(self._table, whole("seat", seat, 0, self.rules.players - 1), knowledge[0])
-        return View(self.rules, knowledge, self.moves if self._origin["has_history"] else None)
+        if not self._origin["has_history"]:
+            return View(self.rules, knowledge, None)
+        drawn = draws_of(self.rules, self._table, self.moves, seat)
+        return View(self.rules, knowledge, self.moves, drawn)
 
     def record(self) -> dict[str, Any]:
         if not self._origin["has_deal"]:

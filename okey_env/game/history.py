@@ -1,14 +1,45 @@
-"""A deal from which a hand's moves could have been played."""
+"""What a hand's moves say of its deal: who drew which tile, and a deal that they could follow."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from okey_env.core.moves import ADD, DISCARD, DRAW, LAY_SET, SHOW, SWAP, TAKE
-from okey_env.core.tiles import COLOURS, OKEY
+from okey_env.core.state import Table
+from okey_env.core.tiles import COLOURS, NO_TILE, OKEY
 from okey_env.errors import OkeyError
 from okey_env.game.record_form import rack_size, stock_size
 from okey_env.notation.moves import Move
 from okey_env.rules import Rules
+
+
+def _places_drawn(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int]:
+    """Where in the table's stock this seat's draws lay."""
+    mover, place, places = int(table.public.starter), stock_size(rules), []
+    for kind in [move.kind for move in moves]:
+        if kind == DISCARD:
+            mover = (mover + 1) % rules.players
+        elif kind == DRAW:
+            place -= 1
+            if mover == seat:
+                places.append(place + rules.indicator_drawable)
+    return places
+
+
+def draws_of(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int] | None:
+    """The tiles that a seat drew from the stock, in order, if the table knows them."""
+    stock = table.stock.tolist()
+    tiles = [stock[place] for place in _places_drawn(rules, table, moves, seat)]
+    return None if NO_TILE in tiles else tiles
+
+
+def put_draws(
+    rules: Rules, table: Table, moves: Sequence[Move], seat: int, tiles: Sequence[int] | None
+) -> None:
+    """Make these the only draws that the table knows."""
+    table.stock[table.public.stock :] = NO_TILE
+    if tiles:
+        table.stock[_places_drawn(rules, table, moves, seat)] = tiles
 
 
 @dataclass
@@ -84,11 +115,22 @@ class Trace:
             raise OkeyError(f"seat {seat} parts with more tiles than it has had")
         return room
 
-    def deal(self, hidden: Sequence[list[int]]) -> tuple[list[list[int]], list[int]]:
-        """The racks as dealt and the tiles drawn, given each seat's `still_hidden` tiles."""
-        arrivals = [
-            iter(seat.revealed + rest) for seat, rest in zip(self.seats, hidden, strict=True)
-        ]
+    def deal(
+        self, hidden: Sequence[list[int]], viewer: int, draws: Sequence[int] | None
+    ) -> tuple[list[list[int]], list[int]]:
+        """The racks as dealt and the tiles drawn, given each seat's `still_hidden` tiles.
+
+        `draws` are the viewer's own, if it knows them.
+        """
+        came = [seat.revealed + rest for seat, rest in zip(self.seats, hidden, strict=True)]
+        if draws is not None:
+            # A drawable indicator is the one draw that all see.
+            drawn = list(draws[: self._drawers.count(viewer)])
+            dealt = list((Counter(came[viewer]) - Counter(drawn)).elements())
+            if len(dealt) != self._dealt[viewer]:
+                raise OkeyError(f'"draws" are not the tiles that seat {viewer} can have drawn')
+            came[viewer] = dealt + drawn
+        arrivals = [iter(tiles) for tiles in came]
         racks = [
             [next(tiles) for _ in range(dealt)]
             for tiles, dealt in zip(arrivals, self._dealt, strict=True)

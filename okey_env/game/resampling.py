@@ -7,7 +7,7 @@ from okey_env.core.knowledge import determinize, unseen
 from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
-from okey_env.game.history import Trace
+from okey_env.game.history import Trace, put_draws
 from okey_env.game.record_form import put_deal
 from okey_env.game.stepping import rack_at
 from okey_env.game.view import View
@@ -31,6 +31,8 @@ def table_from_view(view: View, key: int) -> Rows[Table]:
         _deal_a_rare_rack(view, key, tables[0])
     if view.moves is not None and not view.over:
         _explain_history(view, tables[0])
+    elif view.moves:
+        put_draws(view.rules, tables[0], view.moves, view.seat, view.drawn)
     return tables
 
 
@@ -85,6 +87,7 @@ def _explain_history(view: View, table: Table) -> None:
     """Note a deal that leads here by the view's history, so that the game has a record."""
     trace = Trace(view.rules, int(view.public.starter), view.indicator, view.moves or ())
     seats = range(view.rules.players)
-    racks, drawn = trace.deal([trace.still_hidden(s, listed(*rack_at(table, s))) for s in seats])
+    hidden = [trace.still_hidden(seat, listed(*rack_at(table, seat))) for seat in seats]
+    racks, drawn = trace.deal(hidden, view.seat, view.drawn)
     stock = table.stock[int(view.rules.indicator_drawable) : view.public.stock].tolist()
     put_deal(table, racks, drawn + stock[::-1])

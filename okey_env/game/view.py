@@ -21,11 +21,16 @@ class View:
     """One seat's knowledge at one moment. It holds no hidden tile, and no way to the game."""
 
     def __init__(
-        self, rules: Rules, knowledge: Rows[Knowledge], moves: Iterable[Move] | None
+        self,
+        rules: Rules,
+        knowledge: Rows[Knowledge],
+        moves: Iterable[Move] | None,
+        drawn: Iterable[int] | None = None,
     ) -> None:
         self.rules = rules
         self.knowledge = knowledge
         self.moves = tuple(moves) if moves is not None and rules.visible_discards == "all" else None
+        self.drawn = None if drawn is None or self.moves is None else tuple(drawn)
 
     @classmethod
     def from_dict(cls, view: Mapping[str, Any]) -> "View":
@@ -81,7 +86,15 @@ class View:
             return None
         return seats_and_moves(self.moves, int(self.public.starter), self.rules.players)
 
-    def to_dict(self) -> dict[str, Any]:
+    @property
+    def draws(self) -> list[str] | None:
+        """The tiles that this seat drew from the stock, in order, or None if it is not told."""
+        names = tile_names(self.indicator)
+        return None if self.drawn is None else [names[tile] for tile in self.drawn]
+
+    def to_dict(self, *, draws: bool = False) -> dict[str, Any]:
+        """Only encoding 2 reads the seat's own draws, so they are left out unless asked for."""
+        own = self.draws if draws else None
         facts = facts_text(facts_of(self.public), self.rules, self.indicator)
         result = {key: facts.pop(key) for key in ("end", "finisher", "scores")}
         history = self.history
@@ -94,6 +107,7 @@ class View:
             "rack": " ".join(self.rack),
             **facts,
             "history": None if history is None else [[seat, move.text] for seat, move in history],
+            **({} if own is None else {"draws": " ".join(own)}),
             "legal": [move.text for move in self._legal],
             **(result if self.over else {}),
         }
@@ -108,8 +122,8 @@ class View:
         return f"<View of seat {self.seat}: {' '.join(self.rack)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.rules, row_bytes(self.knowledge), self.moves)
+        return _restore, (self.rules, row_bytes(self.knowledge), self.moves, self.drawn)
 
 
-def _restore(rules: Rules, knowledge: bytes, moves: tuple[Move, ...] | None) -> View:
-    return View(rules, row_from(Knowledge, knowledge), moves)
+def _restore(rules: Rules, knowledge: bytes, *history: Any) -> View:
+    return View(rules, row_from(Knowledge, knowledge), *history)

@@ -59,6 +59,8 @@ def _digest(parts):
 
 def _rounded(floats):
     """The last bit of a float may differ between processors."""
+    if floats.dtype == np.uint8:
+        return floats.tobytes()
     return np.rint(floats * 997).astype("<i4").tobytes()
 
 
@@ -73,8 +75,9 @@ def baseline_digest(spec, preset):
     return _digest(records)
 
 
-def observation_digest(preset, actions, hints):
-    batch = BatchEnv(preset, tables=16, seed=1, actions=actions, hints=hints == "hints")
+def observation_digest(preset, actions, hints, encoding=1):
+    options = {"actions": actions, "hints": hints == "hints", "encoding": int(encoding)}
+    batch = BatchEnv(preset, tables=16, seed=1, **options)
     medium, out, parts = okey_agents.load("medium", preset), batch.reset(), []
     for _ in range(120):
         parts += map(_rounded, (out.observation, batch.state(), out.rewards))

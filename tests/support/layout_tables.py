@@ -1,10 +1,11 @@
-"""The tables of docs/environments.md. Run this file to write them anew from the code."""
+"""The tables of docs/observations.md. Run this file to write them anew from the code."""
 
 from pathlib import Path
 
 from okey_env import Encoding
+from okey_env.encoding.history import MOVE_CODES
 
-PAGE = Path(__file__).parents[2] / "docs" / "environments.md"
+PAGE = Path(__file__).parents[2] / "docs" / "observations.md"
 MARK = "<!-- Made from the code by tests/support/layout_tables.py -->\n"
 
 
@@ -35,33 +36,55 @@ def _after(layout, name):
     return {each: layout[each] for each in names[names.index(name) + 1 :]}
 
 
-def tables():
-    classic, okey101 = Encoding("classic"), Encoding("101")
-    shared, atomic = Encoding("classic", hints=False), Encoding("101", actions="atomic")
-    sizes = [
+def _sizes():
+    rows = [
         [
             game,
-            code.size,
-            Encoding(game, hints=False).size,
+            version,
+            (code := Encoding(game, encoding=version)).size,
+            Encoding(game, hints=False, encoding=version).size,
+            code.expanded_size,
             code.state_size,
             code.action_count,
             Encoding(game, actions="atomic").action_count,
         ]
-        for game, code in (("classic", classic), ("101", okey101))
+        for version in (1, 2)
+        for game in ("classic", "101")
     ]
-    headings = ["Game", "Observation", "Without hints", "State", "Planned actions", "Atomic"]
-    sections = [_table(headings, sizes)]
-    for title, layout in (
-        ("Both games", shared.layout),
-        ("Classic's hints", _after(classic.layout, "rules")),
-        ("101's table, and from `unseen` its hints", _after(okey101.layout, "rules")),
-    ):
-        sections += [_planes(title, layout), _columns("Their columns", layout.values())]
-    sections += [
-        _planes("The state, before the table's planes", classic.state_layout, last=4),
-        _planes("Planned actions; Classic has no `plan`", okey101.action_layout),
-        _columns("The plans", [okey101.action_layout["plan"]]),
-        _planes("101's atomic actions, in place of `plan`", _after(atomic.action_layout, "finish")),
+    headings = ["Game", "Encoding", "Observation", "Without hints", "Expanded", "State"]
+    return _table([*headings, "Planned actions", "Atomic"], rows)
+
+
+def _encoding(version):
+    """A plane's columns are listed once, unless they differ between the games."""
+    classic, okey101 = (Encoding(game, encoding=version) for game in ("classic", "101"))
+    own = [
+        plane
+        for name, plane in okey101.layout.items()
+        if name not in classic.layout or plane.columns != classic.layout[name].columns
+    ]
+    return [
+        f"## Encoding {version}",
+        _planes(f"Classic, encoding {version}", classic.layout),
+        _columns("Their columns", classic.layout.values()),
+        _planes(f"101, encoding {version}", okey101.layout),
+        _columns("Their columns", own),
+        _planes(f"The state of encoding {version} begins with", classic.state_layout, last=4),
+    ]
+
+
+def tables():
+    planned, atomic = (Encoding("101", kind).action_layout for kind in ("planned", "atomic"))
+    sections = [
+        "## Sizes",
+        _sizes(),
+        "## Actions",
+        _planes("Planned actions; Classic has no `plan`", planned),
+        _columns("The plans", [planned["plan"]]),
+        _planes("101's atomic actions, in place of `plan`", _after(atomic, "finish")),
+        *_encoding(1),
+        *_encoding(2),
+        _planes("The values of `move_codes`", MOVE_CODES),
     ]
     return "\n\n".join(sections).replace("### Their columns\n\n", "") + "\n"
 

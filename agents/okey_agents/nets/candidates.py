@@ -9,7 +9,7 @@ from torch import nn
 from okey_env.core.moves import TAKE
 from okey_env.core.tiles import COLOURS, NUMBERS, OKEY, TILES
 from okey_env.encoding import Encoding
-from okey_env.encoding.layout import Layout, size_of
+from okey_env.encoding.layout import Layout, size_of, units_of
 from okey_env.jit.structs import Array
 
 _NOTHING = -1
@@ -26,26 +26,35 @@ class CandidateNet(nn.Module):
     There is a candidate for each action, and one more for taking each tile.
     """
 
-    context_columns: torch.Tensor
+    reads_moves = False
     columns: torch.Tensor
-    present: torch.Tensor
+    row_steps: torch.Tensor
+    tiles: torch.Tensor
+    gains: torch.Tensor
+    shifts: torch.Tensor
     constants: torch.Tensor
 
     def __init__(self, encoding: Encoding, width: int = 32, layers: int = 2) -> None:
         super().__init__()
         self._layout, self._actions = encoding.layout, encoding.action_count
-        columns, constants = _columns(encoding), _constants(encoding)
+        (columns, row_steps), constants = _columns(encoding), _constants(encoding)
         context = plane_columns(encoding.layout, _CONTEXT)
         if not encoding.hints:
             context = np.append(context, encoding.layout["rack"].offset + OKEY)
+        # Centred and widened, since most entries then lie between 0 and 1.
+        (zeros, scales), present = units_of(encoding.layout), columns != _NOTHING
         tables = {
-            "context_columns": context,
             "columns": columns.clip(min=0),
-            "present": (columns != _NOTHING).astype(np.float32),
+            "row_steps": row_steps,
+            "tiles": _tiles(encoding).clip(min=0),
+            "gains": 4 / scales[columns] * present,
+            "shifts": -(4 * zeros[columns] / scales[columns] + 1) * present,
             "constants": constants,
         }
         for name, table in tables.items():
             self.register_buffer(name, torch.from_numpy(table), persistent=False)
+        self._has_packed_rows = bool(row_steps.any())
+        self.context_inputs = Scaled(encoding.layout, context)
         self.context = perceptron(len(context), width, 1, width)
         self.candidate = nn.Linear(columns.shape[1] + constants.shape[1], width)
         self.score = perceptron(width, width, layers - 1, 1)
@@ -54,22 +63,57 @@ class CandidateNet(nn.Module):
         rows, actions = mask.nonzero(as_tuple=True)
         on_offer = self._on_offer(observation)
         candidates = torch.where(actions == TAKE, self._actions + on_offer[rows], actions)
-        places = self.columns.index_select(0, candidates).add_(rows[:, None] * observation.shape[1])
-        # Centred and widened, since most planes stay between 0 and 1.
-        features = observation.take(places).mul_(4).sub_(1)
-        features *= self.present.index_select(0, candidates)
-        features = torch.cat([features, self.constants.index_select(0, candidates)], dim=1)
-        context = self.context(observation.index_select(1, self.context_columns))
-        scores = self.score(self.candidate(features).add_(context.index_select(0, rows)).relu_())
+        features = self.candidate(self._features(observation, rows, candidates))
+        scores = self.score(
+            features.add_(self.situation(observation).index_select(0, rows)).relu_()
+        )
         return torch.zeros_like(mask, dtype=scores.dtype).index_put_(
             (rows, actions), scores.squeeze(1)
         )
 
+    def situation(self, observation: torch.Tensor) -> torch.Tensor:
+        """What all the candidates of a decision share."""
+        shared: torch.Tensor = self.context(self.context_inputs(observation))
+        return shared
+
+    @torch.no_grad()
+    def _features(
+        self, observation: torch.Tensor, rows: torch.Tensor, candidates: torch.Tensor
+    ) -> torch.Tensor:
+        places = self.columns.index_select(0, candidates).add_(rows[:, None] * observation.shape[1])
+        if self._has_packed_rows:
+            ranks = (self._layout["rack"].of(observation) > 0).cumsum(dim=1)
+            earlier = ranks[rows, self.tiles[candidates]].sub_(1)
+            places.addcmul_(self.row_steps.index_select(0, candidates), earlier[:, None])
+        features = self.shifts.index_select(0, candidates)
+        features.addcmul_(observation.take(places), self.gains.index_select(0, candidates))
+        return torch.cat([features, self.constants.index_select(0, candidates)], dim=1)
+
     def _on_offer(self, observation: torch.Tensor) -> torch.Tensor:
         """The top of the pile on the left, which at a table of two is the next seat's."""
+        if shown := self._layout.get("shown"):
+            return observation[:, shown.offset + shown.columns.index("offered")].long() - 1
         piles, seats = (self._layout[name].of(observation) for name in ("piles", "seats"))
         has_left = seats[:, _LEFT, self._layout["seats"].columns.index("present"), None] > 0
         return torch.where(has_left, piles[:, _LEFT], piles[:, _NEXT]).max(dim=1).indices
+
+
+class Scaled(nn.Module):
+    """Some entries of each row, as floats that mostly lie between -1 and 1."""
+
+    columns: torch.Tensor
+    zeros: torch.Tensor
+    scales: torch.Tensor
+
+    def __init__(self, layout: Layout, columns: Array) -> None:
+        super().__init__()
+        zeros, scales = units_of(layout)
+        tables = {"columns": columns, "zeros": zeros[columns], "scales": scales[columns]}
+        for name, table in tables.items():
+            self.register_buffer(name, torch.from_numpy(table), persistent=False)
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return rows.index_select(1, self.columns).float().sub_(self.zeros).div_(self.scales)
 
 
 def perceptron(inputs: int, width: int, layers: int, outputs: int) -> nn.Sequential:
@@ -108,26 +152,35 @@ def _around(tiles: Array, offset: int, steps: list[tuple[int, int]]) -> Array:
     return np.where(exists, offset + colours * NUMBERS + numbers, _NOTHING)
 
 
-def _columns(encoding: Encoding) -> Array:
-    """For each candidate, the columns of the observation that describe it."""
+def _columns(encoding: Encoding) -> tuple[Array, Array]:
+    """For each candidate, the columns of the observation that describe it.
+
+    Where only held tiles have rows of hints, a column also moves by a step for each earlier one.
+    """
     layout, actions, tiles = encoding.layout, encoding.action_layout, _tiles(encoding)
     if not encoding.hints:
+        melded = ("table", "placed") if "melds" in layout else ()
+        others = [layout[name].offset for name in melded if name in layout]
         blocks = [_around(tiles, layout["rack"].offset, _NEAR + _FURTHER)]
-        others = [layout[name].offset for name in ("table",) if name in layout]
-        return np.hstack(blocks + [_around(tiles, offset, _NEAR) for offset in others])
+        columns = np.hstack(blocks + [_around(tiles, offset, _NEAR) for offset in others])
+        return columns, np.zeros_like(columns)
     blocks = [_around(tiles, layout[name].offset, _NEAR) for name in ("rack", "unseen")]
     described = {
         "take_hints": [slice(encoding.action_count, None)],
         "discard_hints": [actions["discard"].slice, actions["finish"].slice],
         "plan_hints": [actions["plan"].slice] if "plan" in actions else [],
     }
+    discards = layout["discard_hints"]
+    is_packed = discards.shape[0] < TILES
     for name, owners in described.items():
         if owners:
             rows = plane_columns(layout, [name]).reshape(layout[name].shape)
             blocks.append(np.full((len(tiles), rows.shape[-1]), _NOTHING))
             for candidates in owners:
-                blocks[-1][candidates] = rows
-    return np.hstack(blocks)
+                blocks[-1][candidates] = rows[0] if is_packed and name == discards.name else rows
+    columns = np.hstack(blocks)
+    moves = is_packed & np.isin(columns, plane_columns(layout, [discards.name]))
+    return columns, moves * discards.shape[1]
 
 
 def _constants(encoding: Encoding) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from okey_agents.nets.tensor_files import CheckpointError, Tensors, pack, unpack
 from okey_env.errors import RulesError
 from okey_env.files import write_atomically
+from okey_env.release import VERSION
 from okey_env.rules import Rules
 from okey_env.words import either, quote
 
@@ -53,7 +54,7 @@ class Checkpoint:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         header = {name: getattr(self, name) for name in _HEADER}
-        header |= {"game": self.rules.game, "rules": self.rules.to_dict()}
+        header |= {"game": self.rules.game, "rules": self.rules.to_dict(), "okey_version": VERSION}
         write_atomically(Path(path), pack(header, self.weights))
 
     def require(self, kind: str, rules: Rules, versions: Collection[int]) -> None:

@@ -12,7 +12,7 @@ from okey_env.words import quote
 def load_checkpoint(
     source: str | os.PathLike[str] | Checkpoint, rules: RulesLike, seed: int = 0
 ) -> BatchAgent:
-    """A PlannedAgent, unless the net was trained on atomic actions."""
+    """A PlannedAgent, unless the net was trained on atomic actions or reads the hand's moves."""
     checkpoint = source if isinstance(source, Checkpoint) else Checkpoint.read(source)
     rules = as_rules(rules)
     if checkpoint.kind == value.KIND:

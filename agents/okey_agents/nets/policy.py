@@ -10,37 +10,42 @@ from torch import nn
 
 from okey_agents.nets.candidates import CandidateNet, perceptron
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
+from okey_agents.nets.sequence import SequenceNet
 from okey_agents.planned import PlannedAgent
 from okey_agents.protocol import BatchAgent
 from okey_env.core.state import Knowledge
+from okey_env.encoding.atomic import atomic_moves
 from okey_env.encoding.encoding import Encoding
 from okey_env.encoding.versions import ENCODERS
 from okey_env.game.view import View
 from okey_env.jit.structs import Ints, Rows
-from okey_env.notation.moves import Move
+from okey_env.notation.moves import Move, move_of
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import quote
 
 KIND = "policy"
 
 # Called as `net_type(encoding, **options)`. The net is called as `net(observation, mask)`, and
-# gives a score for every action.
+# gives a score for every action. With `reads_moves = False` it plays far faster on encoding 2.
 NetType = Callable[..., nn.Module]
 
 
 class FlatNet(nn.Module):
-    """A plain perceptron on the whole observation."""
+    """A plain perceptron on the whole observation, as `Encoding.expand` gives it."""
+
+    reads_moves = False
 
     def __init__(self, encoding: Encoding, width: int = 256, layers: int = 2) -> None:
         super().__init__()
-        self.score = perceptron(encoding.size, width, layers, encoding.action_count)
+        self._expand = encoding.expand
+        self.score = perceptron(encoding.expanded_size, width, layers, encoding.action_count)
 
     def forward(self, observation: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        scores: torch.Tensor = self.score(observation)
+        scores: torch.Tensor = self.score(self._expand(observation))
         return scores
 
 
-NETS: dict[str, NetType] = {"candidates": CandidateNet, "flat": FlatNet}
+NETS: dict[str, NetType] = {"candidates": CandidateNet, "flat": FlatNet, "sequence": SequenceNet}
 MOST_LAYERS = 64
 
 
@@ -57,7 +62,15 @@ def load_policy(
     encoding, net = _rebuilt(checkpoint, rules, net_type)
     load_weights(net, checkpoint)
     policy = Policy(net.eval(), encoding)
-    return AtomicPolicyAgent(policy) if encoding.is_atomic else PolicyAgent(policy, seed)
+    reads_moves = encoding.encoder.most_moves and getattr(net, "reads_moves", True)
+    return (
+        ViewPolicyAgent(policy) if encoding.is_atomic or reads_moves else PolicyAgent(policy, seed)
+    )
+
+
+def own_net_spec(run: str | os.PathLike[str]) -> str:
+    """The agent spec of a run, or of one of its checkpoints, whose net is not built in."""
+    return f"py:okey_train:load_run:{os.fspath(run)}"
 
 
 def load_weights(net: nn.Module, checkpoint: Checkpoint) -> None:
@@ -76,8 +89,9 @@ def _rebuilt(
     if net_type is None and str(shape.get("name")) not in NETS:
         raise CheckpointError(
             f"{checkpoint.source} holds a net of the class {quote(shape.get('name'))}, and a "
-            "checkpoint never causes an import. Load it as py:module:factory, where the factory "
-            "returns okey_agents.nets.policy.load_policy(path, rules, seed, TheClass)"
+            f"checkpoint never causes an import. If you trust the modules that its run's config "
+            f"names, load it as {own_net_spec(checkpoint.source)}; or write a py:module:factory "
+            "that returns okey_agents.nets.policy.load_policy(path, rules, seed, TheClass)"
         )
     try:
         encoding = Encoding(rules, shape["actions"], shape["hints"], checkpoint.encoding)
@@ -105,8 +119,11 @@ class Policy:
         self.net, self.encoding = net, encoding
 
     @torch.inference_mode()
-    def best_actions(self, knowledge: Rows[Knowledge]) -> Ints:
+    def best_actions(self, knowledge: Rows[Knowledge], views: Iterable[View] = ()) -> Ints:
+        """Without the rows' views, the net is shown no moves."""
         observations, masks = self.encoding.encode(knowledge)
+        for view, observation in zip(views, observations, strict=False):
+            self.encoding.recall_view(view, observation)
         actions: Ints = masks.argmax(axis=1).astype(np.int64)
         if len(open_rows := np.flatnonzero(masks.sum(axis=1, dtype=np.int16) > 1)):
             mask = torch.from_numpy(masks[open_rows].view(bool))
@@ -116,6 +133,8 @@ class Policy:
 
 
 class PolicyAgent(PlannedAgent):
+    uses_key = False
+
     def __init__(self, policy: Policy, seed: int) -> None:
         super().__init__(policy.encoding.rules, seed)
         self._policy = policy
@@ -124,15 +143,25 @@ class PolicyAgent(PlannedAgent):
         return self._policy.best_actions(knowledge)
 
 
-class AtomicPolicyAgent(BatchAgent):
-    """A net that lays its melds move by move has no planned actions, so it answers views."""
+class ViewPolicyAgent(BatchAgent):
+    """A net that lays its melds move by move, or that reads the hand's moves, needs whole views."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy.encoding.rules)
-        self._policy = policy
+        self._policy, self._planned = policy, PolicyAgent(policy, 0)
 
     def act_batch(self, views: Iterable[View]) -> list[Move]:
         views = list(views)
-        actions = self._policy.best_actions(self.knowledge_of(views)).tolist()
-        moves = self._policy.encoding.moves
-        return [moves(view, action)[0] for view, action in zip(views, actions, strict=True)]
+
+        def choose(rows: Iterable[int]) -> Ints:
+            chosen = [views[row] for row in rows]
+            return self._policy.best_actions(self.knowledge_of(chosen), chosen)
+
+        knowledge = self.knowledge_of(views)
+        if self._policy.encoding.is_atomic:
+            moves = choose(range(len(views)))
+            atomic_moves(knowledge, moves, moves)
+            codes = moves.tolist()
+        else:
+            codes = self._planned.next_moves(knowledge, choose)
+        return [move_of(code, view.indicator) for code, view in zip(codes, views, strict=True)]

@@ -59,6 +59,8 @@ def widened(checkpoint: Checkpoint, version: int) -> Checkpoint:
 
 
 class ValueAgent(PlannedAgent):
+    uses_key = False
+
     def __init__(self, checkpoint: Checkpoint, rules: RulesLike, seed: int = 0) -> None:
         super().__init__(rules, seed)
         self.checkpoint = checkpoint

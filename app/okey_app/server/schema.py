@@ -103,6 +103,7 @@ class View(BaseModel):
     history: list[tuple[Seat, str]] | None = Field(
         None, max_length=MAX_HISTORY, description="Every move of the hand with its seat, or null."
     )
+    draws: Tiles | None = Field(None, description="The seat's own draws from the stock, in order.")
 
 
 class MoveRequest(BaseModel):

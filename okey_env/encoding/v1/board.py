@@ -13,10 +13,10 @@ from okey_env.core.state import (
     same_side,
 )
 from okey_env.core.tiles import NO_TILE, has
-from okey_env.encoding.v1.planes import FLOAT_BYTES, Board, RulesRow, SeatRow
+from okey_env.encoding.layout import Bytes
+from okey_env.encoding.v1.planes import Board, RulesRow, SeatRow
 from okey_env.jit import clear_struct, kernel, lowest
 from okey_env.jit.intrinsics import address_of, inside, prefetch
-from okey_env.jit.structs import Floats
 
 LARGEST_RACK = 22
 # By the number of tiles on top of it.
@@ -28,9 +28,9 @@ _board_in = inside(Board)
 
 
 @kernel
-def prefetch_next_row(row: Floats, burst: int) -> None:
+def prefetch_next_row(row: Bytes, burst: int) -> None:
     """A part of the row that follows this one. A batch is far larger than a core's caches."""
-    length = len(row) * FLOAT_BYTES
+    length = len(row)
     prefetch(address_of(row) + length + burst * length // _BURSTS, length // _BURSTS)
 
 
@@ -121,7 +121,7 @@ def _write_tiles_of(public: Public, seat: int, row: int, board: Board) -> None:
 
 
 @kernel
-def write_board(knowledge: Knowledge, observation: Floats) -> None:
+def write_board(knowledge: Knowledge, observation: Bytes) -> None:
     public, board = knowledge.public, _board_in(observation)
     clear_struct(board)
     tiles = knowledge.rack_once

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from okey_env.classic.distance import finishing_tiles, measure_within, new_reach
 from okey_env.classic.play import fill_mask
-from okey_env.classic.scoring import lone_twin
 from okey_env.core.knowledge import unseen
-from okey_env.core.state import CLASSIC_RACK, Knowledge, Public, is_to_move, offered_tile, own_rack
+from okey_env.core.state import CLASSIC_RACK, Knowledge, is_to_move, offered_tile, own_rack
 from okey_env.core.tiles import (
     ALL_FACES,
-    NO_TILE,
     NUMBER,
     NUMBERS,
     OKEY,
@@ -23,7 +20,9 @@ from okey_env.core.tiles import (
     okeys,
     size,
 )
-from okey_env.encoding.memory import Memory, Solved, only_loss
+from okey_env.encoding.layout import Bytes
+from okey_env.encoding.memory import Memory, Solved
+from okey_env.encoding.solved_classic import FAR, solve
 from okey_env.encoding.v1.board import prefetch_next_row, squash, write_board
 from okey_env.encoding.v1.hints import (
     MOST_PARTNERS,
@@ -33,62 +32,13 @@ from okey_env.encoding.v1.hints import (
     outs_of,
     rank_in,
 )
-from okey_env.encoding.v1.planes import Board, ClassicHints, ClassicTakeRow, floats_in
+from okey_env.encoding.v1.planes import Board, ClassicHints, ClassicTakeRow
 from okey_env.jit import clear_struct, count, kernel, lowest
 from okey_env.jit.intrinsics import inside
-from okey_env.jit.structs import Flags, Floats, Scratch
+from okey_env.jit.structs import Flags, Scratch, bytes_in
 
-_FAR = 8
-_TABLE_FLOATS = floats_in(Board)
+_TABLE_BYTES = bytes_in(Board)
 _hints_in = inside(ClassicHints, Board)
-
-
-@kernel
-def _measure(public: Public, seat: int, rack: Tiles, furthest: int, solved: Solved) -> None:
-    reach = new_reach()
-    measure_within(rack, public.rules.ace_high, lone_twin(public, seat), furthest, reach)
-    solved.figure, solved.spare, solved.finishing = reach.distance, 0, 0
-    solved.outs[0] = reach.wanted if reach.distance else 0
-    if size(rack) > CLASSIC_RACK:
-        solved.finishing = finishing_tiles(rack, reach)
-        solved.spare = tiles = reach.spare if reach.distance else solved.finishing
-        for rank in range(count(tiles)):
-            solved.outs[rank] = reach.outs[lowest(tiles)] if reach.distance else 0
-            tiles &= tiles - 1
-
-
-@kernel
-def _furthest(solved: Solved, rack: Tiles) -> int:
-    """After a draw or a discard the distance is known, which spares the search its weaker tries."""
-    before = Tiles(solved.once, solved.twice)
-    drawn = only_loss(rack, before)
-    if drawn != NO_TILE:
-        return max(solved.figure - has(solved.outs[0] | OKEY_BIT, drawn), 0)
-    return CLASSIC_RACK if only_loss(before, rack) == NO_TILE else solved.figure + 1
-
-
-@kernel
-def _solve(public: Public, seat: int, rack: Tiles, memory: Memory) -> Solved:
-    """The answer for 15 tiles holds the answers for the racks that a spare discard leaves."""
-    solved, before = memory.racks[seat], Tiles(memory.racks[seat].once, memory.racks[seat].twice)
-    variant = 2 * lone_twin(public, seat) + public.rules.ace_high
-    if solved.variant == variant and before == rack:
-        return solved
-    gone = only_loss(before, rack) if solved.variant == variant else NO_TILE
-    if gone != NO_TILE and has(solved.spare, gone):
-        solved.outs[0] = solved.outs[rank_in(solved.spare, gone)]
-        solved.spare = solved.finishing = 0
-    else:
-        furthest = _furthest(solved, rack) if solved.variant == variant else CLASSIC_RACK
-        _measure(public, seat, rack, furthest, solved)
-    solved.once, solved.twice = rack
-    solved.variant = variant
-    return solved
-
-
-@kernel
-def potential(public: Public, seat: int, rack: Tiles, memory: Memory, _scratch: Scratch) -> float:
-    return -min(_solve(public, seat, rack, memory).figure, _FAR) / _FAR
 
 
 @kernel
@@ -140,7 +90,7 @@ def _write_hints(knowledge: Knowledge, solved: Solved, hints: ClassicHints) -> N
             wanted = solved.outs[0] | (OKEY_BIT if solved.figure else 0)
             _write_take(offered_tile(public), rack, wanted, loose, hints.take_hints)
     row = hints.rack_hints
-    row.distance = min(solved.figure, _FAR) / _FAR
+    row.distance = min(solved.figure, FAR) / FAR
     row.outs = squash(outs, 16)
     row.okeys = okeys(rack) / 2
     row.doubles = count(rack.twice & ALL_FACES) / 7
@@ -148,16 +98,16 @@ def _write_hints(knowledge: Knowledge, solved: Solved, hints: ClassicHints) -> N
 
 @kernel
 def observe(
-    knowledge: Knowledge, memory: Memory, observation: Floats, mask: Flags, _scratch: Scratch
+    knowledge: Knowledge, memory: Memory, observation: Bytes, mask: Flags, _scratch: Scratch
 ) -> None:
     """The observation has hints if it has room for them."""
     public, rack = knowledge.public, own_rack(knowledge)
-    finishing, has_hints = 0, len(observation) > _TABLE_FLOATS
+    finishing, has_hints = 0, len(observation) > _TABLE_BYTES
     prefetch_next_row(observation, 0)
     write_board(knowledge, observation)
     prefetch_next_row(observation, 1)
     if has_hints or size(rack) > CLASSIC_RACK:
-        finishing = _solve(public, knowledge.seat, rack, memory).finishing
+        finishing = solve(public, knowledge.seat, rack, memory).finishing
     prefetch_next_row(observation, 2)
     if has_hints:
         _write_hints(knowledge, memory.racks[knowledge.seat], _hints_in(observation))

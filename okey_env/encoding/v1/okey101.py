@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from okey_env.core.actions import FIRST_PLAN, PLANS
+from okey_env.core.actions import PLANS
 from okey_env.core.knowledge import unseen
 from okey_env.core.moves import ALL_COLOURS, TAKE
 from okey_env.core.state import (
@@ -35,7 +35,9 @@ from okey_env.core.tiles import (
     points,
     size,
 )
-from okey_env.encoding.memory import Memory, Solved, only_loss
+from okey_env.encoding.layout import Bytes
+from okey_env.encoding.memory import Memory, Solved
+from okey_env.encoding.solved_101 import offer_actions, solve
 from okey_env.encoding.v1.board import LARGEST_RACK, prefetch_next_row, row_of, squash, write_board
 from okey_env.encoding.v1.hints import (
     MOST_PARTNERS,
@@ -52,19 +54,17 @@ from okey_env.encoding.v1.planes import (
     PlanRow,
     Rack101Row,
     Take101Row,
-    floats_in,
 )
-from okey_env.jit import clear_struct, copy_struct, count, highest, kernel, lowest
+from okey_env.jit import clear_struct, count, highest, kernel, lowest
 from okey_env.jit.intrinsics import inside
-from okey_env.jit.structs import Flags, Floats, Scratch
+from okey_env.jit.structs import Flags, Scratch, bytes_in
 from okey_env.okey101.branch_and_bound import new_planner
 from okey_env.okey101.melds import meld_tiles, playable_faces, swap_faces_on
 from okey_env.okey101.opening import lone_pair_tile, opening_need
-from okey_env.okey101.planned import Offers, fill_mask, new_offers
-from okey_env.okey101.value import Memo, most_pairs, value_and_spare, value_of
+from okey_env.okey101.planned import Offers, new_offers
+from okey_env.okey101.value import Memo, most_pairs, value_of
 
-_WITH_SPARE, _VALUE_ONLY = range(2)  # Solved.variant
-_TABLE_FLOATS = floats_in(Board, Laid)
+_TABLE_BYTES = bytes_in(Board, Laid)
 _laid_in = inside(Laid, Board)
 _hints_in = inside(Hints101, Board, Laid)
 
@@ -91,7 +91,7 @@ def _write_meld(meld: Meld, row: MeldRow) -> None:
 
 
 @kernel
-def write_table(knowledge: Knowledge, observation: Floats) -> None:
+def write_table(knowledge: Knowledge, observation: Bytes) -> None:
     write_board(knowledge, observation)
     public, laid = knowledge.public, _laid_in(observation)
     clear_struct(laid)
@@ -115,32 +115,6 @@ def write_table(knowledge: Knowledge, observation: Floats) -> None:
     laid.laying.opening = public.opening
     laid.laying.opened_now = public.opened_now
     laid.laying.adds = squash(public.adds, 4)
-
-
-@kernel
-def _solve(seat: int, rack: Tiles, with_spare: bool, memory: Memory, memo: Memo) -> Solved:
-    """A spare discard keeps the value. What is spare then is not known, nor needed."""
-    solved = memory.racks[seat]
-    before = Tiles(solved.once, solved.twice)
-    gone = NO_TILE if with_spare else only_loss(before, rack)
-    if gone != NO_TILE and has(solved.spare, gone):
-        solved.spare, solved.variant = 0, _VALUE_ONLY
-    elif before != rack or (with_spare and solved.variant == _VALUE_ONLY):
-        solved.figure, solved.spare = value_and_spare(rack, memo)
-        solved.variant = _WITH_SPARE
-    solved.once, solved.twice = rack
-    return solved
-
-
-@kernel
-def potential(public: Public, seat: int, rack: Tiles, memory: Memory, scratch: Scratch) -> float:
-    """From -1 to -0.5 on the way to an opening, and on to 0 as the rack empties."""
-    if public.opened[seat] != UNOPENED:
-        return -0.5 * size(rack) / LARGEST_RACK
-    value = _solve(seat, rack, False, memory, new_planner(scratch).memo).figure
-    by_runs = value / opening_need(public, seat, WITH_RUNS)
-    by_pairs = most_pairs(rack, lone_pair_tile(public)) / opening_need(public, seat, WITH_PAIRS)
-    return 0.5 * min(max(by_runs, by_pairs), 1.0) - 1
 
 
 @kernel
@@ -227,7 +201,7 @@ def _write_hints(knowledge: Knowledge, solved: Solved, offers: Offers, hints: Hi
 
 @kernel
 def observe(
-    knowledge: Knowledge, memory: Memory, observation: Floats, mask: Flags, scratch: Scratch
+    knowledge: Knowledge, memory: Memory, observation: Bytes, mask: Flags, scratch: Scratch
 ) -> None:
     """The observation has hints if it has room for them."""
     public, offers = knowledge.public, new_offers()
@@ -235,17 +209,10 @@ def observe(
     prefetch_next_row(observation, 0)
     write_table(knowledge, observation)
     prefetch_next_row(observation, 1)
-    if is_to_move(knowledge):
-        fill_mask(public, rack, planner, offers, mask)
-        for name in range(PLANS):
-            if mask[FIRST_PLAN + name]:
-                copy_struct(memory.plans[name], offers.plans[name])
-    else:
-        for action in range(len(mask)):
-            mask[action] = 0
+    offer_actions(knowledge, memory, planner, offers, mask)
     prefetch_next_row(observation, 2)
-    if len(observation) > _TABLE_FLOATS:
-        solved = _solve(knowledge.seat, rack, public.drawn, memory, planner.memo)
+    if len(observation) > _TABLE_BYTES:
+        solved = solve(knowledge.seat, rack, public.drawn, memory, planner.memo)
         hints = _hints_in(observation)
         _write_hints(knowledge, solved, offers, hints)
         if mask[TAKE]:

@@ -11,9 +11,8 @@ import numpy as np
 from okey_env.core.actions import PLANS
 from okey_env.core.state import MAX_MELDS, MAX_SEATS
 from okey_env.core.tiles import TILES
-from okey_env.jit.structs import Array, Float32, Rows, Struct, bytes_in
+from okey_env.jit.structs import Array, Float32, Rows, Struct
 
-FLOAT_BYTES = np.float32().itemsize
 ByTile = Annotated[Array, np.float32, TILES]
 BySeat = Annotated[Array, np.float32, MAX_SEATS]
 BySeatAndTile = Annotated[Array, np.float32, MAX_SEATS, TILES]
@@ -221,7 +220,3 @@ class Hidden(Struct):
         "1 / place in the drawing order, of the first copy and of the second"
     )
     mover: BySeat = means("1 at the number of the seat to move")
-
-
-def floats_in(*sections: type[Struct]) -> int:
-    return bytes_in(*sections) // FLOAT_BYTES

@@ -11,7 +11,7 @@ from okey_env.core.tiles import TILES
 from okey_env.engines import ENGINES
 from okey_env.errors import OkeyError
 from okey_env.game import fields
-from okey_env.game.history import Trace
+from okey_env.game.history import Trace, draws_of
 from okey_env.game.record_form import fill, table_of
 from okey_env.game.stepping import play_moves
 from okey_env.game.view_form import Facts, facts_of, facts_text
@@ -48,6 +48,8 @@ def replayed(view: ParsedView) -> tuple[Rows[Table], list[Move]]:
         starter, moves = _read_history(view)
         tables = _possible_deal(view, starter, moves)
         _play(view, tables, moves)
+        if view.draws not in (None, draws_of(view.rules, tables[0], moves, view.seat)):
+            raise OkeyError(f'"draws" are not the tiles that seat {view.seat} can have drawn')
     except OkeyError as error:
         raise OkeyError(f'"history": {error}') from None
     facts = facts_of(tables[0].public)
@@ -93,7 +95,7 @@ def _possible_deal(view: ParsedView, starter: int, moves: list[Move]) -> Rows[Ta
         own if seat == view.seat else [rest.pop() for _ in range(trace.room(seat))]
         for seat in range(view.rules.players)
     ]
-    racks, drawn = trace.deal(hidden)
+    racks, drawn = trace.deal(hidden, view.seat, view.draws)
     return table_of(view.rules, starter, view.indicator, racks, drawn + rest)
 
 

@@ -30,6 +30,7 @@ class ParsedView(NamedTuple):
     rack: list[int]
     facts: dict[str, Any]
     history: Any
+    draws: list[int] | None
 
 
 def parse_view(source: object) -> ParsedView:
@@ -63,8 +64,9 @@ def parse_view(source: object) -> ParsedView:
     history = optional(view, history=partial(fields.sequence, most=MAX_HISTORY)).get("history")
     rack = sorted(field(view, "rack", tiles))
     laid = (meld["tiles"] for meld in view["melds"]) if "melds" in facts else ()
-    check_colours(*map(view.get, ("indicator", "rack", "piles", "known")), *laid)
-    return ParsedView(rules, field(view, "seat", seat), indicator, rack, facts, history)
+    check_colours(*map(view.get, ("indicator", "rack", "piles", "known", "draws")), *laid)
+    draws = optional(view, draws=tiles).get("draws")
+    return ParsedView(rules, field(view, "seat", seat), indicator, rack, facts, history, draws)
 
 
 def _turn(value: object, indicator: int, rules: Rules) -> dict[str, Any]:

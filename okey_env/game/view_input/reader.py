@@ -18,13 +18,15 @@ from okey_env.okey101.planner import has_way_out
 from okey_env.rules import Rules
 
 
-def read_view(source: object) -> tuple[Rules, Rows[Knowledge], list[Move] | None]:
+def read_view(
+    source: object,
+) -> tuple[Rules, Rows[Knowledge], list[Move] | None, list[int] | None]:
     view = parse_view(source)
     knowledge = new_rows(Knowledge, 1)
     if view.history and view.rules.visible_discards == "all":
         tables, moves = replayed(view)
         know(tables[0], view.seat, knowledge[0])
-        return view.rules, knowledge, moves
+        return view.rules, knowledge, moves, view.draws
     facts = with_defaults(view)
     check(view, facts)
     _write(view, facts, knowledge[0])
@@ -34,7 +36,7 @@ def read_view(source: object) -> tuple[Rules, Rows[Knowledge], list[Move] | None
         table = new_rows(Table, 1)[0]
         determinize(knowledge[0], 0, table)
         know(table, view.seat, knowledge[0])
-    return view.rules, knowledge, [] if _is_untouched(facts) else None
+    return view.rules, knowledge, [] if _is_untouched(facts) else None, []
 
 
 def _is_untouched(facts: Facts) -> bool:
