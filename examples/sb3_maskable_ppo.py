@@ -6,18 +6,19 @@ import time
 import gymnasium
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import DummyVecEnv
 
 import okey_env
 import okey_eval
+from okey_agents.sb3 import as_vec_env
 
 RULES = "classic"
 ROUND = 4096
 
 
-def make_env():
+def make_envs(tables):
     # Random play almost never finishes, so shaping gives the first thing to learn from.
-    return gymnasium.make("okey_env:Okey-v0", rules=RULES, opponents="random", flat=True, shaping=8)
+    options = {"rules": RULES, "opponents": "random", "flat": True, "shaping": 8}
+    return as_vec_env(gymnasium.make_vec("okey_env:OkeyVector-v0", tables, **options))
 
 
 class Learned:
@@ -44,7 +45,7 @@ def main():
 
     model = MaskablePPO(
         "MlpPolicy",
-        DummyVecEnv([make_env] * 32),
+        make_envs(32),
         n_steps=ROUND // 32,
         batch_size=512,
         n_epochs=2,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -68,6 +69,8 @@ class Arena(HoldsArrays):
 
     def __init__(self, tables: Tables, players: Sequence[Player], seating: IntGrid) -> None:
         self.tables, self.players, self.seating = tables, players, as_ints(seating)
+        # Unless empty, each table's key for the planned agents, in the place of their own.
+        self.keys = np.empty(0, np.int64)
         # Each player's decisions, and its own time for them.
         self.decisions, self.seconds = [0] * len(players), [0.0] * len(players)
         # The tables that wait for each player, and last for the caller.
@@ -94,7 +97,10 @@ class Arena(HoldsArrays):
         (name, agent, _), tables = self.players[place], self.tables
         self.decisions[place] += len(which)
         if isinstance(agent, PlannedAgent):
-            tables.step(which, self._timed(place, agent.decide, tables.know(which)))
+            decide = agent.decide
+            if len(self.keys):
+                decide = partial(agent.decide_by_keys, keys=self.keys[which])
+            tables.step(which, self._timed(place, decide, tables.know(which)))
             return
         games = [Game.from_table(tables.rules, tables.rows[at], tables.moves(at)) for at in which]
         moves = self._timed(place, agent.act_batch, [game.view(game.seat) for game in games])

@@ -60,6 +60,7 @@ class Champion(ValueAgent):
         super().__init__(champion_for(rules, name), rules, seed)
         worst = _WORST_SPREAD[rules.game] * points_scale(rules)
         self._spread = worst * (1 - skill) / (1 + _BEND[rules.game] * skill)
+        self.uses_key = skill < 1
 
     def judge(self, knowledge: Rows[Knowledge]) -> tuple[Candidates, Floats]:
         candidates, values = self.weigh(knowledge)

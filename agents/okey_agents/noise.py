@@ -3,8 +3,8 @@
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import knowledge_key
 from okey_env.core.state import Knowledge
-from okey_env.jit import entry
-from okey_env.jit.structs import FloatGrid, Rows
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import FloatGrid, Floats, Ints, Rows
 
 _FRACTION_BITS = 23
 
@@ -15,11 +15,22 @@ def key_of(knowledge: Rows[Knowledge], seed: int) -> int:
     return knowledge_key(knowledge[0], seed)
 
 
+@kernel
+def _fill_row(knowledge: Knowledge, seed: int, noise: Floats) -> None:
+    key = knowledge_key(knowledge, seed)
+    for column in range(len(noise)):
+        fraction = mix(key, column) & ((1 << _FRACTION_BITS) - 1)
+        noise[column] = (fraction + 0.5) / (1 << _FRACTION_BITS)
+
+
 @entry
 def fill_uniform(knowledge: Rows[Knowledge], seed: int, noise: FloatGrid) -> None:
     """A row of numbers strictly between 0 and 1 for each seat."""
     for row in range(len(knowledge)):
-        key = knowledge_key(knowledge[row], seed)
-        for column in range(noise.shape[1]):
-            fraction = mix(key, column) & ((1 << _FRACTION_BITS) - 1)
-            noise[row, column] = (fraction + 0.5) / (1 << _FRACTION_BITS)
+        _fill_row(knowledge[row], seed, noise[row])
+
+
+@entry
+def fill_uniform_by_keys(knowledge: Rows[Knowledge], seeds: Ints, noise: FloatGrid) -> None:
+    for row in range(len(knowledge)):
+        _fill_row(knowledge[row], seeds[row], noise[row])

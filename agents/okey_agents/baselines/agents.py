@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from okey_agents.baselines import classic, hard_classic, hard_okey101, okey101
-from okey_agents.noise import fill_uniform
+from okey_agents.noise import fill_uniform_by_keys
 from okey_agents.planned import PlannedAgent
 from okey_env.core.state import Knowledge
 from okey_env.engines import ENGINES
@@ -17,9 +17,11 @@ from okey_env.tables import as_ints
 
 def _for_rows(choose: Callable[[Knowledge, int, Scratch], int]) -> Callable[..., None]:
     @entry
-    def choose_rows(knowledge: Rows[Knowledge], seed: int, actions: Ints, scratch: Scratch) -> None:
+    def choose_rows(
+        knowledge: Rows[Knowledge], keys: Ints, actions: Ints, scratch: Scratch
+    ) -> None:
         for row in range(len(knowledge)):
-            actions[row] = choose(knowledge[row], seed, scratch)
+            actions[row] = choose(knowledge[row], keys[row], scratch)
 
     return choose_rows
 
@@ -38,14 +40,17 @@ class Baseline(PlannedAgent):
         self._name = name
 
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
+        return self.decide_by_keys(knowledge, np.full(len(knowledge), self.key))
+
+    def decide_by_keys(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
         if self._name == "random":
-            return self._at_random(knowledge)
+            return self._at_random(knowledge, keys)
         actions = np.empty(len(knowledge), np.int64)
-        _CHOICES[self._name][self.rules.game](knowledge, self.key, actions, scratch())
+        _CHOICES[self._name][self.rules.game](knowledge, keys, actions, scratch())
         return actions
 
-    def _at_random(self, knowledge: Rows[Knowledge]) -> Ints:
+    def _at_random(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
         legal = ENGINES[self.rules.game].masks(knowledge).cumsum(axis=1, dtype=np.int16)
         share = np.empty((len(knowledge), 1), np.float32)
-        fill_uniform(knowledge, self.key, share)
+        fill_uniform_by_keys(knowledge, keys, share)
         return as_ints((legal >= share * legal[:, -1:]).argmax(axis=1))
