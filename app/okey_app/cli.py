@@ -6,13 +6,26 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from okey_app import commands
 
 BAD_INPUT = 2
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from okey_env.release import VERSION
+
+        print(f"okey {VERSION}")
+        raise typer.Exit
+
+
+_VersionOption = Annotated[
+    bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the release.")
+]
 
 
 def build_app() -> typer.Typer:
@@ -25,7 +38,7 @@ def build_app() -> typer.Typer:
     )
 
     @app.callback()
-    def okey() -> None:
+    def okey(_version: _VersionOption = False) -> None:
         """Train, measure, serve and play Okey bots: Classic, Team and 101."""
 
     for found in pkgutil.iter_modules(commands.__path__):

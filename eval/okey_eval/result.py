@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from okey_env.release import STAMP
 from okey_env.rules import points_scale
 from okey_eval.habits import HABITS
 from okey_eval.play.chunk import Played
@@ -58,7 +59,7 @@ class Evaluation:
 
 def as_json(result: Any) -> dict[str, Any]:
     """A dataclass as JSON can hold it: the endless interval of a single deal becomes nulls."""
-    return {"format": FORMAT, **_plain(dataclasses.asdict(result))}
+    return {"format": FORMAT, **_plain(dataclasses.asdict(result)), **STAMP}
 
 
 def _plain(value: Any) -> Any:

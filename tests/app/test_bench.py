@@ -1,10 +1,12 @@
 """`okey bench` counts what was really played. How fast that is, no test says."""
 
+from dataclasses import replace
+
 import pytest
 
 import okey_env
 from command_line import okey
-from okey_app.bench import environments, libraries, report
+from okey_app.bench import environments, libraries, report, vector
 from okey_app.bench.figures import DECISIONS, Figure
 from okey_app.bench.recorded import BatchPlay, LoopPlay
 
@@ -31,9 +33,16 @@ def test_speeds_are_given_as_multiples_of_the_yardstick(monkeypatch):
     monkeypatch.setitem(report.PARTS, "libraries", lambda _: [yardstick])
     arguments = ("bench", "--only", "Environments, libraries", "--seconds", "0.001")
     figures = okey(*arguments, "--json").json["figures"]
-    assert len(figures) == 9
+    assert len(figures) == 13
     assert all(each["times_yardstick"] == each["value"] / 1000 for each in figures)
-    assert "101, BatchEnv of 4, medium play" in okey(*arguments).out
+    assert "101, BatchEnv of 4, medium play, encoding 2" in okey(*arguments).out
+
+
+def test_both_vector_environments_are_timed_on_the_same_play(monkeypatch):
+    monkeypatch.setattr(vector, "TABLES", 3)
+    ours, sync = (vector.RandomLearner(name, "101", 2) for name in ("OkeyVector-v0", "Okey-v0"))
+    assert replace(ours.play(), seconds=0) == replace(sync.play(), seconds=0)
+    assert ours.envs.game(2).record() == sync.envs.call("game")[2].record()
 
 
 def test_a_part_keeps_its_released_name_too():

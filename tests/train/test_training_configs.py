@@ -30,7 +30,8 @@ def test_a_config_as_windows_saves_it_and_people_type_it(tmp_path):
 
 
 def test_the_manual_lists_every_key():
-    manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    pages = ("training.md", "experiments.md")
+    manual = "".join((ROOT / "docs" / page).read_text("utf-8") for page in pages)
     for name, field in config_type().model_fields.items():
         keys = getattr(type(field.default), "model_fields", [name])
         assert [key for key in keys if f"| `{key}` |" not in manual] == []

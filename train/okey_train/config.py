@@ -1,5 +1,6 @@
 """A run's config: its keys, and their defaults."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -19,6 +20,7 @@ from okey_train.learners import LEARNERS
 from okey_train.settings import Count, Positive, Settings
 
 DEFAULT_MINUTES = 3.0
+OWN_SECTION = "learner_options"
 
 RulesField = Annotated[
     Rules, PlainValidator(lambda source: as_rules(source)), PlainSerializer(Rules.to_dict)
@@ -41,7 +43,9 @@ class Config(Settings):
     rules: RulesField = Field(
         default=Rules.preset("classic"), description="a preset, a rule file, or a table of options"
     )
-    learner: str = Field(default="ppo", description="which learner, and so which section, is used")
+    learner: str = Field(
+        default="ppo", description="which learner, and so which section, is used; or `module:Class`"
+    )
     start_from: str | None = Field(
         default=None, description="a checkpoint, a run's folder, `champion` or `champion-1`"
     )
@@ -60,13 +64,18 @@ class Config(Settings):
     )
     select: SelectSettings = SelectSettings()
     league: LeagueSettings = LeagueSettings()
+    learner_options: dict[str, Any] = Field(
+        default={}, description="the section of a `module:Class` learner"
+    )
 
     @field_validator("learner")
     @classmethod
     def _known_learner(cls, name: str) -> str:
+        if re.fullmatch(r"\w[\w.]*:\w+", name.strip()):
+            return name.strip()
         if plain_word(name) not in LEARNERS:
-            hint = did_you_mean(name, LEARNERS)
-            raise ValueError(f"the learner must be {either(LEARNERS)}, not {quote(name)}{hint}")
+            choices, hint = either([*LEARNERS, "module:Class"]), did_you_mean(name, LEARNERS)
+            raise ValueError(f"the learner must be {choices}, not {quote(name)}{hint}")
         return plain_word(name)
 
     @model_validator(mode="after")
@@ -76,9 +85,12 @@ class Config(Settings):
         return self
 
     @property
-    def learner_settings(self) -> Settings:
-        settings: Settings = getattr(self, self.learner)
-        return settings
+    def learner_section(self) -> str:
+        return self.learner if self.learner in LEARNERS else OWN_SECTION
+
+    @property
+    def unused_sections(self) -> set[str]:
+        return {*LEARNERS, OWN_SECTION} - {self.learner_section}
 
     def progress(self, steps: int, seconds: float) -> float:
         minutes = self.minutes or DEFAULT_MINUTES
@@ -86,7 +98,15 @@ class Config(Settings):
 
     def to_dict(self) -> dict[str, Any]:
         """Every key that has a value, but for the sections of other learners."""
-        return self.model_dump(exclude_none=True, exclude=set(LEARNERS) - {self.learner})
+        return self.model_dump(exclude_none=True, exclude=self.unused_sections)
+
+    def flat(self) -> dict[str, object]:
+        """The same, with a section's keys by their dotted names."""
+        flat: dict[str, object] = {}
+        for key, value in self.to_dict().items():
+            is_section = isinstance(value, dict)
+            flat |= {f"{key}.{name}": value[name] for name in value} if is_section else {key: value}
+        return flat
 
 
 def config_type() -> type[Config]:

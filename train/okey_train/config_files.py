@@ -1,7 +1,9 @@
 """Configs as TOML: finding, reading and writing them, with errors that name the line."""
 
 import os
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Iterable, Mapping
+from inspect import isabstract
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
@@ -9,12 +11,15 @@ import tomli_w
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from okey_agents.specs import imported
 from okey_env.errors import OkeyError
 from okey_env.options import OPTIONS, plain_word
 from okey_env.toml_files import read_toml
 from okey_env.words import did_you_mean, either, quote
-from okey_train.config import Config, config_type
+from okey_train.config import OWN_SECTION, Config, config_type
 from okey_train.learners import LEARNERS
+from okey_train.learners.base import Learner
+from okey_train.settings import Settings
 
 Place = tuple[str, ...]
 
@@ -46,8 +51,9 @@ def _whole(config: Config) -> Config:
     """A file that would quietly train something other than what it describes is refused."""
     if not config.model_fields_set:
         raise ConfigError('the file has no keys; the least is one such as rules = "classic"')
-    for name in config.model_fields_set & (LEARNERS.keys() - {config.learner}):
-        advice = f'write learner = "{name}" above the first section, or remove [{name}]'
+    for name in config.model_fields_set & config.unused_sections:
+        learner = name if name in LEARNERS else "module:Class"
+        advice = f'write learner = "{learner}" above the first section, or remove [{name}]'
         raise ConfigError(
             f'[{name}] is unused, as the learner is "{config.learner}"; {advice}', (name,)
         )
@@ -58,7 +64,7 @@ def config_of(options: Mapping[str, Any]) -> Config:
     try:
         return config_type().model_validate(options)
     except ValidationError as errors:
-        raise _explained(errors.errors()[0]) from None
+        raise _explained(errors.errors()[0], config_type()) from None
 
 
 def changed(config: Config, **changes: Any) -> Config:
@@ -66,6 +72,80 @@ def changed(config: Config, **changes: Any) -> Config:
     given = {key: value for key, value in changes.items() if value is not None}
     lengths = {"minutes": None, "steps": None} if given.keys() & {"minutes", "steps"} else {}
     return config_of(config.model_dump(exclude_none=True) | lengths | given)
+
+
+def split_settings(settings: Iterable[str]) -> tuple[list[str], list[str]]:
+    """A command line's `name=value`s: the rule options, and the config's keys, which are dotted."""
+    rule_options, keys = [], []
+    for setting in settings:
+        section, dot, _ = setting.partition("=")[0].partition(".")
+        if dot and plain_word(section) != "rules":
+            keys.append(setting)
+        else:
+            rule_options.append(setting.removeprefix(f"{section}.") if dot else setting)
+    return rule_options, keys
+
+
+def with_keys(config: Config, settings: Iterable[str]) -> Config:
+    """With each `section.key=value`."""
+    options, typed = config.model_dump(exclude_none=True), {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if not equals:
+            raise ConfigError(f"{quote(setting)} must be written key=value, such as ppo.width=64")
+        section, *keys = name.split(".")
+        typed[_put(options, config, plain_word(section), keys, text.strip())[:2]] = setting
+    try:
+        return config_of(_folded(options, config_type()))
+    except ConfigError as error:
+        culprit = typed.get(error.place[:2])
+        raise ConfigError(f"--set {culprit}: {error}" if culprit else str(error)) from None
+
+
+def _put(
+    options: dict[str, Any], config: Config, section: str, keys: list[str], text: str
+) -> Place:
+    sections = {*_sections(config_type()), OWN_SECTION} - config.unused_sections
+    if section not in sections:
+        hint = (
+            did_you_mean(section, sections) or f"; its sections are {', '.join(sorted(sections))}"
+        )
+        raise ConfigError(
+            f'--set: a config for the learner "{config.learner}" has no [{section}]{hint}'
+        )
+    first = keys[0].strip() if section == OWN_SECTION else plain_word(keys[0])
+    place, home = (section, first, *(key.strip() for key in keys[1:])), options
+    for key in place[:-1]:
+        if not isinstance(home := home.setdefault(key, {}), dict):
+            raise ConfigError(f"--set {'.'.join(place)}: {quote(key)} has no keys of its own")
+    try:
+        (value,) = tomllib.loads(f"value = {text}").values()
+    except (ValueError, RecursionError):
+        # A shell takes the quotes off text.
+        value = text
+    keeps_text = isinstance(home.get(place[-1]), str) and not isinstance(value, str)
+    home[place[-1]] = text if keeps_text else value
+    return place
+
+
+def learner_of(config: Config) -> tuple[type[Learner], Settings]:
+    """The learner's class and its settings. Only this imports a `module:Class`."""
+    if config.learner in LEARNERS:
+        return LEARNERS[config.learner], getattr(config, config.learner)
+    try:
+        learner = imported(*config.learner.split(":"))
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise ConfigError(f"cannot import the learner {config.learner}: {cause}") from error
+    if not (isinstance(learner, type) and issubclass(learner, Learner)) or isabstract(learner):
+        raise ConfigError(
+            f"the learner {config.learner} must be a subclass of okey_train.Learner with update()"
+        )
+    try:
+        return learner, learner.settings_type.model_validate(config.learner_options)
+    except ValidationError as errors:
+        fault = _explained(errors.errors()[0], learner.settings_type)
+        raise ConfigError(f"[{OWN_SECTION}] of {config.learner}: {fault}") from None
 
 
 def config_text(config: Config) -> str:
@@ -104,22 +184,24 @@ def _folded(options: dict[str, Any], model: type[BaseModel], place: Place = ()) 
     return folded
 
 
-def _explained(error: ErrorDetails) -> ConfigError:
+def _explained(error: ErrorDetails, top: type[BaseModel]) -> ConfigError:
     place = tuple(part for part in error["loc"] if isinstance(part, str))
     if error["type"] == "extra_forbidden":
-        return ConfigError(f"unknown key {quote(place[-1])}{_suggestion(place)}", place)
+        return ConfigError(f"unknown key {quote(place[-1])}{_suggestion(place, top)}", place)
     if error["type"] == "value_error":
         cause = error["ctx"]["error"]
         option = getattr(cause, "option", None)
         return ConfigError(str(cause), (*place, option) if option else place)
+    if error["type"] == "missing":
+        return ConfigError(f"{quote(place[-1])} is needed", place)
     wanted = error["msg"].removeprefix("Input ")
     if error["type"] == "model_type":
         wanted = f"should be a section, [{place[-1]}]"
     return ConfigError(f"{quote(place[-1])} {wanted}, not {quote(error['input'])}", place)
 
 
-def _suggestion(place: Place) -> str:
-    key, top = place[-1], config_type()
+def _suggestion(place: Place, top: type[BaseModel]) -> str:
+    key = place[-1]
     homes = {"above the first section": top} | {
         f"under [{name}]": section for name, section in _sections(top).items()
     }

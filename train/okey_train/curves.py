@@ -24,7 +24,9 @@ class Curves:
         self._write(step=decisions + 1, session_log=SessionLog(status=SessionLog.START))
 
     def add(self, decisions: int, values: Mapping[str, float]) -> None:
-        points = [Summary.Value(tag=tag, simple_value=value) for tag, value in values.items()]
+        points = [
+            Summary.Value(tag=tag, simple_value=float(value)) for tag, value in values.items()
+        ]
         self._write(step=decisions, summary=Summary(value=points))
 
     def close(self) -> None:

@@ -21,9 +21,9 @@ from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
 from okey_eval.signals import on_stop_signals
 from okey_train.config import Config
+from okey_train.config_files import learner_of
 from okey_train.curves import Curves
 from okey_train.league import League
-from okey_train.learners import LEARNERS
 from okey_train.learners.base import Learner, Setup
 from okey_train.run_folder import RunFolder
 from okey_train.selection import Selection
@@ -74,8 +74,13 @@ def built_learner(
     step = state.standing.step if state else 0
     seed = key_for(f"learner {group.rank} from {step}", config.seed) % 2**63
     with closing(League(config.league, config.rules, seed)) as league:
-        setup = Setup(config.rules, seed, group, league, _start(config))
-        learner = LEARNERS[config.learner](config.learner_settings, setup)
+        learner_type, settings = learner_of(config)
+        # What `start_from` names may have changed or gone since the run began.
+        start = state.start(config) if state else _start(config)
+        learner = learner_type(settings, Setup(config.rules, seed, group, league, start))
+        learner.check_parts()
+        if start:
+            learner.start_from(start)
         if state:
             state.restore(learner)
             for weights in state.past_selves:
@@ -105,14 +110,14 @@ def _run(
         learner.check_weights()
         # All must agree on when to stop, so all go by the first one's clock.
         now = time.monotonic()
-        reports = group.gather((decisions, now - began, stop.is_set()))
+        reports = group.gather((int(decisions), now - began, stop.is_set()))
         counts, clocks, stops = zip(*reports, strict=True)
         learned, standing.seconds, stopping = sum(counts), clocks[0], any(stops)
         standing.step += 1
         standing.decisions += learned
         standing.is_settled = False
         if keeper:
-            keeper.record(metrics | {"speed/decisions_a_second": learned / (now - step_began)})
+            keeper.record({**metrics, "speed/decisions_a_second": learned / (now - step_began)})
             watch(standing)
     if keeper:
         keeper.finish(is_complete=progress >= 1)

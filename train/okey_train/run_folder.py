@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from okey_agents.nets.checkpoint import BEST, Checkpoint, CheckpointError
 from okey_env.errors import OkeyError
 from okey_env.files import set_aside, write_atomically
+from okey_env.release import VERSION
 from okey_train.config import Config
 from okey_train.config_files import config_text, read_config
 from okey_train.state import Measured, Standing
@@ -26,7 +27,7 @@ class RunFolder:
         self.config = path / "config.toml"
         self.state = path / "state.safetensors"
         self.best = path / BEST
-        self.curves = path / "curves"
+        self.curves, self.edges = path / "curves", path / "edges.csv"
         self._lock = path / ".lock"
         self._published: Checkpoint | None = None
 
@@ -68,7 +69,7 @@ class RunFolder:
             lock.release()
 
     def begin(self, config: Config) -> None:
-        write_atomically(self.config, config_text(config))
+        write_atomically(self.config, f"# Written by okey {VERSION}\n{config_text(config)}")
         for file in [*self.path.glob(_PARTIAL), *self.checkpoint(0).parent.glob(_PARTIAL)]:
             file.unlink()
 
@@ -103,7 +104,7 @@ class RunFolder:
         rows = [Measured._fields, *([round(each, 4) for each in row] for row in standing.curve)]
         lines = (",".join(map(str, row)) + "\n" for row in rows)
         try:
-            write_atomically(self.path / "edges.csv", "".join(lines))
+            write_atomically(self.edges, "".join(lines))
         except OSError as error:
             # A spreadsheet on Windows locks the file that it shows.
             notice = f"cannot update {error.filename} ({error.strerror})"
@@ -121,7 +122,7 @@ class RunFolder:
             )
 
     def _check_same(self, stored: Config, config: Config) -> None:
-        old, new = _flat(stored), _flat(config)
+        old, new = stored.flat(), config.flat()
         for key in new | old:
             if key not in _MAY_CHANGE and old.get(key) != new.get(key):
                 raise OkeyError(
@@ -136,11 +137,3 @@ def _sound(file: Path) -> Checkpoint | None:
         return Checkpoint.read(file)
     except CheckpointError:
         return None
-
-
-def _flat(config: Config) -> dict[str, object]:
-    flat: dict[str, object] = {}
-    for key, value in config.to_dict().items():
-        is_section = isinstance(value, dict)
-        flat |= {f"{key}.{name}": value[name] for name in value} if is_section else {key: value}
-    return flat

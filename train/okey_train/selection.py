@@ -55,7 +55,7 @@ class Selection:
             standing.step, standing.decisions, standing.seconds, result.edge, *result.edge_ci95
         )
         standing.curve[:] = [*(old for old in standing.curve if old.step != point.step), point]
-        if standing.best is None or point.edge >= standing.best.edge:
+        if self._learner.keeps_last or standing.best is None or point.edge >= standing.best.edge:
             standing.best, self.best = point, checkpoint
         return point
 

@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 import torch
 
-from okey_agents.nets.checkpoint import CheckpointError
+from okey_agents.nets import value
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.tensor_files import Tensors, pack, unpack
+from okey_env.release import VERSION
+from okey_train.config import Config
 from okey_train.learners.base import Learner
 
 
@@ -46,7 +49,12 @@ def pack_state(standing: Standing, learner: Learner) -> bytes:
     }
     for index, weights in enumerate(learner.setup.league.past):
         tensors |= {f"past.{index:06}/{name}": tensor for name, tensor in weights.items()}
-    return pack({"standing": asdict(standing)}, tensors)
+    header: dict[str, Any] = {"standing": asdict(standing), "okey_version": VERSION}
+    if learner.setup.start:
+        own = learner.checkpoint()
+        header["start"] = {"kind": own.kind, "encoding": own.encoding, "net": own.net}
+        tensors |= {f"start/{name}": tensor for name, tensor in own.weights.items()}
+    return pack(header, tensors)
 
 
 class State:
@@ -57,7 +65,7 @@ class State:
         saved = Standing(**header["standing"])
         curve, best = [Measured(*row) for row in saved.curve], saved.best
         self.standing = replace(saved, curve=curve, best=Measured(*best) if best else None)
-        self._source = source
+        self._source, self._start = source, header.get("start")
         self._groups: dict[str, Tensors] = defaultdict(dict)
         for key, tensor in sorted(tensors.items()):
             group, _, name = key.partition("/")
@@ -66,6 +74,17 @@ class State:
     @property
     def past_selves(self) -> list[Tensors]:
         return [weights for group, weights in self._groups.items() if group.startswith("past.")]
+
+    def start(self, config: Config) -> Checkpoint | None:
+        """For a run that began from a checkpoint, one of its own with the same shape of net."""
+        if self._start:
+            return Checkpoint(rules=config.rules, weights=self._groups["start"], **self._start)
+        if config.start_from is None or config.learner != "td":
+            return None
+        # The first release stored no shape. Its TD had one version of inputs, and this net first.
+        weights = {name[2:]: each for name, each in self._groups["net"].items() if name[:2] == "0."}
+        hidden = [len(weights[f"{layer}.bias"]) for layer in range(len(weights) // 2 - 1)]
+        return Checkpoint(value.KIND, config.rules, 1, {"hidden": hidden}, weights)
 
     def restore(self, learner: Learner) -> None:
         moments = {

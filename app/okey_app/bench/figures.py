@@ -50,3 +50,13 @@ def repeated(run: Callable[[], Work], seconds: float) -> Work:
     while total.seconds < seconds:
         total += run()
     return total
+
+
+def in_turns(
+    run: Callable[[], Work], base: Callable[[], Work], seconds: float
+) -> tuple[Work, Work]:
+    """The two take turns, so that a change in the machine's load falls on both."""
+    work = base_work = Work()
+    while base_work.seconds < seconds:
+        work, base_work = work + run(), base_work + base()
+    return work, base_work

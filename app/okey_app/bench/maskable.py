@@ -1,4 +1,4 @@
-"""MaskablePPO, set up to run as fast as it can on Classic."""
+"""MaskablePPO, set up to run as fast as it can on encoding 2."""
 
 from collections.abc import Callable
 from itertools import count
@@ -12,6 +12,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 from torch.distributions import Distribution
 from torch.nn import ReLU
 
+from okey_agents.sb3 import as_vec_env
 from okey_env import BatchEnv, Encoding
 from okey_env.envs.options import flat_space
 
@@ -22,12 +23,12 @@ class BatchFeed(DummyVecEnv):  # type: ignore[misc]
     It is for timing alone: MaskablePPO takes the seats of a table for one player.
     """
 
-    def __init__(self, tables: int) -> None:
-        self._batch = BatchEnv("classic", tables)
+    def __init__(self, game: str, tables: int) -> None:
+        self._batch = BatchEnv(game, tables, encoding=2)
         self._out = self._batch.reset()
         encoding = self._batch.encoding
         actions = gymnasium.spaces.Discrete(encoding.action_count)
-        VecEnv.__init__(self, tables, flat_space(encoding.size), actions)
+        VecEnv.__init__(self, tables, flat_space(encoding, encoding.size), actions)
         self._infos: list[dict[str, Any]] = [{}] * tables
 
     def reset(self) -> Any:
@@ -46,21 +47,18 @@ class BatchFeed(DummyVecEnv):  # type: ignore[misc]
         return [None] * len(self._batch)
 
 
-def one_seat_feed(tables: int) -> Any:
-    """As users run it: `Okey-v0` without Gymnasium's wrappers, against the quickest opponents."""
-
-    def make() -> Any:
-        return gymnasium.make("okey_env:Okey-v0", opponents="easy", flat=True).unwrapped
-
-    return DummyVecEnv([make] * tables)
+def vector_feed(game: str, tables: int) -> Any:
+    """As users run it, against the quickest opponents."""
+    options = {"rules": game, "opponents": "easy", "flat": True, "encoding": 2}
+    return as_vec_env(gymnasium.make_vec("okey_env:OkeyVector-v0", tables, **options))
 
 
-FEEDS: dict[str, Callable[[int], Any]] = {"Okey-v0": one_seat_feed, "BatchEnv": BatchFeed}
+FEEDS: dict[str, Callable[[str, int], Any]] = {"OkeyVector-v0": vector_feed, "BatchEnv": BatchFeed}
 
 
-def width_for(flops: float, epochs: int) -> int:
+def width_for(game: str, flops: float, epochs: int) -> int:
     """The widest pair of two-layer nets that takes no more arithmetic for a decision than this."""
-    encoding = Encoding("classic")
+    encoding = Encoding(game, encoding=2)
 
     def cost(width: int) -> int:
         first, later = 2 * encoding.size * width, (2 * width + encoding.action_count + 1) * width
@@ -70,12 +68,12 @@ def width_for(flops: float, epochs: int) -> int:
     return next(width for width in count(1) if cost(width + 1) > flops)
 
 
-def learner(feed: Callable[[int], Any], settings: Any, width: int) -> Callable[[], int]:
+def learner(envs: Any, settings: Any, width: int) -> Callable[[], int]:
     """A call that plays and learns for one step, and returns its number of decisions."""
     decisions = settings.tables * settings.horizon
     model = MaskablePPO(
         "MlpPolicy",
-        feed(settings.tables),
+        envs,
         n_steps=settings.horizon,
         batch_size=decisions // settings.minibatches,
         n_epochs=settings.epochs,

@@ -18,15 +18,15 @@ STEPS = 256
 class BatchPlay:
     def __init__(self, game: str, player: str, tables: int, steps: int = STEPS) -> None:
         self.game, self.tables, self.hands = game, tables, 0
-        batch, agent = okey_env.BatchEnv(game, tables), Baseline(player, game)
+        batch, agent = okey_env.BatchEnv(game, tables, encoding=2), Baseline(player, game)
         batch.reset()
         self.actions: list[Array] = []
         for _ in range(steps):
             self.actions.append(agent.actions(batch))
             self.hands += int(batch.step(self.actions[-1]).done.sum())
 
-    def replay(self, threads: int = 1, clock: Clock = one_core) -> Work:
-        batch = okey_env.BatchEnv(self.game, self.tables, threads=threads)
+    def replay(self, threads: int = 1, clock: Clock = one_core, encoding: int = 2) -> Work:
+        batch = okey_env.BatchEnv(self.game, self.tables, threads=threads, encoding=encoding)
         batch.reset()
         began = clock()
         for actions in self.actions:

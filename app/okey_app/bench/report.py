@@ -9,9 +9,10 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from okey_app.bench import baselines, environments, libraries, scaling, startup, training
+from okey_app.bench import baselines, environments, libraries, scaling, startup, training, vector
 from okey_app.bench.figures import Figure
 from okey_env.errors import OkeyError
+from okey_env.release import STAMP
 from okey_env.words import did_you_mean, fold, quote
 
 FORMAT = 1
@@ -19,13 +20,14 @@ FORMAT = 1
 PARTS: dict[str, Callable[[float], Iterable[Figure]]] = {
     "environments": environments.measure,
     "libraries": libraries.measure,
+    "vector": vector.measure,
     "scaling": scaling.measure,
     "baselines": baselines.measure,
     "training": training.measure,
     "memory": scaling.measure_memory,
     "startup": startup.measure,
 }
-USUAL_PARTS = ("environments", "libraries", "scaling", "baselines", "training")
+USUAL_PARTS = ("environments", "libraries", "vector", "scaling", "baselines", "training")
 _OLD_NAMES = {"peers": "libraries"}
 
 
@@ -61,6 +63,7 @@ def as_document(figures: list[Figure]) -> dict[str, Any]:
     rows = [asdict(figure) for figure in figures]
     return {
         "format": FORMAT,
+        **STAMP,
         "machine": {"platform": platform.platform(), "cores": os.cpu_count()},
         "yardstick": libraries.YARDSTICK,
         "figures": [{key: row[key] for key in row if key != "comparable"} for row in rows],

@@ -7,7 +7,7 @@ from functools import partial
 import okey_env
 from okey_agents.baselines.agents import Baseline
 from okey_app.bench.environments import TABLES
-from okey_app.bench.figures import Figure, Work
+from okey_app.bench.figures import Figure, Work, in_turns
 from okey_app.bench.recorded import GAMES, BatchPlay
 
 _MANY_TABLES = 10 * TABLES
@@ -16,10 +16,7 @@ _WARM_STEPS = 300
 
 
 def _speed_ratio(run: Callable[[], Work], base: Callable[[], Work], seconds: float) -> float:
-    """The two take turns, so that a change in the machine's load falls on both."""
-    work = base_work = Work()
-    while base_work.seconds < seconds:
-        work, base_work = work + run(), base_work + base()
+    work, base_work = in_turns(run, base, seconds)
     return work.rate / base_work.rate
 
 
@@ -40,7 +37,7 @@ def _resident_megabytes() -> float:
 def measure_memory(_seconds: float) -> Iterator[Figure]:
     """Only Linux tells a process its present memory without another library."""
     for game in GAMES if sys.platform == "linux" else ():
-        batch, agent = okey_env.BatchEnv(game, TABLES), Baseline("easy", game)
+        batch, agent = okey_env.BatchEnv(game, TABLES, encoding=2), Baseline("easy", game)
         batch.reset()
         for _ in range(_WARM_STEPS):
             batch.step(agent.actions(batch))

@@ -18,6 +18,15 @@ MinutesOption = Annotated[
 StepsOption = Annotated[
     int | None, typer.Option(help="Or a number of steps, which makes the run repeatable.")
 ]
+SetKeyOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change a rule option, or with a dotted name such as ppo.width a key of the config. "
+        "May be repeated.",
+    ),
+]
 DeviceOption = Annotated[str, typer.Option(help="Where the net learns: cpu, cuda or cuda:N.")]
 StartOption = Annotated[
     str | None, typer.Option(help="Begin from a checkpoint, a run's folder or champion.")

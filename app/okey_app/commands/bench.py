@@ -9,8 +9,8 @@ from okey_app.commands._shared import JsonOption, output_aside, print_json, prog
 EXAMPLE = "okey bench --only environments,libraries"
 
 _ONLY_HELP = (
-    "Parts to run: environments, libraries, scaling, baselines and training, which are the "
-    "default; memory and startup, which take longer; or all."
+    "Parts to run: environments, libraries, vector, scaling, baselines and training, which are "
+    "the default; memory and startup, which take longer; or all."
 )
 
 

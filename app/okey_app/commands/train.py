@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from okey_app.commands._shared import JsonOption, SetOption, print_json
+from okey_app.commands._shared import JsonOption, print_json
 from okey_app.commands._training import (
     INTERRUPTED,
     DeviceOption,
     MinutesOption,
+    SetKeyOption,
     StartOption,
     StepsOption,
     training_display,
@@ -38,28 +39,33 @@ def command(
     rules: Annotated[
         str | None, typer.Option(help="In place of the config's rules: a preset or a TOML file.")
     ] = None,
-    settings: SetOption = None,
+    settings: SetKeyOption = None,
     start_from: StartOption = None,
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
-    """Train an agent by self-play. The run's folder is then an agent spec.
+    """Train an agent, by self-play or from records. The run's folder is then an agent spec.
 
     Ctrl-C saves and stops.
     """
     from okey_env.rules import as_rules
-    from okey_train.config_files import changed, read_config
+    from okey_train.config_files import changed, learner_of, read_config, split_settings, with_keys
+    from okey_train.loading import spec_of
     from okey_train.loop import train
     from okey_train.run_folder import RunFolder
 
-    config = read_config(source)
+    stated, (rule_options, keys) = read_config(source), split_settings(settings or ())
+    config = with_keys(stated, keys)
+    learner, learner_settings = learner_of(config)
+    has_rules = rules or "rules" in stated.model_fields_set
+    found = None if has_rules else learner.default_rules(learner_settings)
     if resume and (stored := RunFolder(out).stored_config()):
         # What the command line set when the run began need not be typed again.
         kept = {key: getattr(stored, key) for key in ("minutes", "steps", "seed", "start_from")}
         config = changed(config, **kept)
     config = changed(
         config,
-        rules=as_rules(rules or config.rules, settings or ()),
+        rules=as_rules(rules or found or config.rules, rule_options),
         minutes=minutes,
         steps=steps,
         seed=seed,
@@ -68,21 +74,24 @@ def command(
     with training_display(config) as watch:
         standing = train(config, out, resume=resume, device=device, watch=watch)
     if standing:
-        _report(standing, out, as_json)
+        _report(standing, out, spec_of(out), as_json)
         if not standing.is_settled:
             raise typer.Exit(INTERRUPTED)
 
 
-def _report(standing: "Standing", out: Path, as_json: bool) -> None:
+def _report(standing: "Standing", out: Path, spec: str, as_json: bool) -> None:
+    from okey_env.release import VERSION
+
     best = standing.best.step if standing.best else 0
     if as_json:
         done = {name: getattr(standing, name) for name in ("step", "decisions", "seconds")}
-        print_json({"out": str(out), "complete": standing.is_settled, **done, "best_step": best})
+        result = {"out": str(out), "complete": standing.is_settled, **done, "best_step": best}
+        print_json(result | {"agent": spec, "okey_version": VERSION})
         return
     print(
         f"{'Finished' if standing.is_settled else 'Stopped and saved'} at step {standing.step:,}, "
         f"after {standing.decisions:,} decisions in {standing.seconds:,.0f} s. "
-        f"As an agent, {out} plays the weights of step {best:,}."
+        f"As an agent, {spec} plays the weights of step {best:,}."
     )
     if not standing.is_settled:
         print("Add --resume to go on.")

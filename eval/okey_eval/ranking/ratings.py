@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from okey_env.core.chance import key_for
+from okey_env.release import STAMP
 from okey_env.rules import points_scale
 from okey_eval.play.schedule import Schedule
 from okey_eval.statistics import Estimate, Interval, Numbers, mean_of
@@ -49,7 +50,7 @@ class Ranking:
     forfeits: dict[str, int]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT} | dataclasses.asdict(self)
+        return {"format": FORMAT} | dataclasses.asdict(self) | STAMP
 
 
 def rank(

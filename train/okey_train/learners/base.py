@@ -1,18 +1,24 @@
 """What the training loop asks of a learner."""
 
+import copy
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import torch
 
+from okey_agents.nets import policy
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
+from okey_agents.nets.tensor_files import Tensors
 from okey_agents.protocol import Agent
+from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_eval.process_group import ProcessGroup
 from okey_train.league import League
+from okey_train.self_play import SelfPlayEnv
 from okey_train.settings import Settings
 
 _LARGEST_WEIGHT = 1e4
@@ -24,7 +30,7 @@ class Setup:
     """`seed` is for deals and exploration. It differs between processes, and after a resume.
 
     Torch's own generator is seeded alike in every process while a learner is built.
-    `start` holds the weights to begin from, which the learner checks and loads itself.
+    `start` holds the weights to begin from.
     """
 
     rules: Rules
@@ -41,33 +47,64 @@ class Update(NamedTuple):
     metrics: dict[str, float]
 
 
+def weights_of(net: torch.nn.Module) -> Tensors:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in net.state_dict().items()}
+
+
 class Learner(ABC):
     """`net` holds all that is trained. It and `optimizer` are saved, and restored on a resume.
 
     Building a learner should compile its kernels, since the clock starts afterwards.
     """
 
-    settings_type: ClassVar[type[Settings]]
+    settings_type: ClassVar[type[Settings]] = Settings
+    # If not, the run's agent is the checkpoint with the best measured edge.
+    keeps_last: ClassVar[bool] = False
     net: torch.nn.Module
     optimizer: torch.optim.Optimizer
+    encoding: Encoding  # which `net` reads, unless the learner makes its own checkpoints
 
     def __init__(self, settings: Any, setup: Setup) -> None:
-        self.setup = setup
+        self.settings, self.setup = settings, setup
+        self.rules, self.device = setup.rules, setup.group.device
+
+    @classmethod
+    def default_rules(cls, settings: Any) -> Rules | None:
+        """The rules for `okey train`, where neither the config nor the command line names any."""
+        return None
+
+    def self_play(self, tables: int, **options: Any) -> SelfPlayEnv:
+        """A `BatchEnv` of this run's rules and deals, at which the league plays its own seats."""
+        env = SelfPlayEnv(self.setup.league, tables, self.setup.seed, **options)
+        self.encoding = env.encoding
+        return env
 
     @abstractmethod
-    def update(self, progress: float) -> Update:
+    def update(self, progress: float) -> tuple[int, Mapping[str, float]]:
         """Play and learn for one step. `progress` goes from 0 to 1 over the run.
 
-        Every process must call `descend` equally often.
+        It returns the fields of an `Update`. Every process must call `descend` equally often.
         """
 
-    @abstractmethod
     def checkpoint(self) -> Checkpoint:
-        """A copy of the weights that an agent needs."""
+        """A copy of the weights that an agent needs. By default `net` is a policy net."""
+        encoding, net_type = self.encoding, type(self.net)
+        shape = {"actions": encoding.actions, "hints": encoding.hints, "options": {}}
+        shape["name"] = f"{net_type.__module__}:{net_type.__name__}"
+        return Checkpoint(policy.KIND, self.rules, encoding.version, shape, weights_of(self.net))
 
     def agent(self, checkpoint: Checkpoint) -> Agent:
         """The agent of one of this learner's checkpoints."""
-        return load_checkpoint(checkpoint, self.setup.rules, self.setup.seed)
+        if checkpoint.kind != policy.KIND:
+            return load_checkpoint(checkpoint, self.rules, self.setup.seed)
+        twin = copy.deepcopy(self.net).cpu()
+        return policy.load_policy(checkpoint, self.rules, self.setup.seed, lambda _: twin)
+
+    def start_from(self, checkpoint: Checkpoint) -> None:
+        """Take the weights that the run begins from. A learner may read `setup.start` instead."""
+        if type(self).checkpoint is Learner.checkpoint:
+            checkpoint.require(policy.KIND, self.rules, [self.encoding.version])
+            policy.load_weights(self.net, checkpoint)
 
     def descend(self, loss: torch.Tensor, rate: float, max_norm: float = float("inf")) -> None:
         """One step of the optimiser, on the mean gradient of all processes."""
@@ -80,6 +117,12 @@ class Learner(ABC):
         for group in self.optimizer.param_groups:
             group["lr"] = rate
         self.optimizer.step()
+
+    def check_parts(self) -> None:
+        makes_checkpoints = type(self).checkpoint is not Learner.checkpoint
+        for part in ("net", "optimizer", *(() if makes_checkpoints else ("encoding",))):
+            if not hasattr(self, part):
+                raise OkeyError(f"the __init__ of {type(self).__name__} must set self.{part}")
 
     def check_weights(self) -> None:
         """Before they play or are saved: a finite gradient can still make a net overflow."""

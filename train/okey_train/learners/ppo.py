@@ -16,7 +16,7 @@ from okey_env.envs.steps import NO_ACTION
 from okey_env.errors import OkeyError
 from okey_env.jit.structs import Array
 from okey_train.learners.advantages import Timestep, advantages_of
-from okey_train.learners.base import Learner, Setup, Update
+from okey_train.learners.base import Learner, Setup, Update, weights_of
 from okey_train.learners.ppo_nets import ActorCritic
 from okey_train.learners.ppo_settings import PPOSettings
 
@@ -38,12 +38,12 @@ class Choices(NamedTuple):
 
 class PPO(Learner):
     settings_type = PPOSettings
+    settings: PPOSettings
     net: ActorCritic
 
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
-        self.settings, self.device = settings, setup.group.device
-        options = settings.model_dump(include={"actions", "hints", "reward", "shaping"})
+        options = settings.model_dump(include={"actions", "hints", "encoding", "reward", "shaping"})
         threads = torch.get_num_threads()
         self.env = Episodes(
             setup.rules, settings.tables, Options(**options), deals_again=True, threads=threads
@@ -56,7 +56,7 @@ class PPO(Learner):
         self.optimizer = torch.optim.Adam(self.net.parameters(), eps=1e-6, fused=True)
         self._random = np.random.default_rng(setup.seed)
         self._choices = self._room_for(settings.tables * settings.horizon)
-        self.env.begin()
+        self.env.begin(self.env.tables.everyone())
         self.env.advance(np.full(settings.tables, NO_ACTION))
         self.env.states()
 
@@ -106,11 +106,11 @@ class PPO(Learner):
         env, kept = self.env, Choices(*(column[rows] for column in self._choices))
         if not len(tables):
             return tables, np.zeros(0, np.float32)
-        critic_input = self.net.critic_input(env.states(), env.observations)
         which = self._tensor(tables)
         torch.index_select(self._tensor(env.observations), 0, which, out=kept.observation)
         torch.index_select(self._tensor(env.masks.view(bool)), 0, which, out=kept.mask)
-        torch.index_select(self._tensor(critic_input), 0, which, out=kept.critic_input)
+        states = self._tensor(env.states()).index_select(0, which)
+        kept.critic_input[:] = self.net.critic_input(states, kept.observation)
         log_probabilities = self.net.log_probabilities(kept.observation, kept.mask)
         kept.action[:] = self._draw(log_probabilities)
         kept.log_probability[:] = log_probabilities.gather(1, kept.action[:, None]).squeeze(1)
@@ -147,9 +147,7 @@ class PPO(Learner):
         }
 
     def checkpoint(self) -> Checkpoint:
-        tensors = self.net.policy.state_dict()
-        weights = {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
-        version = self.env.encoding.version
+        version, weights = self.env.encoding.version, weights_of(self.net.policy)
         return Checkpoint(KIND, self.setup.rules, version, self.net.shape, weights)
 
     def agent(self, checkpoint: Checkpoint) -> Agent:
@@ -160,7 +158,9 @@ class PPO(Learner):
             return torch.empty(rows, *shape, dtype=dtype, device=self.device)
 
         return Choices(
-            observation=column(self.env.encoding.size),
+            observation=column(
+                self.env.encoding.size, dtype=self._tensor(self.env.observations).dtype
+            ),
             mask=column(self.env.encoding.action_count, dtype=torch.bool),
             critic_input=column(self.net.critic_inputs),
             action=column(dtype=torch.int64),

@@ -1,20 +1,20 @@
 """PPO's two nets: the policy that a config names, and the central critic."""
 
-import numpy as np
 import torch
 from torch import nn
 
-from okey_agents.nets.candidates import perceptron, plane_columns
+from okey_agents.nets.candidates import Scaled, perceptron, plane_columns
 from okey_agents.nets.policy import NETS, NetType
 from okey_agents.specs import imported
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
+from okey_env.game.game import Game
 from okey_env.jit.structs import Array
 from okey_env.words import did_you_mean, either, quote
 from okey_train.learners.ppo_settings import PPOSettings
 
 _CRITIC_HINTS = ("rack_hints", "take_hints")
-_NOT_IN_CLASSIC = ("table", "must_use", "openings", "laying", "melds")
+_NOT_IN_CLASSIC = ("table", "must_use", "openings", "laying", "melds", "grown")
 
 
 class ActorCritic(nn.Module):
@@ -36,15 +36,16 @@ class ActorCritic(nn.Module):
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise OkeyError(f"cannot use the net {settings.net}: {cause}") from error
-        self._state_columns = _state_columns(settings.critic_planes, encoding)
-        self._hint_columns = plane_columns(encoding.layout, _CRITIC_HINTS)
-        self.critic_inputs = len(self._state_columns) + len(self._hint_columns)
+        self._hidden = Scaled(
+            encoding.state_layout, _state_columns(settings.critic_planes, encoding)
+        )
+        self._hints = Scaled(encoding.layout, plane_columns(encoding.layout, _CRITIC_HINTS))
+        self.critic_inputs = len(self._hidden.columns) + len(self._hints.columns)
         self.critic = perceptron(self.critic_inputs, settings.critic_width, 2, 1)
 
-    def critic_input(self, states: Array, observations: Array) -> Array:
+    def critic_input(self, states: torch.Tensor, observations: torch.Tensor) -> torch.Tensor:
         """The critic is no part of the agent, so it may see hidden tiles."""
-        hidden, hints = states[:, self._state_columns], observations[:, self._hint_columns]
-        return np.hstack([hidden, hints])
+        return torch.cat([self._hidden(states), self._hints(observations)], dim=1)
 
     def log_probabilities(self, observation: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         # Not minus infinity, whose product with a probability of zero is no number.
@@ -70,8 +71,10 @@ def _own_net_type(name: str) -> NetType:
 
 @torch.no_grad()
 def _try_out(policy: nn.Module, encoding: Encoding) -> None:
-    mask = torch.ones(2, encoding.action_count, dtype=torch.bool)
-    scores = policy.eval()(torch.zeros(2, encoding.size), mask)
+    game = Game.deal(encoding.rules, seed=0)
+    observed = encoding.observe(game.view(game.seat))
+    mask = torch.from_numpy(observed["action_mask"] > 0).repeat(2, 1)
+    scores = policy.eval()(torch.from_numpy(observed["observation"]).repeat(2, 1), mask)
     policy.train()
     if scores.shape != mask.shape:
         raise ValueError(f"it gave scores of shape {tuple(scores.shape)}, not {tuple(mask.shape)}")

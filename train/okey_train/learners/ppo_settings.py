@@ -2,9 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from okey_agents.nets.policy import MOST_LAYERS
+from okey_env.encoding.encoding import one_of
+from okey_env.encoding.versions import ENCODERS
 from okey_train.settings import Count, Positive, Settings, Share, Weight
 
 Width = Annotated[int, Field(ge=1, le=16_384)]
@@ -16,15 +18,18 @@ class PPOSettings(Settings):
         default="planned", description="as in the environments"
     )
     hints: bool = Field(default=True, description="as in the environments")
+    encoding: int = Field(default=1, description="as in the environments")
     reward: Literal["edge", "points", "win"] = Field(
         default="edge", description="as in the environments"
     )
     shaping: Weight = Field(default=2.0, description="as in the environments")
-    net: str = Field(default="candidates", description="`candidates`, `flat` or `module:Class`")
+    net: str = Field(
+        default="candidates", description="`candidates`, `flat`, `sequence` or `module:Class`"
+    )
     width: Width = Field(default=32, description="of a built-in net's hidden layers")
     layers: Layers = Field(default=2, description="their number")
     net_options: dict[str, bool | int | float | str | list[int]] = Field(
-        default={}, description="keyword arguments for a `module:Class`"
+        default={}, description="further keyword arguments for the net"
     )
     critic_width: Width = Field(default=64, description="of the critic's two hidden layers")
     critic_planes: list[str] = Field(
@@ -49,3 +54,8 @@ class PPOSettings(Settings):
     clip: Positive = Field(default=0.2, description="how far a probability may move in a step")
     value_weight: Weight = Field(default=1.0, description="the weight of the critic's loss")
     max_grad_norm: Positive = Field(default=1.0, description="longer gradients are cut to this")
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        return int(one_of('"encoding"', version, *ENCODERS))

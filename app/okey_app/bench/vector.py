@@ -1,0 +1,53 @@
+"""The vector environment beside `SyncVectorEnv` over `Okey-v0`, against `medium`, on one core."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from okey_app.bench.figures import Figure, Work, in_turns, one_core
+from okey_app.bench.recorded import GAMES
+from okey_env.encoding.versions import ENCODERS
+
+TABLES = 256
+_STEPS = "learner steps/s"
+_STEPS_A_TURN = 8
+
+
+class RandomLearner:
+    """Getting the masks is timed, and choosing from them is not."""
+
+    def __init__(self, env_id: str, game: str, encoding: int) -> None:
+        options = {"rules": game, "flat": True, "encoding": encoding}
+        self.envs: Any = gymnasium.make_vec(f"okey_env:{env_id}", TABLES, **options)
+        self.envs.reset(seed=0)
+        self._random = np.random.default_rng(0)
+        self.play()
+
+    def play(self) -> Work:
+        work = Work()
+        for _ in range(_STEPS_A_TURN):
+            began = one_core()
+            masks = self.envs.call("action_masks")
+            spent = one_core() - began
+            actions = (np.array(masks) * (1 + self._random.random(np.shape(masks)))).argmax(axis=1)
+            began = one_core()
+            ended = self.envs.step(actions)[2].sum()
+            work += Work(TABLES, int(ended), spent + one_core() - began)
+        return work
+
+
+def measure(seconds: float) -> Iterator[Figure]:
+    for game in GAMES:
+        for version in ENCODERS:
+            ours, sync = (
+                RandomLearner(name, game, version) for name in ("OkeyVector-v0", "Okey-v0")
+            )
+            # Both play the same steps, so the slower one must get through whole hands.
+            work, base = in_turns(ours.play, sync.play, 2 * seconds)
+            yield Figure(
+                f"{game}, OkeyVector-v0 of {TABLES}, encoding {version}", work.rate, _STEPS
+            )
+            yield Figure("  SyncVectorEnv over Okey-v0", base.rate, _STEPS)
+            yield Figure("    ours over that", work.rate / base.rate, "×")
