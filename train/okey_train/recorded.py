@@ -44,7 +44,7 @@ class Hand(NamedTuple):
         """For each decision, the edge with which its seat ended the hand."""
         edges = np.zeros((1, MAX_SEATS))
         payoff_rows(self.game.tables, EDGE, edges)
-        return edges[0].take(self.seats)
+        return np.take(edges[0], self.seats.astype(np.int64))
 
 
 class RecordedHands:

@@ -49,7 +49,7 @@ class BatchFeed(DummyVecEnv):  # type: ignore[misc]
 
 def vector_feed(game: str, tables: int) -> Any:
     """As users run it, against the quickest opponents."""
-    options = {"rules": game, "opponents": "easy", "flat": True, "encoding": 2}
+    options: dict[str, Any] = {"rules": game, "opponents": "easy", "flat": True, "encoding": 2}
     return as_vec_env(gymnasium.make_vec("okey_env:OkeyVector-v0", tables, **options))
 
 

@@ -19,7 +19,7 @@ class RandomLearner:
     """Getting the masks is timed, and choosing from them is not."""
 
     def __init__(self, env_id: str, game: str, encoding: int) -> None:
-        options = {"rules": game, "flat": True, "encoding": encoding}
+        options: dict[str, Any] = {"rules": game, "flat": True, "encoding": encoding}
         self.envs: Any = gymnasium.make_vec(f"okey_env:{env_id}", TABLES, **options)
         self.envs.reset(seed=0)
         self._random = np.random.default_rng(0)
