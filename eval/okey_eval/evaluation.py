@@ -10,11 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from okey_agents.outside import MOVE_TIMEOUT, BotSettings
-from okey_agents.specs import Entrant
+from okey_agents.specs import Entrant, entry_of
+from okey_env.errors import OkeyError
 from okey_env.game.records import record_writer
 from okey_env.rules import RulesLike, as_rules
-from okey_eval.play.chunk import Played
-from okey_eval.play.lineup import field_of
+from okey_eval.play.by_decisions import REFERENCE, JudgedChunk
+from okey_eval.play.chunk import Chunk, Played
+from okey_eval.play.lineup import field_of, require_own_names
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.result import Evaluation, Tally
@@ -31,6 +33,8 @@ def evaluate(
     partner: Entrant | None = None,
     matches: int | None = None,
     adjust: bool = False,
+    by_decisions: bool = False,
+    reference: str | os.PathLike[str] = REFERENCE,
     independent: bool = False,
     records: str | os.PathLike[str] | None = None,
     workers: int | None = None,
@@ -54,10 +58,15 @@ def evaluate(
     )
     logs = None if bot_logs is None else Path(bot_logs)
     bots = BotSettings(move_timeout, startup_timeout, logs, on_failure)
-    tally = Tally(field, schedule, adjust, bots.on_failure == "forfeit")
+    if by_decisions and schedule.matches:
+        raise OkeyError("judging by decisions needs single hands, and not matches")
+    references = [entry_of(reference)] if by_decisions else []
+    entries, kind = [*field.entries, *references], JudgedChunk if by_decisions else Chunk
+    require_own_names(entries)
+    tally = Tally(field, schedule, adjust, bots.on_failure == "forfeit", *references)
     writer = nullcontext() if records is None else record_writer(records)
-    with writer as write, Workers(field.entries, schedule, workers, bots) as crew:
-        chunks = crew.play_all(field.lineups[0], adjust=adjust, recorded=records is not None)
+    with writer as write, Workers(entries, schedule, workers, bots) as crew:
+        chunks = crew.play_all(field.lineups[0], kind, adjust=adjust, recorded=records is not None)
         for played in _saved(chunks, write) if write else chunks:
             tally.add(played)
             if _watch:

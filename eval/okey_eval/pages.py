@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from importlib import resources
 
+from okey_env.release import VERSION
 from okey_eval.statistics import Interval
 
 _PAGE = """<!doctype html>
@@ -19,6 +20,7 @@ _PAGE = """<!doctype html>
 <body>
 <h1>{title}</h1>
 {body}
+<footer>okey {version}</footer>
 </body>
 </html>
 """
@@ -26,7 +28,7 @@ _PAGE = """<!doctype html>
 
 def page(title: str, parts: Sequence[str]) -> bytes:
     style = (resources.files(__package__) / "pages.css").read_text("utf-8")
-    text = _PAGE.format(title=escape(title), style=style, body="\n".join(parts))
+    text = _PAGE.format(title=escape(title), style=style, version=VERSION, body="\n".join(parts))
     return text.encode(errors="replace")
 
 

@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from okey_agents.specs import Entry
 from okey_env.release import STAMP
 from okey_env.rules import points_scale
+from okey_eval.decisions.judge import Departure
+from okey_eval.decisions.leaks import Leak, LeakTally
 from okey_eval.habits import HABITS
 from okey_eval.play.chunk import Played
 from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
-from okey_eval.statistics import Estimate, Interval, RatioSums
+from okey_eval.statistics import Estimate, Interval, Numbers, RatioSums
 from okey_eval.wording import sides_in_words, verdict
 
 FORMAT = 1
@@ -34,6 +37,10 @@ class Evaluation:
     edge_ci95: Interval
     adjusted_edge: float | None = None
     adjusted_edge_ci95: Interval | None = None
+    decision_edge: float | None = None
+    decision_edge_ci95: Interval | None = None
+    reference: str | None = None
+    leaks: list[Leak] | None = dataclasses.field(default=None, repr=False)
     win_rate: float
     win_rate_ci95: Interval
     significant: bool
@@ -73,12 +80,24 @@ def _plain(value: Any) -> Any:
 class Tally:
     """The chunks so far. Its size does not grow with their number."""
 
-    def __init__(self, field: Field, schedule: Schedule, adjust: bool, forfeit: bool) -> None:
+    def __init__(
+        self,
+        field: Field,
+        schedule: Schedule,
+        adjust: bool,
+        forfeit: bool,
+        reference: Entry | None = None,
+    ) -> None:
         self._names, self._schedule, self._adjust = field.names, schedule, adjust
         self._lineup = tuple(field.names[place] for place in field.lineups[0])
         self._forfeits = Counter[str]() if forfeit else None
         swing = points_scale(schedule.rules)
         self._edge, self._adjusted = RatioSums(swing), RatioSums(swing)
+        self._reference, self._by_decisions, self._leaks = (
+            reference,
+            RatioSums(swing),
+            LeakTally(swing),
+        )
         self._wins, self._match_wins = RatioSums(), RatioSums()
         self._counts = [Counter[str]() for _ in field.entries]
         self._places = Counter[int]()
@@ -96,6 +115,8 @@ class Tally:
 
     def add(self, played: Played) -> None:
         seated = played.by_deal("seated")
+        if played.reference_edges is not None:
+            self._add_decisions(played.departures, played.reference_edges[: len(seated)])
         self.hands += int(played.outcomes["hands"].sum())
         self._edge.add(played.points, seated)
         self._adjusted.add(played.points - played.luck.sum(axis=1), seated)
@@ -112,10 +133,22 @@ class Tally:
             self._places.update(played.places.ravel().tolist())
             self._cut_short += played.cut_short
 
+    def _add_decisions(self, departures: list[Departure], reference_edges: Numbers) -> None:
+        rotations = self._schedule.rotations
+        hands = range(len(reference_edges) * rotations)
+        losses = self._leaks.add(
+            [each for each in departures if each.hand in hands],
+            [hand // rotations for hand in hands],
+            [self.hands + hand + 1 for hand in hands],
+        )
+        self._by_decisions.add(reference_edges - losses / rotations, np.ones(len(losses)))
+
     def result(self) -> Evaluation:
         schedule, edge, wins = self._schedule, self._edge.estimate(), self._wins.estimate()
-        # Chosen beforehand, never by which of the two looks better.
-        judged = self._adjusted.estimate() if self._adjust else edge
+        # Chosen beforehand, never by which of them looks better.
+        adjusted = self._adjusted.estimate() if self._adjust else None
+        by_decisions = self._by_decisions.estimate() if self._reference else None
+        judged = by_decisions or adjusted or edge
         to_settle = judged.deals_to_settle and round(
             judged.deals_to_settle * self.hands / self.deals
         )
@@ -128,8 +161,12 @@ class Tally:
             hands=self.hands,
             edge=edge.mean,
             edge_ci95=edge.ci95,
-            adjusted_edge=judged.mean if self._adjust else None,
-            adjusted_edge_ci95=judged.ci95 if self._adjust else None,
+            adjusted_edge=adjusted.mean if adjusted else None,
+            adjusted_edge_ci95=adjusted.ci95 if adjusted else None,
+            decision_edge=by_decisions.mean if by_decisions else None,
+            decision_edge_ci95=by_decisions.ci95 if by_decisions else None,
+            reference=self._reference.name if self._reference else None,
+            leaks=self._leaks.leaks() if self._reference else None,
             win_rate=wins.mean,
             win_rate_ci95=_as_share(wins),
             significant=judged.is_significant,

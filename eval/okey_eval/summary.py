@@ -1,19 +1,9 @@
 """An evaluation as text."""
 
-from collections.abc import Sequence
-
+from okey_eval.decisions.report import leak_lines
 from okey_eval.habits import HABITS
 from okey_eval.result import Evaluation
-from okey_eval.wording import forfeit_notes, sides_in_words, with_interval
-
-
-def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The first column to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in rows
-    ]
+from okey_eval.wording import columns, forfeit_notes, sides_in_words, with_interval
 
 
 def rules_in_words(rules: dict[str, object]) -> str:
@@ -21,22 +11,31 @@ def rules_in_words(rules: dict[str, object]) -> str:
     return ", ".join([str(rules["game"]), *options])
 
 
-def summary(result: Evaluation) -> str:
+def heading(result: Evaluation) -> str:
     a, b = sides_in_words(result.lineup, bool(result.rules.get("teams")))
     played = f"{result.hands:,} hands"
     if result.matches is not None:
         played = f"{result.matches:,} matches, {played}"
     deals = "independent" if result.independent else "duplicate"
-    heading = f"{a} against {b}: {rules_in_words(result.rules)}; {played}, {deals} deals"
+    return f"{a} against {b}: {rules_in_words(result.rules)}; {played}, {deals} deals"
+
+
+def summary(result: Evaluation) -> str:
     figures = (f"{label:<15}{text}" for label, text in _headlines(result))
     verdict = [result.verdict, *forfeit_notes(result.forfeits)]
-    return "\n".join([heading, "", *figures, "", *verdict, "", *columns(_habits(result))])
+    lines = [heading(result), "", *figures, "", *verdict, "", *columns(_habits(result))]
+    if result.leaks is not None:
+        lines += ["", *leak_lines(result.leaks, str(result.reference))]
+    return "\n".join(lines)
 
 
 def _headlines(result: Evaluation) -> list[tuple[str, str]]:
     lines = [("edge", f"{with_interval(result.edge, result.edge_ci95)} points a hand")]
     if result.adjusted_edge is not None and result.adjusted_edge_ci95 is not None:
         lines += [("adjusted edge", with_interval(result.adjusted_edge, result.adjusted_edge_ci95))]
+    if result.decision_edge is not None and result.decision_edge_ci95 is not None:
+        edge = with_interval(result.decision_edge, result.decision_edge_ci95)
+        lines += [("by decisions", f"{edge}, with {result.reference} as the reference")]
     lines += [("hands won", _share(result.win_rate, result.win_rate_ci95))]
     if result.match_win_rate is not None and result.match_win_rate_ci95 and result.places:
         places = (f"{place}: {share:.1%}" for place, share in enumerate(result.places, start=1))

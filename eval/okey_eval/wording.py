@@ -7,6 +7,15 @@ from okey_env.words import plural
 from okey_eval.statistics import ENOUGH_DEALS, Estimate
 
 
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+        for row in rows
+    ]
+
+
 def decimals_for(margin: float) -> int:
     """Two significant digits of the margin."""
     return max(0, min(6, 1 - math.floor(math.log10(margin)))) if 0 < margin < math.inf else 2

@@ -4,11 +4,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from okey_agents.master import Appraisal, Master
-from okey_app.coach import rack
-from okey_app.coach.weighing import gap_between, plain_turn, view_after
+from okey_app.coach.weighing import gap_between, plain_turn
 from okey_env.core.knowledge import unseen
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import OkeyError
+from okey_env.game import rack
+from okey_env.game.rack import view_after
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
 from okey_env.notation.tiles import tile_names, tiles_text

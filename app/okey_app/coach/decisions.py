@@ -1,13 +1,15 @@
 """One seat's decisions in a record, each with the view from which it was made."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
-from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, TAKE
+from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
+from okey_eval.decisions.kinds import Fate, fate_in
 
 
 @dataclass
@@ -15,14 +17,14 @@ class Decision:
     """A turn to its end or its draw, or the rest of it after the draw.
 
     `index` is its first entry in the record's moves. An entry may be a long run or set, which is
-    several atomic moves. `fed` says that the next seat took its discard and finished.
+    several atomic moves. `fate` is what the next seat did with its discard.
     """
 
     view: View
     index: int
     turn: int
     entries: list[list[Move]] = field(default_factory=list)
-    fed: bool = False
+    fate: Fate = Fate.LEFT
 
     @property
     def moves(self) -> tuple[Move, ...]:
@@ -31,7 +33,7 @@ class Decision:
 
 def decisions_of(record: Mapping[str, Any], seat: int) -> Iterator[Decision]:
     """For a record that is known to be good. One that is cut short ends with its last whole one."""
-    fatal = _fatal_discard(Game.from_record(record))
+    moves = Game.from_record(record).moves
     game = Game.from_record({key: record[key] for key in record if key != "moves"})
     decision, turn = None, 1
     for index, text in enumerate(record.get("moves") or ()):
@@ -43,15 +45,11 @@ def decisions_of(record: Mapping[str, Any], seat: int) -> Iterator[Decision]:
             continue
         decision.entries.append(game.moves[played:])
         if (last := game.moves[-1]).kind in (DRAW, PASS, DISCARD, FINISH):
-            decision.fed = played == fatal
+            if last.kind == DISCARD:
+                decision.fate = fate_in(_turn_from(moves[len(game.moves) :]))
             yield decision
             decision, turn = None, turn + (last.kind == DISCARD)
 
 
-def _fatal_discard(game: Game) -> int | None:
-    """The place among the atomic moves of the discard that the finisher took, if it took one."""
-    kinds = [move.kind for move in game.moves]
-    if kinds[-1:] != [FINISH] or DISCARD not in kinds:
-        return None
-    last = len(kinds) - 1 - kinds[::-1].index(DISCARD)
-    return last if TAKE in kinds[last:] else None
+def _turn_from(moves: Sequence[Move]) -> Sequence[Move]:
+    return list(takewhile(lambda move: move.kind != DISCARD, moves))

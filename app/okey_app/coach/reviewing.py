@@ -6,13 +6,14 @@ from typing import Any
 
 from okey_app.coach.decisions import Decision, decisions_of
 from okey_app.coach.judging import Turn, better_turn
-from okey_app.coach.kinds import SENTENCES, kind_of
-from okey_app.coach.weighing import Gap, view_after
+from okey_app.coach.weighing import Gap
 from okey_app.coach.wording import points, spoken
 from okey_env.game.fields import whole
 from okey_env.game.game import Game
+from okey_env.game.rack import view_after
 from okey_env.notation.tiles import tile_names
 from okey_env.words import plural
+from okey_eval.decisions.kinds import WORDS, Fate, kind_of, tile_of
 
 MOST_MOMENTS = 3
 
@@ -56,18 +57,19 @@ def review(record: Mapping[str, Any], seat: int, seed: int = 0) -> Review:
     ]
     costliest = sorted(mistakes, key=lambda moment: -moment.worth)[:MOST_MOMENTS]
     summary = _summary(len(decisions), len(mistakes))
-    if decisions and decisions[-1].fed and not verdicts[-1]:
+    if decisions and decisions[-1].fate == Fate.FINISHED_WITH and not verdicts[-1]:
         summary += " The next seat finished on your last discard, but that was a sound choice."
     return Review(seat, len(decisions), sorted(costliest, key=lambda each: each.index), summary)
 
 
 def _moment(decision: Decision, better: Turn, gap: Gap) -> Moment:
-    kind, tile = kind_of(decision, better)
+    kind = kind_of(decision.view, decision.moves, better, decision.fate)
+    tile = tile_of(kind, decision.view, decision.moves, better)
     indicator, shared = decision.view.indicator, 0
     # The moment is where the two turns part: after the take, if both begin with it.
     while decision.entries[shared] == [better[shared]]:
         shared += 1
-    what = SENTENCES[kind].format(tile=None if tile is None else spoken(tile, indicator))
+    what = WORDS[kind].sentence.format(tile=None if tile is None else spoken(tile, indicator))
     instead = "; ".join(better[shared:])
     return Moment(
         kind=kind,

@@ -9,7 +9,6 @@ from itertools import chain
 from typing import TypeVar
 
 from okey_app.coach.typed_melds import read_melds
-from okey_app.coach.weighing import view_after
 from okey_env.core.state import (
     NO_SEAT,
     PAIR,
@@ -24,6 +23,7 @@ from okey_env.core.tiles import NO_TILE, NUMBERS, OKEY
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game import fields
 from okey_env.game.fields import OPENED_NAMES
+from okey_env.game.rack import view_after
 from okey_env.game.record_form import TILE_COUNT, fill, rack_size, stock_size
 from okey_env.game.view import View
 from okey_env.jit.structs import as_array, new_rows

@@ -1,11 +1,9 @@
 """Comparing two turns from one view: by what they leave, and by `master`'s values."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from okey_agents.baselines.agents import Baseline
 from okey_agents.master import Appraisal
-from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
 
@@ -28,12 +26,3 @@ def gap_between(ahead: Appraisal, behind: Appraisal) -> Gap:
 def plain_turn(view: View) -> tuple[Move, ...]:
     """`medium`'s turn. It opens and finishes at once, which the net's shortlist may leave out."""
     return tuple(Baseline("medium", view.rules).turn(view))
-
-
-def view_after(view: View, moves: Iterable[str]) -> View:
-    """The seat's view after these moves of its own, short of a draw, whose tile nobody knows."""
-    game = Game.from_view(view, seed=0)
-    for move in moves:
-        if move != "draw":
-            game.play(move)
-    return game.view(view.seat)

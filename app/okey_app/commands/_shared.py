@@ -58,6 +58,9 @@ OnFailureOption = Annotated[
 IndependentOption = Annotated[
     bool, typer.Option("--independent", help="Repeat no deal, for a bot that may remember one.")
 ]
+ReportOption = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE", help="Write the leaks as an HTML page.")
+]
 PartnerOption = Annotated[
     str | None,
     typer.Option("--partner", metavar="SPEC", help="With teams. [default: the agent itself]"),

@@ -16,6 +16,7 @@ from okey_app.commands._shared import (
     OnFailure,
     OnFailureOption,
     PartnerOption,
+    ReportOption,
     RulesOption,
     SeedOption,
     SetOption,
@@ -51,6 +52,18 @@ def command(
     adjust: Annotated[
         bool, typer.Option("--adjust", help="Add an edge that is corrected for luck.")
     ] = False,
+    by_decisions: Annotated[
+        bool,
+        typer.Option(
+            "--by-decisions",
+            help="Add an edge that needs far fewer hands, and the leaks. Each hand takes longer.",
+        ),
+    ] = False,
+    reference: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="The agent to judge decisions by. [default: medium]"),
+    ] = None,
+    report: ReportOption = None,
     independent: IndependentOption = False,
     records: Annotated[
         Path | None, typer.Option(help="Save every hand in this .jsonl or .jsonl.gz file.")
@@ -69,10 +82,16 @@ def command(
     """
     from okey_env.errors import OkeyError
     from okey_eval import evaluate
+    from okey_eval.decisions.report import require_writable
+    from okey_eval.play.by_decisions import REFERENCE
     from okey_eval.signals import on_stop_signals
 
     if (b is None) == (not field):
         raise OkeyError("name the opponents either as B or with --field")
+    if (reference or report) and not by_decisions:
+        raise OkeyError("--reference and --report need --by-decisions")
+    if report:
+        require_writable(report)
     so_far: Tally | None = None
 
     def watch(tally: "Tally") -> None:
@@ -95,6 +114,8 @@ def command(
                 partner=partner,
                 matches=matches,
                 adjust=adjust,
+                by_decisions=by_decisions,
+                reference=reference or REFERENCE,
                 independent=independent,
                 records=records,
                 workers=workers,
@@ -106,17 +127,23 @@ def command(
             )
     finally:
         if so_far is not None:
-            _report(so_far, as_json)
+            _report(so_far, report, as_json)
 
 
-def _report(tally: "Tally", as_json: bool) -> None:
+def _report(tally: "Tally", report: Path | None, as_json: bool) -> None:
     """After a failure or a signal too, with the deals that were finished."""
-    from okey_eval.summary import summary
+    from okey_eval.decisions.report import write_leaks
+    from okey_eval.summary import heading, summary
+    from okey_eval.wording import with_interval
 
-    done, total = tally.progress
+    result, (done, total) = tally.result(), tally.progress
     if as_json:
-        print_json(tally.result().to_dict() | {"complete": done == total})
-        return
-    if done < total:
-        print(f"Stopped after {done:,} of {total:,}. The results so far:\n")
-    print(summary(tally.result()))
+        print_json(result.to_dict() | {"complete": done == total})
+    else:
+        if done < total:
+            print(f"Stopped after {done:,} of {total:,}. The results so far:\n")
+        print(summary(result))
+    if report and result.decision_edge is not None and result.decision_edge_ci95:
+        edge = with_interval(result.decision_edge, result.decision_edge_ci95)
+        verdict = f"{result.verdict} The edge is {edge} points a hand."
+        write_leaks(report, heading(result), verdict, result.leaks or [], str(result.reference))

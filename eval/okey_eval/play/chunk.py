@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from okey_agents.arena import Arena, needs_history
-from okey_agents.protocol import Player
+from okey_agents.protocol import MANY_DEALS, Player
 from okey_env.game.records import record_of
 from okey_env.jit.structs import Array, Ints, as_array, new_rows
 from okey_env.tables import Tables
+from okey_eval.decisions.judge import Departure
 from okey_eval.luck.meter import LuckMeter
 from okey_eval.play.counts import SIXTHS, Counts, Outcome, count_hands
 from okey_eval.play.lineup import Lineup
@@ -34,6 +35,9 @@ class Played:
     places: Array | None = None  # A's, in a grid, after matches
     cut_short: int = 0
     records: list[dict[str, Any]] = field(default_factory=list)
+    # If the hands are judged by decisions. The reference's own edge has an estimate for each deal.
+    departures: list[Departure] = field(default_factory=list)
+    reference_edges: Numbers | None = None
 
     def by_deal(self, name: str) -> Numbers:
         return np.asarray(self.outcomes[name].sum(axis=1), np.float64)
@@ -53,6 +57,8 @@ class Played:
 
 
 class Chunk:
+    most_deals = MANY_DEALS
+
     def __init__(
         self,
         schedule: Schedule,
@@ -62,11 +68,12 @@ class Chunk:
         *,
         adjust: bool = False,
         recorded: bool = False,
+        logged: bool = False,
     ) -> None:
         self._schedule, self._players, self._recorded = schedule, players, recorded
         self._numbers = schedule.tables(deals)
         count, grid = len(self._numbers), (len(deals), schedule.rotations)
-        logged = recorded or needs_history(players[place] for place in lineup)
+        logged = logged or recorded or needs_history(players[place] for place in lineup)
         self._tables = Tables(schedule.rules, count, logged=logged, matches=schedule.matches)
         self._notes = new_rows(Notes, count)
         as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
@@ -82,9 +89,9 @@ class Chunk:
             [],
             self._arena.seconds,
         )
+        self._deal()
 
     def play(self, stop: threading.Event) -> Played:
-        self._deal()
         seating, before = self._arena.seating, [player.agent.forfeits for player in self._players]
         while len(which := self._tables.playing()):
             self._play_hands(stop)

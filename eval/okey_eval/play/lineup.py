@@ -48,10 +48,14 @@ def field_of(
     places = [len(measured) + distinct.index(entry) for entry in listed]
     partner_place = None if partner is None else len(entries)
     entries += [] if partner is None else [entry_of(partner)]
+    require_own_names(entries)
+    return Field(
+        entries, [lineup_of(rules, a, places, partner_place) for a in range(len(measured))]
+    )
+
+
+def require_own_names(entries: Sequence[Entry]) -> None:
     specs = {entry.name: entry.entrant for entry in entries if entry.is_spec}
     for entry in entries:
         if entry.is_spec and specs[entry.name] != entry.entrant:
             raise OkeyError(f'two different agents are named "{entry.name}"')
-    return Field(
-        entries, [lineup_of(rules, a, places, partner_place) for a in range(len(measured))]
-    )

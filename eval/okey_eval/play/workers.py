@@ -78,13 +78,18 @@ class Workers:
         return max(deals // _HANDS_IN_A_MATCH, 1) if self._schedule.matches else deals
 
     def play(
-        self, lineups: Sequence[Lineup], firsts: range, size: int, **options: Any
+        self,
+        lineups: Sequence[Lineup],
+        firsts: range,
+        size: int,
+        kind: type[Chunk] = Chunk,
+        **options: Any,
     ) -> Iterator[list[Played]]:
         """The chunks of this size that begin at these deals, each played by every line-up."""
 
         def play_chunk(players: list[Player], first: int) -> list[Played]:
             deals = range(first, min(first + size, self._schedule.deals))
-            chunks = (Chunk(self._schedule, deals, players, each, **options) for each in lineups)
+            chunks = (kind(self._schedule, deals, players, each, **options) for each in lineups)
             return [chunk.play(self._stop) for chunk in chunks]
 
         # An object of the caller's cannot be copied, and Python code gains nothing from threads.
@@ -96,9 +101,12 @@ class Workers:
             self._hire()
         return self._play_on_threads(play_chunk, firsts)
 
-    def play_all(self, lineup: Lineup, **options: Any) -> Iterator[Played]:
-        size = self.chunk_size(lineup)
-        return (one for (one,) in self.play([lineup], self._schedule.chunks(size), size, **options))
+    def play_all(
+        self, lineup: Lineup, kind: type[Chunk] = Chunk, **options: Any
+    ) -> Iterator[Played]:
+        size = min(self.chunk_size(lineup), kind.most_deals)
+        chunks = self.play([lineup], self._schedule.chunks(size), size, kind, **options)
+        return (played for (played,) in chunks)
 
     def _play_on_threads(self, play_chunk: _PlayChunk, firsts: range) -> Iterator[list[Played]]:
         running: deque[Future[list[Played]]] = deque()

@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable
 
 from okey_eval.ranking.ratings import Ranking
-from okey_eval.summary import columns, rules_in_words, shortened
-from okey_eval.wording import decimals_for, forfeit_notes
+from okey_eval.summary import rules_in_words, shortened
+from okey_eval.wording import columns, decimals_for, forfeit_notes
 
 PAIRS_CAPTION = "The edge of each agent, in one seat or team, against another in the rest"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")

@@ -1,12 +1,14 @@
 """What the exact solvers say of a seat's rack: its arrangement, and the tiles that would help."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain
 
 from okey_env.classic.distance import Reach, measure
 from okey_env.core.moves import FINISH
 from okey_env.core.state import CLASSIC_RACK, UNOPENED, WITH_PAIRS, WITH_RUNS, Knowledge
 from okey_env.core.tiles import NO_TILE, NUMBERS, OKEY, Tiles
+from okey_env.game.game import Game
 from okey_env.game.stepping import legal_moves
 from okey_env.game.view import View
 from okey_env.jit.structs import new, row_bytes, row_from, scratch
@@ -16,6 +18,21 @@ from okey_env.okey101.value import best_value, most_pairs
 from okey_env.solvers import best_melds, nearest_finish
 
 Groups = list[list[int]]
+
+
+def view_after(view: View, moves: Iterable[str]) -> View:
+    """The seat's view after these moves of its own, short of a draw, whose tile nobody knows."""
+    game = Game.from_view(view, seed=0)
+    for move in moves:
+        if move != "draw":
+            game.play(move)
+    return game.view(view.seat)
+
+
+def offered(view: View) -> int:
+    """The tile that a seat which has yet to draw could take."""
+    left = (view.seat - 1) % view.rules.players
+    return int(view.public.piles[left, view.public.pile_sizes[left] - 1])
 
 
 def distance_of(view: View) -> int:

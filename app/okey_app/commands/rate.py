@@ -1,0 +1,67 @@
+"""`okey rate`."""
+
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from okey_app.commands._shared import (
+    JsonOption,
+    ReportOption,
+    SeedOption,
+    output_aside,
+    print_json,
+    progress_line,
+)
+
+if TYPE_CHECKING:
+    from okey_eval.decisions.rating import PlayRating
+
+EXAMPLE = "okey rate hands.jsonl --agent easy --report leaks.html"
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .jsonl or .jsonl.gz file.")],
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The player, by its name in the records.")
+    ] = None,
+    seat: Annotated[int | None, typer.Option(min=0, help="The player, by its seat from 0.")] = None,
+    reference: Annotated[
+        str, typer.Option(metavar="SPEC", help="The agent whose play counts as no loss.")
+    ] = "champion-1",
+    report: ReportOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Rate a player's recorded hands, and show where it lost points.
+
+    Each move that the reference would not have made is played out against the reference's own.
+    """
+    from okey_eval.decisions.rating import Rater
+    from okey_eval.decisions.report import require_writable
+    from okey_eval.signals import on_stop_signals
+
+    if report:
+        require_writable(report)
+    rater, is_complete = Rater(file, agent, seat, reference), False
+    try:
+        with progress_line() as show, output_aside(), on_stop_signals(signal.default_int_handler):
+            rater.play(seed, lambda hands: show(f"{hands:,} hands rated"))
+        is_complete = True
+    finally:
+        if rater.hands:
+            _report(rater.result(), is_complete, report, as_json)
+
+
+def _report(result: "PlayRating", is_complete: bool, report: Path | None, as_json: bool) -> None:
+    from okey_eval.decisions.report import leak_lines, write_leaks
+
+    heading = ("" if is_complete else "Stopped early. ") + result.heading
+    if as_json:
+        print_json(result.to_dict() | {"complete": is_complete})
+    else:
+        leaks = leak_lines(result.leaks, result.reference)
+        print(heading, "", result.verdict, "", *leaks, sep="\n")
+    if report:
+        write_leaks(report, heading, result.verdict, result.leaks, result.reference)
