@@ -22,7 +22,7 @@ class Opponents:
         self._players: list[Player] = []
         # By table: the player that each entrant is there.
         self._places = np.empty((len(tables), len(known)), np.int64)
-        self._order = [known.index(id(entrant)) for entrant in line_up]
+        order = [known.index(id(entrant)) for entrant in line_up]
         self._own = [each for each, entrant in enumerate(self._entrants) if _takes_seed(entrant)]
         try:
             for each, entrant in enumerate(self._entrants):
@@ -32,8 +32,10 @@ class Opponents:
         except BaseException:
             self.close()
             raise
-        seating = np.full((len(tables), tables.rules.players), CALLER)
-        self.arena = Arena(tables, self._players, seating)
+        ring = np.column_stack([np.full(len(tables), CALLER), self._places[:, order]])
+        # By the caller's seat and the table.
+        self._seatings = np.stack([np.roll(ring, seat, axis=1) for seat in range(ring.shape[1])])
+        self.arena = Arena(tables, self._players, ring)
         self.arena.keys = np.zeros(len(tables), np.int64)
 
     def seed(self, table: int, seed: int) -> None:
@@ -45,10 +47,7 @@ class Opponents:
 
     def seat(self, which: Ints, seats: Ints) -> None:
         """Leave these seats to the caller, with the line-up after them."""
-        players = self._tables.rules.players
-        ring = np.column_stack([np.full(len(which), CALLER), self._places[which][:, self._order]])
-        after = (np.arange(players) - seats[:, None]) % players
-        self.arena.seating[which] = np.take_along_axis(ring, after, axis=1)
+        self.arena.seating[which] = self._seatings[seats, which]
 
     def close(self) -> None:
         for player in self._players:

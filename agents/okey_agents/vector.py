@@ -31,6 +31,19 @@ Infos = dict[str, Any]
 _MODES = {mode.value: mode for mode in AutoresetMode}
 
 
+class _SeatDraws:
+    """The seats that `Okey-v0` draws one by one. Numpy takes as long for one as for many."""
+
+    def __init__(self, random: np.random.Generator, players: int) -> None:
+        self._random, self._players = random, players
+        self._ahead: list[int] = []
+
+    def next(self) -> int:
+        if not self._ahead:
+            self._ahead = self._random.integers(self._players, size=32).tolist()[::-1]
+        return self._ahead.pop()
+
+
 class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
     """For the same seeds and actions it gives what `SyncVectorEnv` gives over `Okey-v0`."""
 
@@ -72,7 +85,7 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         self.state_space = flat_space(encoding, encoding.state_size)
         self.seats = np.zeros(count, np.int64)
         self._everyone = np.arange(count)
-        self._randoms: dict[int, np.random.Generator] = {}
+        self._seat_draws: dict[int, _SeatDraws] = {}
         self._is_playing = False
         # An episode has ended; its end has been told; and it was cut off.
         self._ended, self._told, self._truncated = np.zeros((3, count), bool)
@@ -92,7 +105,7 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         chosen, seeds = self._reset_mask(options), self._seeds(seed)
         which, recorded = np.flatnonzero(chosen), self._episodes.recorded(options)
         for table in which.tolist():
-            if seeds[table] is not None or table not in self._randoms:
+            if seeds[table] is not None or table not in self._seat_draws:
                 self._seed(table, seeds[table])
         self._begin(which, recorded)
         self._play(np.where(chosen, NO_ACTION, SKIP))
@@ -183,11 +196,12 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
 
     def _seed(self, table: int, seed: int | None) -> None:
         self._episodes.seed_alone(table, seed_key("play", seed))
-        self._randoms[table] = random = np_random(seed)[0]
+        random = np_random(seed)[0]
         self._opponents.seed(table, int(random.integers(1 << 31)))
+        self._seat_draws[table] = _SeatDraws(random, self.rules.players)
 
     def _begin(self, which: Ints, recorded: Game | None = None) -> None:
-        drawn = [self._randoms[table].integers(self.rules.players) for table in which.tolist()]
+        drawn = [self._seat_draws[table].next() for table in which.tolist()]
         self.seats[which] = drawn if self._chosen_seat == "random" else self._chosen_seat
         self._episodes.begin(which)
         if recorded:

@@ -40,7 +40,8 @@ from okey_env.core.tiles import NO_TILE, TILES
 from okey_env.encoding.actions import RUN_FORMS, SET_FORMS
 from okey_env.encoding.layout import ByteGrid, Bytes, Plane, end_to_end, size_of
 from okey_env.jit import count, entry, kernel, lowest, on_stack
-from okey_env.jit.structs import Array, Ints, Rows, Struct
+from okey_env.jit.intrinsics import address_of, prefetch
+from okey_env.jit.structs import Array, Ints, Rows, Struct, bytes_in
 
 MOVE_CODES = end_to_end(
     Plane(name, 0, (size,), meaning)
@@ -82,6 +83,8 @@ class History(Struct):
 
 
 _new_history = on_stack(History)
+_HISTORY_BYTES = bytes_in(History)
+_HEAD_BYTES = _HISTORY_BYTES - 4 * _MOST_RECALLED
 
 
 @kernel
@@ -130,6 +133,16 @@ def follow(history: History, table: Table, log: Ints, length: int) -> None:
     for place in range(history.followed, length):
         _note(history, table, log[place])
     history.followed = length
+
+
+@kernel
+def prefetch_history(history: History, log: Ints) -> None:
+    """What `follow` and `recall` will touch. A batch's histories outgrow a core's caches."""
+    codes = address_of(history) + _HEAD_BYTES
+    prefetch(codes, history.kept + 1)
+    prefetch(codes + 2 * _MOST_RECALLED, history.kept + 1)
+    prefetch(address_of(log) + log.itemsize * history.followed, 1)
+    prefetch(address_of(history) + _HISTORY_BYTES, 1)
 
 
 @kernel

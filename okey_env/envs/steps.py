@@ -27,7 +27,7 @@ from okey_env.core.state import (
     rack_of,
 )
 from okey_env.core.tiles import has
-from okey_env.encoding.history import History, follow, recall
+from okey_env.encoding.history import History, follow, prefetch_history, recall
 from okey_env.encoding.layout import ByteGrid
 from okey_env.encoding.memory import Memory, ObserveKernel, PotentialKernel, Solved
 from okey_env.jit import clear_struct, entry, kernel
@@ -232,6 +232,8 @@ def advance_loop(
                 continue
             know(table, seat, knowledge)
             prefetch(address_of(memory) + _MEMORY_BYTES, _SOLVED_BYTES)
+            if terms.most_moves and index + 1 < len(tables):
+                prefetch_history(histories[index + 1], log[index + 1])
             observe(knowledge, memory, observations[index], masks[index], scratch)
             if terms.most_moves:
                 follow(histories[index], table, log[index], lengths[index])

@@ -58,9 +58,9 @@ def test_a_transition_runs_to_the_seats_own_next_choice_and_gathers_its_rewards(
     ("rules", "options", "steps", "hands"),
     [
         ("classic", {}, 6, 400),
-        ("101", {}, 8, 400),
-        ("classic", {"hints": False, "shaping": 4.0}, 12, 400),
-        ("101", {"actions": "atomic"}, 8, 120),
+        ("101", {"encoding": 2}, 8, 400),
+        ("classic", {"hints": False, "shaping": 4.0, "encoding": 2}, 12, 400),
+        ("101", {"actions": "atomic", "encoding": 2}, 8, 120),
     ],
     ids=["classic", "101", "no hints", "atomic"],
 )
@@ -79,7 +79,7 @@ def test_ppo_learns(rules, options, steps, hands):
 @pytest.mark.parametrize(
     ("rules", "options"),
     [
-        ({"game": "classic", "players": 2}, {"net": "flat", "epochs": 2}),
+        ({"game": "classic", "players": 2}, {"net": "flat", "epochs": 2, "encoding": 2}),
         ({"game": "101", "players": 3, "visible_discards": "top"}, {"hints": False}),
         ("team101", {"actions": "atomic", "hints": False, "reward": "win"}),
     ],
@@ -130,3 +130,42 @@ def test_a_net_of_ones_own_trains_but_its_checkpoint_never_imports_it(tmp_path, 
 def test_settings_that_cannot_work_say_why(options, message, tmp_path):
     with pytest.raises(OkeyError, match=message):
         train(tiny(ppo=options), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [("classic", {}), ("101", {}), ("101", {"actions": "atomic", "hints": False})],
+)
+def test_candidates_get_their_own_tiles_hints_alike_compiled_and_in_torch(rules, options):
+    batch = BatchEnv(rules, tables=16, encoding=2, **options)
+    code, medium, out = batch.encoding, okey_agents.load("medium", rules), batch.reset()
+    net, discards = CandidateNet(code), code.action_layout["discard"]
+    for _ in range(40):
+        out = batch.step(medium.actions(batch))
+        given = torch.from_numpy(out.observation), torch.from_numpy(out.action_mask > 0)
+        rows, actions, features = compiled = net._compiled(*given)
+        torch.testing.assert_close(compiled, net._gathered(*given))
+        if code.hints:
+            # The first hint, `spare`, follows the faces around the tile and the take's hints.
+            spare = code.expanded_layout["discard_hints"].of(code.expand(given[0]))[..., 0]
+            place, tiles = 16 + code.layout["take_hints"].size, actions - discards.offset
+            chosen = (tiles >= 0) & (tiles < discards.size)
+            assert torch.equal(features[chosen, place], 4 * spare[rows[chosen], tiles[chosen]] - 1)
+
+
+def test_a_sequence_net_plays_a_view_as_it_would_in_its_environment(tmp_path):
+    options = {"encoding": 2, "net": "sequence", "net_options": {"window": 8}}
+    train(tiny(rules="101", steps=2, ppo=options, select={"hands": 2, "final_hands": 2}), tmp_path)
+    agent, batch = okey_agents.load(tmp_path, "101"), BatchEnv("101", tables=4, encoding=2)
+    net, code, out = agent._policy.net, batch.encoding, batch.reset()
+    for _ in range(50):
+        observation, mask = torch.tensor(out.observation), torch.tensor(out.action_mask > 0)
+        scores = net(observation, mask).detach()
+        actions = scores.where(mask, -torch.inf).argmax(dim=1).numpy()
+        game = batch.game(0)
+        for move in code.moves(game.view(game.seat), actions[0]):
+            assert agent.act(game.view(game.seat)) == move
+            game.play(move)
+        out = batch.step(actions)
+    code.layout["move_tiles"].of(observation)[:] = 0
+    assert not torch.equal(net(observation, mask), scores)

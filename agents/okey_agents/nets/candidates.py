@@ -1,15 +1,17 @@
 """A policy net that describes each legal action, and scores them all with the same weights."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import nn
 
+from okey_agents.nets.gathering import gather_candidates
 from okey_env.core.moves import TAKE
 from okey_env.core.tiles import COLOURS, NUMBERS, OKEY, TILES
 from okey_env.encoding import Encoding
 from okey_env.encoding.layout import Layout, size_of, units_of
+from okey_env.errors import OkeyError
 from okey_env.jit.structs import Array
 
 _NOTHING = -1
@@ -32,7 +34,6 @@ class CandidateNet(nn.Module):
     tiles: torch.Tensor
     gains: torch.Tensor
     shifts: torch.Tensor
-    constants: torch.Tensor
 
     def __init__(self, encoding: Encoding, width: int = 32, layers: int = 2) -> None:
         super().__init__()
@@ -48,8 +49,7 @@ class CandidateNet(nn.Module):
             "row_steps": row_steps,
             "tiles": _tiles(encoding).clip(min=0),
             "gains": 4 / scales[columns] * present,
-            "shifts": -(4 * zeros[columns] / scales[columns] + 1) * present,
-            "constants": constants,
+            "shifts": np.hstack([-(4 * zeros[columns] / scales[columns] + 1) * present, constants]),
         }
         for name, table in tables.items():
             self.register_buffer(name, torch.from_numpy(table), persistent=False)
@@ -60,10 +60,11 @@ class CandidateNet(nn.Module):
         self.score = perceptron(width, width, layers - 1, 1)
 
     def forward(self, observation: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        rows, actions = mask.nonzero(as_tuple=True)
-        on_offer = self._on_offer(observation)
-        candidates = torch.where(actions == TAKE, self._actions + on_offer[rows], actions)
-        features = self.candidate(self._features(observation, rows, candidates))
+        is_compiled = observation.dtype == torch.uint8 and observation.is_cpu
+        rows, actions, inputs = (self._compiled if is_compiled else self._gathered)(
+            observation, mask
+        )
+        features = self.candidate(inputs)
         scores = self.score(
             features.add_(self.situation(observation).index_select(0, rows)).relu_()
         )
@@ -76,18 +77,41 @@ class CandidateNet(nn.Module):
         shared: torch.Tensor = self.context(self.context_inputs(observation))
         return shared
 
-    @torch.no_grad()
-    def _features(
-        self, observation: torch.Tensor, rows: torch.Tensor, candidates: torch.Tensor
-    ) -> torch.Tensor:
+    def _gathered(self, observation: torch.Tensor, mask: torch.Tensor) -> Sequence[torch.Tensor]:
+        """Each legal action's row, its number and its features, on any device."""
+        rows, actions = mask.nonzero(as_tuple=True)
+        on_offer = self._on_offer(observation)
+        candidates = torch.where(actions == TAKE, self._actions + on_offer[rows], actions)
         places = self.columns.index_select(0, candidates).add_(rows[:, None] * observation.shape[1])
         if self._has_packed_rows:
-            ranks = (self._layout["rack"].of(observation) > 0).cumsum(dim=1)
-            earlier = ranks[rows, self.tiles[candidates]].sub_(1)
+            is_held = self._layout["rack"].of(observation) > 0
+            earlier = (is_held.cumsum(dim=1) - is_held.long())[rows, self.tiles[candidates]]
             places.addcmul_(self.row_steps.index_select(0, candidates), earlier[:, None])
-        features = self.shifts.index_select(0, candidates)
-        features.addcmul_(observation.take(places), self.gains.index_select(0, candidates))
-        return torch.cat([features, self.constants.index_select(0, candidates)], dim=1)
+        features, gains = (each.index_select(0, candidates) for each in (self.shifts, self.gains))
+        features[:, : places.shape[1]].addcmul_(observation.take(places), gains)
+        return rows, actions, features
+
+    def _compiled(self, observation: torch.Tensor, mask: torch.Tensor) -> Sequence[torch.Tensor]:
+        """The same, several times faster."""
+        if observation.shape[1:] != (size_of(self._layout),) or mask.shape != (
+            len(observation),
+            self._actions,
+        ):
+            raise OkeyError("the observations or the masks are not of this net's encoding")
+        rows, masks = observation.contiguous().numpy(), mask.bool().contiguous().numpy()
+        count, shown = int(np.count_nonzero(masks)), self._layout["shown"]
+        owners, features = np.empty((2, count), np.int64), torch.empty(count, self.shifts.shape[1])
+        tables = (self.tiles, self.columns, self.row_steps, self.gains, self.shifts)
+        gather_candidates(
+            rows,
+            masks.view(np.int8),
+            self._layout["rack"].offset,
+            shown.offset + shown.columns.index("offered"),
+            *(table.numpy() for table in tables),
+            owners,
+            features.numpy(),
+        )
+        return *torch.from_numpy(owners), features
 
     def _on_offer(self, observation: torch.Tensor) -> torch.Tensor:
         """The top of the pile on the left, which at a table of two is the next seat's."""

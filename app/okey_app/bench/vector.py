@@ -1,6 +1,7 @@
 """The vector environment beside `SyncVectorEnv` over `Okey-v0`, against `medium`, on one core."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -23,13 +24,16 @@ class RandomLearner:
         self.envs: Any = gymnasium.make_vec(f"okey_env:{env_id}", TABLES, **options)
         self.envs.reset(seed=0)
         self._random = np.random.default_rng(0)
+        # Each is asked in its own fastest way.
+        one_by_one = partial(self.envs.call, "action_masks")
+        self._masks = getattr(self.envs, "action_masks", one_by_one)
         self.play()
 
     def play(self) -> Work:
         work = Work()
         for _ in range(_STEPS_A_TURN):
             began = one_core()
-            masks = self.envs.call("action_masks")
+            masks = self._masks()
             spent = one_core() - began
             actions = (np.array(masks) * (1 + self._random.random(np.shape(masks)))).argmax(axis=1)
             began = one_core()

@@ -18,6 +18,7 @@ from okey_env.core.tiles import (
 from okey_env.encoding.layout import Bytes
 from okey_env.encoding.memory import Memory, Solved
 from okey_env.encoding.solved_classic import solve
+from okey_env.encoding.v1.board import prefetch_next_row
 from okey_env.encoding.v1.hints import (
     PARTNERS,
     next_seat_holds,
@@ -104,8 +105,12 @@ def observe(
     public, rack = knowledge.public, own_rack(knowledge)
     finishing, has_hints = 0, len(observation) > _TABLE_BYTES
     write_table(knowledge, observation[_MOVES_BYTES:])
+    prefetch_next_row(observation, 0)
+    prefetch_next_row(observation, 1)
     if has_hints or size(rack) > CLASSIC_RACK:
         finishing = solve(public, knowledge.seat, rack, memory).finishing
+    prefetch_next_row(observation, 2)
+    prefetch_next_row(observation, 3)
     if has_hints:
         _write_hints(knowledge, memory.racks[knowledge.seat], _hints_in(observation))
     if is_to_move(knowledge):

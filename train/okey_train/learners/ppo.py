@@ -80,17 +80,21 @@ class PPO(Learner):
         """Fill `_choices` by playing on, and return the rows whose outcome is known."""
         settings, env, timesteps, filled = self.settings, self.env, [], 0
         arena, results = self.setup.league.arena(env.tables), env.results
+        values = np.empty(len(self._choices.value), np.float32)
         for _ in range(settings.horizon):
             is_own = arena.seating[env.tables.everyone(), results["seat"]] == CALLER
             tables = np.flatnonzero(is_own & (env.masks.sum(axis=1, dtype=np.int16) > 1))
             rows = slice(filled, filled := filled + len(tables))
             actions = np.where(is_own, env.masks.argmax(axis=1), NO_ACTION)
-            actions[tables], values = self._choose(tables, rows)
+            actions[tables] = self._choose(tables, rows)
             seats = results["seat"][tables]
             arena.play()
             env.advance(actions)
             rewards, done = results["rewards"].copy(), results["done"].copy()
-            timesteps.append(Timestep(tables, seats, values, rewards, done))
+            timesteps.append(Timestep(tables, seats, values[rows], rewards, done))
+        # The critic has no say in the play, so one large batch does for all the steps.
+        self._choices.value[:filled] = self.net.values(self._choices.critic_input[:filled])
+        values[:filled] = self._choices.value[:filled].cpu().numpy()
         advantages = advantages_of(timesteps, settings.discount, settings.gae_lambda)
         self._choices.advantage[:filled] = self._tensor(advantages)
         usable = np.flatnonzero(~np.isnan(advantages))
@@ -101,11 +105,11 @@ class PPO(Learner):
             )
         return usable
 
-    def _choose(self, tables: Array, rows: slice) -> tuple[Array, Array]:
-        """Draw an action at these tables and note it in `rows`. Returns actions and values."""
+    def _choose(self, tables: Array, rows: slice) -> Array:
+        """Draw an action at these tables and note it in `rows`."""
         env, kept = self.env, Choices(*(column[rows] for column in self._choices))
         if not len(tables):
-            return tables, np.zeros(0, np.float32)
+            return tables
         which = self._tensor(tables)
         torch.index_select(self._tensor(env.observations), 0, which, out=kept.observation)
         torch.index_select(self._tensor(env.masks.view(bool)), 0, which, out=kept.mask)
@@ -114,8 +118,7 @@ class PPO(Learner):
         log_probabilities = self.net.log_probabilities(kept.observation, kept.mask)
         kept.action[:] = self._draw(log_probabilities)
         kept.log_probability[:] = log_probabilities.gather(1, kept.action[:, None]).squeeze(1)
-        kept.value[:] = self.net.values(kept.critic_input)
-        return kept.action.cpu().numpy(), kept.value.cpu().numpy().copy()
+        return kept.action.cpu().numpy()
 
     def _draw(self, log_probabilities: torch.Tensor) -> torch.Tensor:
         """By the running sum, which takes one random number a row and never an illegal action."""
