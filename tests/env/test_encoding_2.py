@@ -174,5 +174,7 @@ def test_expanded_planes_agree_with_encoding_1_in_numpy_and_torch(rules):
     tensor = code.expand(torch.from_numpy(after.observation).view(2, 4, -1))
     assert torch.equal(tensor, torch.from_numpy(floats).view(2, 4, -1))
     assert np.array_equal(code.expand(after.observation[3]), floats[3])
+    assert np.array_equal(code.expand(after.observation.astype(np.float32)), floats)
+    assert np.abs(code.expand(np.full((2, code.size), 255, np.uint8))).max() == 1
     with pytest.raises(OkeyError, match=f"an array of {code.size} entries"):
         code.expand(before.observation)

@@ -1,4 +1,4 @@
-"""From rows of bytes to floats for a perceptron, by steps that numpy and torch share."""
+"""From rows of bytes to floats for a perceptron."""
 
 import sys
 from typing import Any
@@ -8,16 +8,19 @@ import numpy as np
 from okey_env.core.state import MAX_SEATS
 from okey_env.core.tiles import TILES
 from okey_env.encoding.history import MOVE_CODES
-from okey_env.encoding.layout import Layout, Plane, end_to_end, units_of
+from okey_env.encoding.layout import ByteGrid, Bytes, Layout, Plane, end_to_end, size_of, units_of
 from okey_env.encoding.v2.board import DIGITS
-from okey_env.encoding.v2.planes import HIDDEN_TILE
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import FloatGrid, Floats, HoldsArrays, IntGrid, Rows, Struct, new_rows
 
 # These hold the numbers of tiles, moves or melds, whose size means nothing.
 _LEFT_OUT = ("move_codes", "move_tiles", "more_rules", "melds", "grown")
+_SHOWN = 3
+_HALF_DIGITS = (np.arange(256)[:, None] // DIGITS % 3 / 2).astype(np.float32)
 _BY_TILE = {
     "piles": ((MAX_SEATS, TILES), "1 if that seat's pile shows the tile"),
     "placed": ((len(DIGITS), TILES), "each digit of `placed` / 2"),
-    "shown": ((3, TILES), "1 for each tile of `shown`"),
+    "shown": ((_SHOWN, TILES), "1 for each tile of `shown`"),
 }
 
 
@@ -31,64 +34,110 @@ def expanded_layout(layout: Layout) -> Layout:
     return end_to_end(expanded(plane) for plane in layout.values() if plane.name not in _LEFT_OUT)
 
 
-class _Library:
-    """The library and the device of some rows. Whoever has a tensor has imported torch."""
+class _Places(Struct):
+    """Where the planes that are spread out by tile lie in a row of bytes, and in one of floats."""
 
-    def __init__(self, rows: Any) -> None:
-        self.module: Any = np if isinstance(rows, np.ndarray) else sys.modules["torch"]
-        self._device = rows.device
+    rack: int
+    pile_sizes: int
+    seat_width: int
+    piles: int
+    pile_room: int
+    placed: int
+    shown: int
+    hints: int
+    hint_rows: int
+    hint_width: int
+    to_piles: int
+    to_placed: int
+    to_shown: int
+    to_hints: int
 
-    def floats(self, values: Any) -> Any:
-        return self.module.asarray(values, dtype=self.module.float32, device=self._device)
 
-    def ints(self, values: Any) -> Any:
-        return self.module.asarray(values, dtype=self.module.int64, device=self._device)
+@kernel
+def _spread_tiles(row: Bytes, at: _Places, out: Floats) -> None:
+    """Any bytes may be given, so every index that comes from them is checked."""
+    first = 0
+    for seat in range(MAX_SEATS):
+        end = min(first + int(row[at.pile_sizes + seat * at.seat_width]), at.pile_room)
+        for place in range(at.piles + first, at.piles + end):
+            if 0 < row[place] <= TILES:
+                out[at.to_piles + seat * TILES + int(row[place]) - 1] = 1
+        first = end
+    for tile in range(TILES):
+        for digit in range(len(DIGITS) if row[at.placed + tile] else 0):
+            out[at.to_placed + digit * TILES + tile] = _HALF_DIGITS[row[at.placed + tile], digit]
+    for each in range(_SHOWN):
+        if 0 < row[at.shown + each] <= TILES:
+            out[at.to_shown + each * TILES + int(row[at.shown + each]) - 1] = 1
 
-    def zeros(self, *shape: int) -> Any:
-        return self.module.zeros(shape, dtype=self.module.float32, device=self._device)
+
+@kernel
+def _scale(row: Bytes, units: FloatGrid, source: int, size: int, target: int, out: Floats) -> None:
+    # Unsigned indices let the loop be vectorised.
+    for step in range(np.uint64(size)):
+        place = np.uint64(source) + step
+        number = (np.float32(row[place]) - units[0, place]) / units[1, place]
+        out[np.uint64(target) + step] = min(max(number, np.float32(-1)), np.float32(1))
 
 
-class Expansion:
+@entry
+def _expand(
+    rows: ByteGrid, places: Rows[_Places], units: FloatGrid, plain: IntGrid, floats: FloatGrid
+) -> None:
+    """`plain` has the source, the size and the target of each plane that is only scaled."""
+    at = places[0]
+    for index in range(len(rows)):
+        row, out, held = rows[index], floats[index], 0
+        for place in range(len(out)):
+            out[place] = 0
+        for plane in range(len(plain)):
+            _scale(row, units, plain[plane, 0], plain[plane, 1], plain[plane, 2], out)
+        _spread_tiles(row, at, out)
+        for tile in range(TILES):
+            if row[at.rack + tile] and held < at.hint_rows:
+                source, target = at.hints + held * at.hint_width, at.to_hints + tile * at.hint_width
+                _scale(row, units, source, at.hint_width, target, out)
+                held += 1
+
+
+class Expansion(HoldsArrays):
     def __init__(self, layout: Layout) -> None:
-        self._layout, self.layout = layout, expanded_layout(layout)
-        self._zeros, self._scales = units_of(layout)
+        self.layout, self._units = expanded_layout(layout), np.stack(units_of(layout))
+        plain = [name for name in self.layout if name not in (*_BY_TILE, "discard_hints")]
+        self._plain = np.array(
+            [(layout[name].offset, layout[name].size, self.layout[name].offset) for name in plain]
+        )
+        self._places, seats = new_rows(_Places, 1), layout["seats"]
+        at = self._places[0]
+        at.rack, at.pile_room = layout["rack"].offset, layout["piles"].size
+        at.pile_sizes, at.seat_width = (
+            seats.offset + seats.columns.index("pile_size"),
+            seats.shape[1],
+        )
+        at.piles, at.placed, at.shown = (layout[name].offset for name in _BY_TILE)
+        at.to_piles, at.to_placed, at.to_shown = (self.layout[name].offset for name in _BY_TILE)
+        if hints := layout.get("discard_hints"):
+            at.hints, at.to_hints = hints.offset, self.layout[hints.name].offset
+            at.hint_rows, at.hint_width = hints.shape
 
     def __call__(self, rows: Any) -> Any:
-        on, layout = _Library(rows), self._layout
-        each = on.ints(np.arange(len(rows))[:, None])
-        digits = np.arange(256) // DIGITS[:, None] % 3 / 2
-        planes = {
-            "piles": self._piles(rows, each, on),
-            "placed": on.floats(digits.T)[on.ints(layout["placed"].of(rows))].swapaxes(1, 2),
-            "shown": on.floats(np.eye(TILES + 1)[:, 1:])[on.ints(layout["shown"].of(rows))],
-        }
-        for name in self.layout.keys() - planes.keys():
-            part = layout[name].slice
-            scaled = on.floats(rows[:, part]) - on.floats(self._zeros[part])
-            planes[name] = (scaled / on.floats(self._scales[part])).clip(-1, 1)
-        if hints := layout.get("discard_hints"):
-            held = layout["rack"].of(rows) > 0
-            by_place = planes[hints.name].reshape(len(rows), *hints.shape)
-            planes[hints.name] = by_place[each, held.cumsum(1) - 1] * held[:, :, None]
-        flat = [planes[name].reshape(len(rows), plane.size) for name, plane in self.layout.items()]
-        return on.module.concatenate(flat, axis=1)
-
-    def _piles(self, rows: Any, each: Any, on: _Library) -> Any:
-        tiles, seats = on.ints(self._layout["piles"].of(rows)), self._layout["seats"]
-        ends = on.ints(seats.of(rows)[:, :, seats.columns.index("pile_size")]).cumsum(1)
-        owners = (on.ints(np.arange(tiles.shape[1])[:, None]) >= ends[:, None, :-1]).sum(2)
-        piles = on.zeros(len(rows), MAX_SEATS, HIDDEN_TILE + 1)
-        piles[each, owners, tiles] = 1
-        return piles[:, :, 1:HIDDEN_TILE]
+        """A tensor comes back on its own device. Whoever has one has imported torch."""
+        if not isinstance(rows, np.ndarray):
+            return (
+                sys.modules["torch"].from_numpy(self(rows.detach().cpu().numpy())).to(rows.device)
+            )
+        floats = np.empty((len(rows), size_of(self.layout)), np.float32)
+        # Libraries often turn the bytes into floats, and may make them read-only.
+        _expand(np.require(rows, np.uint8, "CW"), self._places, self._units, self._plain, floats)
+        return floats
 
 
 def movers(layout: Layout, observations: Any) -> Any:
     """A discard passes the turn on, so each move's seat follows from the discards since."""
-    on = _Library(observations)
     mover, players = (
-        on.ints(layout[plane].of(observations)[..., layout[plane].columns.index(column), None])
+        layout[plane].of(observations)[..., layout[plane].columns.index(column), None]
         for plane, column in (("turn", "mover"), ("rules", "players"))
     )
-    discards = on.ints(layout["move_codes"].of(observations) == MOVE_CODES["discard"].offset)
+    discards = layout["move_codes"].of(observations) == MOVE_CODES["discard"].offset
     since = discards.sum(-1)[..., None] - discards.cumsum(-1) + discards
     return (mover - since) % players

@@ -37,7 +37,7 @@ from okey_env.core.tiles import (
 from okey_env.encoding.layout import Bytes
 from okey_env.encoding.memory import Memory, Solved
 from okey_env.encoding.solved_101 import offer_actions, solve
-from okey_env.encoding.v1.board import row_of
+from okey_env.encoding.v1.board import prefetch_next_row, row_of
 from okey_env.encoding.v1.hints import PARTNERS, next_seat_passed, outs_of
 from okey_env.encoding.v2.board import byte, place_tiles, signed, write_board, write_piles
 from okey_env.encoding.v2.planes import (
@@ -185,7 +185,11 @@ def observe(
     public, offers = knowledge.public, new_offers()
     rack, planner = own_rack(knowledge), new_planner(scratch)
     write_table(knowledge, observation[_MOVES_BYTES:])
+    prefetch_next_row(observation, 0)
+    prefetch_next_row(observation, 1)
     offer_actions(knowledge, memory, planner, offers, mask)
+    prefetch_next_row(observation, 2)
+    prefetch_next_row(observation, 3)
     if len(observation) > _TABLE_BYTES:
         solved = solve(knowledge.seat, rack, public.drawn, memory, planner.memo)
         hints = _hints_in(observation)
