@@ -138,6 +138,8 @@ def digest_keys():
         yield f"baseline champion-1 {preset}"
     yield from (f"baseline {spec} cezali" for spec in (*BASELINES, "champion-1"))
     yield "observations 101 atomic hints"
+    yield from (f"observations {preset} planned hints 2" for preset in ("counted", "cezali"))
+    yield "observations team101 atomic bare 2"
     yield from ("crowded hard", "crowded champion-1")
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
 

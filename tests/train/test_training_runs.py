@@ -13,6 +13,7 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 from command_line import okey
 from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.tensor_files import pack, unpack
 from okey_env.errors import OkeyError
 from okey_train import loop, selection
 from okey_train.config_files import changed
@@ -265,3 +266,21 @@ def test_an_earlier_best_must_beat_the_last_weights_on_new_deals(
     monkeypatch.setattr(selection.Selection, "_play", play)
     train(tiny(steps=2, select={"times": 2}), tmp_path)
     assert Checkpoint.read(tmp_path).training["step"] == chosen
+
+
+@pytest.mark.parametrize("is_first_release", [False, True])
+def test_a_resumed_run_keeps_its_own_net_when_its_start_is_gone(is_first_release, tmp_path):
+    def config(hidden, **more):
+        td = {"hidden": hidden, "tables": 8, "minibatches": 1}
+        return tiny(learner="td", td=td, league={"past_share": 0.0}, **{"steps": 1} | more)
+
+    start, run = tmp_path / "start", tmp_path / "run"
+    train(config([6, 3]), start)
+    train(config([9], start_from=str(start)), run)
+    shutil.rmtree(start)
+    if is_first_release:
+        header, tensors = unpack((run / "state.safetensors").read_bytes(), run)
+        kept = {name: each for name, each in tensors.items() if not name.startswith("start/")}
+        (run / "state.safetensors").write_bytes(pack({"standing": header["standing"]}, kept))
+    assert train(config([9], start_from=str(start), steps=2), run, resume=True).step == 2
+    assert Checkpoint.read(run / "checkpoints/step-0000002.safetensors").net == {"hidden": [6, 3]}

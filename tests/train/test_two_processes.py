@@ -11,7 +11,7 @@ from torch.distributed import HashStore, TCPStore
 
 from okey_eval import process_group
 from okey_train.loop import train
-from tiny_runs import child_environment, last_weights, tiny, tiny_file
+from tiny_runs import ROOT, child_environment, last_weights, tiny, tiny_file
 
 # Each process has a folder of its own, as on two machines, and reports what it ends with.
 SCRIPT = """
@@ -125,3 +125,31 @@ def test_two_processes_resume_one_run_play_apart_and_keep_the_same_weights(tmp_p
     assert int(printed[0]) == alone.decisions + first["decisions"] + second["decisions"]
     assert last_weights(tmp_path / "run-0") != before
     assert not (tmp_path / "run-1").exists()
+
+
+OWN_LEARNER = """
+import sys
+from pathlib import Path
+from okey_train.config_files import config_of
+from okey_train.loop import train
+
+sys.path.append({examples!r})
+import own_learner
+
+update = own_learner.Reinforce.update
+
+def noting(learner, progress):
+    result = update(learner, progress)
+    print(learner.out.observation.sum(), learner.net.end.weight.tolist())
+    return result
+
+own_learner.Reinforce.update = noting
+options = dict(learner="own_learner:Reinforce", learner_options=dict(tables=8), steps=1)
+train(config_of(options | dict(select=dict(hands=4, final_hands=4))), Path("run"))
+"""
+
+
+def test_a_learner_of_ones_own_shares_its_gradients_too(tmp_path):
+    with two_processes(OWN_LEARNER.format(examples=str(ROOT / "examples")), tmp_path) as children:
+        first, second = (child.communicate(timeout=300)[0].split(" ", 1) for child in children)
+    assert first[0] != second[0] and first[1] == second[1]
