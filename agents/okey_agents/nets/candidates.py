@@ -101,13 +101,16 @@ class CandidateNet(nn.Module):
         rows, masks = observation.contiguous().numpy(), mask.bool().contiguous().numpy()
         count, shown = int(np.count_nonzero(masks)), self._layout["shown"]
         owners, features = np.empty((2, count), np.int64), torch.empty(count, self.shifts.shape[1])
-        tables = (self.tiles, self.columns, self.row_steps, self.gains, self.shifts)
         gather_candidates(
             rows,
             masks.view(np.int8),
             self._layout["rack"].offset,
             shown.offset + shown.columns.index("offered"),
-            *(table.numpy() for table in tables),
+            self.tiles.numpy(),
+            self.columns.numpy(),
+            self.row_steps.numpy(),
+            self.gains.numpy(),
+            self.shifts.numpy(),
             owners,
             features.numpy(),
         )

@@ -1,7 +1,6 @@
 """The vector environment beside `SyncVectorEnv` over `Okey-v0`, against `medium`, on one core."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import gymnasium
@@ -25,9 +24,11 @@ class RandomLearner:
         self.envs.reset(seed=0)
         self._random = np.random.default_rng(0)
         # Each is asked in its own fastest way.
-        one_by_one = partial(self.envs.call, "action_masks")
-        self._masks = getattr(self.envs, "action_masks", one_by_one)
+        self._masks = getattr(self.envs, "action_masks", self._masks_one_by_one)
         self.play()
+
+    def _masks_one_by_one(self) -> Any:
+        return self.envs.call("action_masks")
 
     def play(self) -> Work:
         work = Work()
@@ -48,7 +49,7 @@ def measure(seconds: float) -> Iterator[Figure]:
             ours, sync = (
                 RandomLearner(name, game, version) for name in ("OkeyVector-v0", "Okey-v0")
             )
-            # Both play the same steps, so the slower one must get through whole hands.
+            # Twice the time, so that the slower one too gets through whole hands.
             work, base = in_turns(ours.play, sync.play, 2 * seconds)
             yield Figure(
                 f"{game}, OkeyVector-v0 of {TABLES}, encoding {version}", work.rate, _STEPS

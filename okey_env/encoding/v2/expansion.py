@@ -128,7 +128,8 @@ class Expansion(HoldsArrays):
             )
         floats = np.empty((len(rows), size_of(self.layout)), np.float32)
         # Libraries often turn the bytes into floats, and may make them read-only.
-        _expand(np.require(rows, np.uint8, "CW"), self._places, self._units, self._plain, floats)
+        rows = np.require(rows, np.uint8, ["C", "W"])
+        _expand(rows, self._places, self._units, self._plain, floats)
         return floats
 
 
