@@ -80,8 +80,9 @@ class Rater:
             raise OkeyError("name the player with --agent, or with --seat")
         self._games, self._agent, self._seat = UsableGames(path), agent, seat
         self._reference, self._names = reference, Counter[str]()
-        self._first: Rules | None = None
-        self._decisions = 0
+        self.hands = self._decisions = 0
+        # These wait for the first hand, which settles the game.
+        self._game, self._loss, self._tally = "", RatioSums(), LeakTally(1.0)
 
     def play(self, seed: int = 0, show: Callable[[int], None] = lambda hands: None) -> None:
         for rules, hands in groupby(self._hands(), lambda each: each.rules):
@@ -97,17 +98,12 @@ class Rater:
         if not self.hands:
             raise OkeyError(f"{self._games.path}: {self._why_none()}")
 
-    @property
-    def hands(self) -> int:
-        return round(self._loss.bottom) if self._first else 0
-
     def result(self) -> PlayRating:
-        assert self._first is not None
         loss = self._loss.estimate()
         return PlayRating(
             agent=f"seat {self._seat}" if self._agent is None else self._agent,
             reference=self._reference,
-            game=self._first.game,
+            game=self._game,
             hands=self.hands,
             decisions=self._decisions,
             loss=loss.mean,
@@ -122,15 +118,16 @@ class Rater:
         loss = self._tally.add(departures, [0] * len(deal), [each.number for each in deal])
         self._loss.add(loss, np.full(1, float(len(deal))))
         self._decisions += judge.decisions
+        self.hands += len(deal)
 
     def _hands(self) -> Iterator[_Seated]:
         games, others = self._games, 0
         for _, record, game in games:
             rules, seats = game.rules, self._seats_in(record, game.rules)
-            if seats and self._first is None:
-                swing = points_scale(rules)
-                self._loss, self._tally, self._first = RatioSums(swing), LeakTally(swing), rules
-            if seats and points_scale(rules) != self._loss.swing:
+            swing = points_scale(rules)
+            if seats and not self._game:
+                self._game, self._loss, self._tally = rules.game, RatioSums(swing), LeakTally(swing)
+            if seats and swing != self._loss.swing:
                 others += 1
                 continue
             for seat in seats:
