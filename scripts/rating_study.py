@@ -1,4 +1,4 @@
-"""Whether `okey rate` orders agents from few hands, and finds flaws that were planted in `hard`.
+"""Whether `okey rate` orders agents from few hands, and finds flaws that were planted in one.
 
 python scripts/rating_study.py order 101
 python scripts/rating_study.py flaws 101
@@ -81,11 +81,11 @@ FLAWS = {
 
 
 class Flawed:
-    def __init__(self, rules, flaw):
-        self._hard, self._flaw, self._chance = load("hard", rules), flaw, random.Random(0)
+    def __init__(self, host, flaw):
+        self._host, self._flaw, self._chance = host, flaw, random.Random(0)
 
     def act(self, view):
-        return self._flaw(view, self._hard.act(view), self._chance)
+        return self._flaw(view, self._host.act(view), self._chance)
 
 
 def rated(agent, rules, hands):
@@ -116,9 +116,10 @@ def order(rules, hands):
     print(f"in order: {np.mean((means[0] > means[1]) & (means[1] > means[2])):.1%}")
 
 
-def flaws(rules, hands):
+def flaws(rules, hands, host):
     for flaw, kind in FLAWS[rules].items():
-        show(f"{flaw.__name__} (should be {kind})", rated(Flawed(rules, flaw), rules, hands)[0], 2)
+        rating, _ = rated(Flawed(load(host, rules), flaw), rules, hands)
+        show(f"{flaw.__name__} (should be {kind})", rating, 2)
 
 
 def main():
@@ -126,8 +127,12 @@ def main():
     parser.add_argument("study", choices=["order", "flaws"])
     parser.add_argument("rules", choices=FLAWS)
     parser.add_argument("--hands", type=int, default=200)
+    parser.add_argument("--host", default="hard", help="the agent that gets the flaws")
     given = parser.parse_args()
-    {"order": order, "flaws": flaws}[given.study](given.rules, given.hands)
+    if given.study == "order":
+        order(given.rules, given.hands)
+    else:
+        flaws(given.rules, given.hands, given.host)
 
 
 if __name__ == "__main__":
