@@ -19,11 +19,12 @@ from okey_env.core.moves import MAX_LEGAL, Plan
 from okey_env.core.state import Knowledge, Public, Table
 from okey_env.core.tiles import Tiles
 from okey_env.jit.structs import FlagGrid, IntGrid, Ints, Rows, Scratch, new, scratch
+from okey_env.notation.moves import Move, move_of
 from okey_env.okey101 import effects, planned, play
 
 
 class Engine:
-    """One game's kernels, as Python calls them. Moves are packed, and actions are planned."""
+    """One game's kernels, as Python calls them. Actions are planned ones."""
 
     def __init__(
         self,
@@ -39,12 +40,14 @@ class Engine:
         self._mask_rows, self._step_rows = mask_loop(action_mask), step_loop(plan_of, apply)
         self._replay = replay_loop(fault, apply)
 
-    def legal_moves(self, public: Public, rack: Tiles) -> list[int]:
-        moves = np.empty(MAX_LEGAL, np.int64)
-        return list(moves[: self._legal_moves(public, rack, moves, scratch())].tolist())
+    def legal_moves(self, public: Public, rack: Tiles) -> list[Move]:
+        """In the order of their text."""
+        codes, indicator = np.empty(MAX_LEGAL, np.int64), int(public.indicator)
+        found = self._legal_moves(public, rack, codes, scratch())
+        return sorted([move_of(code, indicator) for code in codes[:found].tolist()])
 
     def plan(self, public: Public, rack: Tiles, action: int) -> list[int]:
-        """The moves of a legal action."""
+        """The packed moves of a legal action."""
         plan = new(Plan)
         self._plan_of(public, rack, action, plan, scratch())
         return list(plan.moves[: plan.length].tolist())

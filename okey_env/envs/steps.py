@@ -32,16 +32,7 @@ from okey_env.encoding.layout import ByteGrid
 from okey_env.encoding.memory import Memory, ObserveKernel, PotentialKernel, Solved
 from okey_env.jit import clear_struct, entry, kernel
 from okey_env.jit.intrinsics import address_of, prefetch
-from okey_env.jit.structs import (
-    Array,
-    FlagGrid,
-    IntGrid,
-    Ints,
-    Rows,
-    Scratch,
-    Struct,
-    bytes_in,
-)
+from okey_env.jit.structs import Array, FlagGrid, IntGrid, Ints, Rows, Scratch, Struct, bytes_in
 from okey_env.objectives import WIN, payoff, won_match
 
 # In place of an action: the table has been changed from outside, and is only looked at.

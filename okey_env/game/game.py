@@ -8,13 +8,21 @@ from okey_env.core.chance import key_for, mix
 from okey_env.core.deal import deal
 from okey_env.core.knowledge import know
 from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
+from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
-from okey_env.game import fields, stepping
+from okey_env.game import fields
 from okey_env.game.fields import END_NAMES, per_seat, whole
 from okey_env.game.history import draws_of
-from okey_env.game.record_form import dealt_table, fill, read_result, record_of, result_of, rules_at
+from okey_env.game.record_form import (
+    dealt_table,
+    fill,
+    rack_at,
+    read_result,
+    record_of,
+    result_of,
+    rules_at,
+)
 from okey_env.game.resampling import table_from_view
-from okey_env.game.stepping import play_moves, rack_at
 from okey_env.game.view import View
 from okey_env.game.wording import refusal
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from
@@ -127,7 +135,7 @@ class Game:
         return result_of(self._public, self.rules.players).get("scores")
 
     def legal_moves(self) -> list[Move]:
-        return stepping.legal_moves(self.rules, self._public, rack_at(self._table, self.seat))
+        return ENGINES[self.rules.game].legal_moves(self._public, rack_at(self._table, self.seat))
 
     def play(self, move: str) -> None:
         """Play a move, or raise IllegalMoveError and leave the game as it was."""
@@ -170,7 +178,7 @@ class Game:
         return self.rules, row_bytes(self.tables), self.moves, self._origin
 
     def _play(self, moves: Sequence[Move], whole_move: str | None = None) -> None:
-        played, fault = play_moves(self.rules, self.tables, moves)
+        played, fault = ENGINES[self.rules.game].replay(self.tables, [move.code for move in moves])
         self.moves += moves[:played]
         if fault:
             raise refusal(fault, moves[played], self.rules, self._table, whole_move)

@@ -8,8 +8,8 @@ from okey_env.classic.distance import Reach, measure
 from okey_env.core.moves import FINISH
 from okey_env.core.state import CLASSIC_RACK, UNOPENED, WITH_PAIRS, WITH_RUNS, Knowledge
 from okey_env.core.tiles import NO_TILE, NUMBERS, OKEY, Tiles
+from okey_env.engines import ENGINES
 from okey_env.game.game import Game
-from okey_env.game.stepping import legal_moves
 from okey_env.game.view import View
 from okey_env.jit.structs import new, row_bytes, row_from, scratch
 from okey_env.notation.tiles import heap, listed
@@ -128,5 +128,5 @@ def _can_be_laid(view: View, tile: int) -> bool:
     """Whether some table move would use the tile, if the seat drew it at this table."""
     public = row_from(Knowledge, row_bytes(view.knowledge))[0].public
     public.seat, public.drawn = view.seat, True
-    moves = legal_moves(view.rules, public, _with(view, tile))
+    moves = ENGINES[view.rules.game].legal_moves(public, _with(view, tile))
     return any(move.kind > FINISH and tile in move.tiles for move in moves)

@@ -7,7 +7,7 @@ from typing import Any
 
 from okey_env.core.deal import lay_table
 from okey_env.core.state import CLASSIC_RACK, MAX_SEATS, NO_SEAT, PLAYING, RACK_101, Public, Table
-from okey_env.core.tiles import TILES
+from okey_env.core.tiles import TILES, Tiles
 from okey_env.errors import OkeyError
 from okey_env.game import fields
 from okey_env.game.fields import END_NAMES, FORMAT, field, number, optional, per_seat
@@ -28,6 +28,10 @@ def rack_size(rules: Rules) -> int:
 def stock_size(rules: Rules) -> int:
     """As dealt, without the indicator."""
     return TILE_COUNT - 2 - rack_size(rules) * rules.players
+
+
+def rack_at(table: Table, seat: int) -> Tiles:
+    return Tiles(int(table.rack_once[seat]), int(table.rack_twice[seat]))
 
 
 def rules_at(rules: Rules, public: Public) -> Rules:

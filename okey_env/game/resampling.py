@@ -8,8 +8,7 @@ from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
 from okey_env.game.history import Trace, put_draws
-from okey_env.game.record_form import put_deal
-from okey_env.game.stepping import rack_at
+from okey_env.game.record_form import put_deal, rack_at
 from okey_env.game.view import View
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from, scratch
 from okey_env.notation.tiles import heap, listed

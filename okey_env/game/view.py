@@ -6,9 +6,9 @@ from typing import Any
 
 from okey_env.core.state import PLAYING, Knowledge, Public
 from okey_env.core.tiles import Tiles
+from okey_env.engines import ENGINES
 from okey_env.errors import OkeyError, ViewError
 from okey_env.game.fields import FORMAT
-from okey_env.game.stepping import legal_moves
 from okey_env.game.view_form import facts_of, facts_text
 from okey_env.game.view_input.reader import read_view
 from okey_env.jit.structs import Rows, row_bytes, row_from
@@ -77,7 +77,11 @@ class View:
 
     @cached_property
     def _legal(self) -> list[Move]:
-        return legal_moves(self.rules, self.public, self.own_tiles) if self.to_move else []
+        return (
+            ENGINES[self.rules.game].legal_moves(self.public, self.own_tiles)
+            if self.to_move
+            else []
+        )
 
     @property
     def history(self) -> list[tuple[int, Move]] | None:

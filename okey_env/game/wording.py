@@ -5,7 +5,7 @@ from okey_env.core.moves import NO_END, TAKE
 from okey_env.core.state import PAIR, RUN, SET, UNOPENED, WITH_PAIRS, WITH_RUNS, Table
 from okey_env.core.tiles import COLOURS, NO_TILE, OKEY, Tiles
 from okey_env.errors import IllegalMoveError
-from okey_env.game.stepping import rack_at
+from okey_env.game.record_form import rack_at
 from okey_env.game.view_form import facts_of
 from okey_env.notation.melds import shape_tiles
 from okey_env.notation.moves import Move

@@ -13,7 +13,6 @@ from okey_env.errors import OkeyError
 from okey_env.game import fields
 from okey_env.game.history import Trace, draws_of
 from okey_env.game.record_form import fill, table_of
-from okey_env.game.stepping import play_moves
 from okey_env.game.view_form import Facts, facts_of, facts_text
 from okey_env.game.view_input.parsing import ParsedView
 from okey_env.game.wording import refusal
@@ -113,9 +112,9 @@ def _check_rack(view: ParsedView, trace: Trace, hidden: list[int]) -> None:
 
 
 def _play(view: ParsedView, tables: Rows[Table], moves: list[Move]) -> None:
-    done = 0
+    engine, codes, done = ENGINES[view.rules.game], [move.code for move in moves], 0
     while True:
-        played, fault = play_moves(view.rules, tables, moves[done:])
+        played, fault = engine.replay(tables, codes[done:])
         done += played
         if not fault:
             return
@@ -123,7 +122,7 @@ def _play(view: ParsedView, tables: Rows[Table], moves: list[Move]) -> None:
         if mover == view.seat or fault not in _UNKNOWABLE[view.rules.game]:
             error = refusal(fault, moves[done], view.rules, table)
             raise OkeyError(f"at move {done + 1}, seat {mover} {error}")
-        ENGINES[view.rules.game].apply(table, moves[done].code)
+        engine.apply(table, codes[done])
         done += 1
 
 
