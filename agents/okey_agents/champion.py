@@ -1,4 +1,4 @@
-"""The shipped nets, at full strength or at a lower skill."""
+"""The shipped nets, at any skill and in any style."""
 
 import warnings
 from functools import cache, lru_cache
@@ -10,6 +10,7 @@ from okey_agents.features.candidates import Candidates
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.value import ValueAgent
 from okey_agents.noise import fill_uniform
+from okey_agents.styles import leanings
 from okey_env.core.state import Knowledge
 from okey_env.jit.structs import Floats, Rows
 from okey_env.rules import Rules, RulesLike, as_rules, points_scale
@@ -54,16 +55,30 @@ class Champion(ValueAgent):
     """
 
     def __init__(
-        self, rules: RulesLike, seed: int = 0, skill: float = 1.0, name: str = "champion"
+        self,
+        rules: RulesLike,
+        seed: int = 0,
+        skill: float = 1.0,
+        name: str = "champion",
+        style: str | None = None,
     ) -> None:
         rules = as_rules(rules)
         super().__init__(champion_for(rules, name), rules, seed)
         worst = _WORST_SPREAD[rules.game] * points_scale(rules)
         self._spread = worst * (1 - skill) / (1 + _BEND[rules.game] * skill)
-        self.uses_key = skill < 1
+        self._style, self.uses_key = style, skill < 1
+
+    def leanings(self, candidates: Candidates) -> Floats:
+        """The points that its style adds to each candidate."""
+        if not self._style:
+            return np.zeros(len(candidates.turns), np.float32)
+        leaning = leanings(self._style, self.rules.game, candidates.features)
+        return leaning * np.float32(points_scale(self.rules))
 
     def judge(self, knowledge: Rows[Knowledge]) -> tuple[Candidates, Floats]:
         candidates, values = self.weigh(knowledge)
+        if self._style:
+            values += self.leanings(candidates)
         if self._spread and len(values):
             sizes = candidates.sizes
             shares = np.empty((len(knowledge), sizes.max()), np.float32)

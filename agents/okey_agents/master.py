@@ -1,8 +1,9 @@
 """The champion with search."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -36,29 +37,42 @@ class Appraisal(NamedTuple):
     error: float
 
 
+class _Option(NamedTuple):
+    """A first action, with the net's value and the style's leaning for its best candidate."""
+
+    action: int
+    prior: float | None = None
+    leaning: float = 0.0
+
+    @property
+    def worth(self) -> float:
+        return (self.prior or 0.0) + self.leaning
+
+
 def _no_deadline() -> float:
     return math.inf
 
 
 class Master(PlannedAgent):
-    """With `time_ms` it searches each decision for that long, and its play then depends on the
-    machine. `time_left` gives the seconds until the whole answer is due, which may shrink at any
-    time; with none left, it plays as the champion."""
+    """It values the champion's close choices again, by playing them out."""
 
-    def __init__(
-        self,
-        rules: RulesLike,
-        seed: int = 0,
-        time_ms: float | None = None,
-        *,
-        time_left: Callable[[], float] = _no_deadline,
-    ) -> None:
+    def __init__(self, rules: RulesLike, seed: int = 0, style: str | None = None) -> None:
         super().__init__(rules, seed)
-        self.time_ms = time_ms
-        self._time_left = time_left
+        self._time_ms: float | None = None
+        self._time_left: Callable[[], float] = _no_deadline
         self.searches = self.rules.game in _SEARCH_HELPS
         self.deals_at_once = FEW_DEALS if self.searches else MANY_DEALS
-        self.champion = Champion(self.rules, seed)
+        self.champion = Champion(self.rules, seed, style=style)
+
+    def timed(self, time_ms: float | None, time_left: Callable[[], float] = _no_deadline) -> Self:
+        """One that searches each decision for `time_ms`, and so plays by the machine's speed.
+
+        `time_left` gives the seconds until the whole answer is due, which may shrink at any time.
+        With none left, it plays as the champion.
+        """
+        master = copy.copy(self)
+        master._time_ms, master._time_left = time_ms, time_left
+        return master
 
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
         if not self.searches or self._time_left() <= 0:
@@ -99,41 +113,41 @@ class Master(PlannedAgent):
             for line in sorted(lines, key=lambda line: -line.value)
         ]
 
-    def _ranked(self, knowledge: Rows[Knowledge]) -> list[tuple[int, float | None]]:
-        """The net's best few actions, each with the value of its best candidate."""
+    def _options(self, knowledge: Rows[Knowledge]) -> list[_Option]:
+        """The champion's best few, from the best."""
         candidates, values = self.champion.weigh(knowledge)
+        leanings, turns = self.champion.leanings(candidates), candidates.turns
         best_rows: dict[int, int] = {}
-        for row in np.argsort(-values, kind="stable").tolist():
-            best_rows.setdefault(int(candidates.turns["action"][row]), row)
-        ranked: list[tuple[int, float | None]] = [
-            (action, float(values[row]))
+        for row in np.argsort(-values - leanings, kind="stable").tolist():
+            best_rows.setdefault(int(turns["action"][row]), row)
+        options = [
+            _Option(action, float(values[row]), float(leanings[row]))
             for action, row in best_rows.items()
-            if not candidates.turns["throws_back"][row]
+            if not turns["throws_back"][row]
         ]
-        return ranked[:_MOST_LINES] or [(int(candidates.forced[0]), None)]
+        return options[:_MOST_LINES] or [_Option(int(candidates.forced[0]))]
 
     def _opening_lines(self, knowledge: Rows[Knowledge]) -> list[Line]:
-        ranked = self._ranked(knowledge)
-        if ranked[0][0] != SHOW:
-            return [self._line(knowledge, *choice) for choice in ranked]
+        options = self._options(knowledge)
+        if options[0].action != SHOW:
+            return [self._line(knowledge, option) for option in options]
         table = self.determinized(knowledge)
         table.step(table.everyone(), np.array([SHOW]))
         shown = self._opening_lines(table.know(table.everyone()))
-        return [Line((SHOW, *line.codes), line.prior) for line in shown]
+        return [Line((SHOW, *line.codes), line.prior, line.leaning) for line in shown]
 
-    def _line(self, knowledge: Rows[Knowledge], action: int, value: float | None) -> Line:
-        return Line(tuple(self.champion.rest_of_turn(knowledge, action)), value)
+    def _line(self, knowledge: Rows[Knowledge], option: _Option) -> Line:
+        codes = tuple(self.champion.rest_of_turn(knowledge, option.action))
+        return Line(codes, option.prior, option.leaning)
 
     def _searched(self, knowledge: Rows[Knowledge]) -> list[tuple[int, Line]]:
         """The close actions and their lines, best first. A clear choice needs no line."""
-        (action, best), *others = self._ranked(knowledge)
-        least = (best or 0.0) - _CLOSE * points_scale(self.rules)
-        close = [(other, value) for other, value in others if (value or 0.0) > least]
-        if not close:
-            return [(action, Line(()))]
-        lines = {
-            each: self._line(knowledge, each, value) for each, value in [(action, best), *close]
-        }
+        options = self._options(knowledge)
+        least = options[0].worth - _CLOSE * points_scale(self.rules)
+        close = [option for option in options if option.worth > least]
+        if len(close) == 1:
+            return [(close[0].action, Line(()))]
+        lines = {option.action: self._line(knowledge, option) for option in close}
         self._search(knowledge, list(lines.values()))
         return sorted(lines.items(), key=lambda item: -item[1].value)
 
@@ -142,5 +156,5 @@ class Master(PlannedAgent):
         # A turn of several moves may hold another decision, which needs time too.
         share = 1 if all(len(line.codes) == 1 for line in lines) else 0.5
         allowed = share * self._time_left()
-        seconds = None if self.time_ms is None else min(self.time_ms / 1000, allowed)
+        seconds = None if self._time_ms is None else min(self._time_ms / 1000, allowed)
         search.run(_ROLLOUTS[self.rules.game], seconds, lambda: self._time_left() <= 0)

@@ -14,8 +14,9 @@ from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, Command
 from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.planned import PlannedAgent
 from okey_agents.protocol import Agent, AgentError, Player, adopted
+from okey_agents.styles import STYLES
 from okey_env.rules import Rules, RulesLike, as_rules
-from okey_env.words import did_you_mean, quote
+from okey_env.words import did_you_mean, either, quote
 
 BUILT_IN = (*BASELINES, *CHAMPIONS, "master")
 # The first release had only these names, so a path or a served net may have any later one.
@@ -24,9 +25,14 @@ RESERVED = (*BASELINES, "champion", "master")
 Entrant: TypeAlias = str | os.PathLike[str] | Agent
 
 
+def base_name(spec: str) -> str:
+    """Of a built-in agent's spec, what comes before its skill and its style."""
+    return re.split("[@:]", spec.strip().lower())[0]
+
+
 def is_built_in(spec: str) -> bool:
     """Whether the spec names an agent of this package, and so no file and no outside code."""
-    return spec.strip().lower().partition("@")[0] in BUILT_IN
+    return base_name(spec) in BUILT_IN
 
 
 def load(
@@ -44,7 +50,7 @@ def load(
     if not isinstance(spec, str | Path):
         raise AgentError(f"an agent spec is text or a path, not {type(spec).__name__}")
     text = str(spec).strip()
-    is_own_path = text.lower() not in RESERVED and os.path.lexists(text)
+    is_own_path = text.lower().partition("@")[0] not in RESERVED and os.path.lexists(text)
     if isinstance(spec, str) and is_built_in(text) and not is_own_path:
         return built_in(text.lower(), rules, seed)
     if text.startswith("py:"):
@@ -121,12 +127,24 @@ def imported(module_name: str, name: str) -> Any:
 
 
 def built_in(spec: str, rules: Rules, seed: int = 0) -> PlannedAgent:
-    name, has_skill, skill = spec.partition("@")
-    if name in CHAMPIONS:
-        return Champion(rules, seed, _skill(skill) if has_skill else 1.0, name)
-    if has_skill:
+    """The agent of a spec in lower case, such as "champion@0.7:bold"."""
+    head, has_style, tail = spec.partition(":")
+    name, has_skill, skill = head.partition("@")
+    if has_skill and name not in CHAMPIONS:
         raise AgentError(f"only champion takes a skill, not {name}")
-    return Master(rules, seed) if name == "master" else Baseline(name, rules, seed)
+    if has_style and name not in ("champion", "master"):
+        raise AgentError(f"only champion and master take a style, not {name}")
+    style = _style(tail.strip()) if has_style else None
+    if name in CHAMPIONS:
+        return Champion(rules, seed, _skill(skill) if has_skill else 1.0, name, style)
+    return Master(rules, seed, style) if name == "master" else Baseline(name, rules, seed)
+
+
+def _style(text: str) -> str:
+    if text not in STYLES:
+        hint = did_you_mean(text, STYLES) or f"; a style is {either(STYLES)}"
+        raise AgentError(f"unknown style {quote(text)}{hint}")
+    return text
 
 
 def _skill(text: str) -> float:

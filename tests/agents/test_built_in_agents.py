@@ -17,7 +17,7 @@ from rule_mixes import random_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 
-QUICK = ["random", "easy", "medium", "hard", "champion", "champion@0.3"]
+QUICK = ["random", "easy", "medium", "hard", "champion", "champion@0.3:bold"]
 GAMES = ["classic", "101"]
 
 

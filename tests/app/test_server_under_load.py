@@ -142,9 +142,9 @@ def test_master_stops_searching_when_no_time_is_left(monkeypatch):
     game, batches = Game.deal("101", seed=0), []
     view, sample = game.view(game.seat), Search._sample
     monkeypatch.setattr(Search, "_sample", lambda *given: batches.append(sample(*given)))
-    late = Master("101", time_ms=10_000, time_left=lambda: 0)
+    late = Master("101").timed(10_000, lambda: 0)
     assert (late.turn(view), batches) == (load("champion", "101").turn(view), [])
-    Master("101", time_ms=10_000, time_left=lambda: 0 if batches else 10).turn(view)
+    Master("101").timed(10_000, lambda: 0 if batches else 10).turn(view)
     assert len(batches) == 1
 
 

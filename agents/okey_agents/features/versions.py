@@ -1,5 +1,7 @@
 """Every version of a value net's inputs, by game. A checkpoint names its version, and gets it."""
 
+from typing import Any
+
 import numpy as np
 
 from okey_agents.features.candidates import Candidate, Candidates, ListKernel
@@ -13,9 +15,9 @@ from okey_env.jit.structs import (
     Ints,
     Rows,
     Scratch,
-    Struct,
     as_array,
     bytes_in,
+    dtype_of,
     new_rows,
     scratch,
 )
@@ -24,7 +26,7 @@ from okey_env.jit.structs import (
 class Features:
     """`row` is a struct of floats, and a seat has at most `most_rows` of them."""
 
-    def __init__(self, row: type[Struct], most_rows: int, list_seat: ListKernel) -> None:
+    def __init__(self, row: Any, most_rows: int, list_seat: ListKernel) -> None:
         @entry
         def list_rows(
             knowledge: Rows[Knowledge],
@@ -40,8 +42,16 @@ class Features:
                 sizes[seat], at = end - at, end
             return at
 
-        self.row, self.width = row, bytes_in(row) // np.float32().itemsize
+        self._row, self.width = row, bytes_in(row) // np.float32().itemsize
         self._most_rows, self._list_rows = most_rows, list_rows
+
+    def column(self, name: str) -> int:
+        """Where a feature lies in a row. The name is its path, such as "laid.finishes"."""
+        dtype: Any = dtype_of(self._row)
+        offset: int = 0
+        for field in name.split("."):
+            dtype, offset = dtype[field], offset + dtype.fields[field][1]
+        return offset // np.float32().itemsize
 
     def candidates(self, knowledge: Rows[Knowledge]) -> Candidates:
         room = len(knowledge) * self._most_rows

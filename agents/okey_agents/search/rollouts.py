@@ -41,6 +41,7 @@ class Line:
 
     codes: tuple[int, ...]
     prior: float | None = None  # the net's value, if it has one
+    leaning: float = 0.0  # what a style adds to its value
     kept: bool = False  # sampled to the end, however bad
     outcomes: Array = field(default_factory=lambda: np.zeros(0))
     value: float = 0.0
@@ -160,3 +161,4 @@ class Search:
                 trust = (doubt + variance) / (doubt + 2 * variance)
                 line.value = line.prior + trust * (line.value - line.prior)
                 line.error = (trust * variance) ** 0.5
+            line.value += line.leaning

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from okey_app.server import limits
 from okey_app.server.refusals import Reason, RefusalError
 from okey_app.server.request import Question, read_question
-from okey_app.server.roster import SEARCHER, Answer, Roster
+from okey_app.server.roster import Answer, Roster
 
 T = TypeVar("T")
 
@@ -51,7 +51,9 @@ class Dispatcher:
             gone.cancel()
 
     def _unless_search(self, question: Question) -> tuple[Question, Answer]:
-        return question, {} if question.agent == SEARCHER else self._roster.answer(question)
+        return question, {} if self._roster.searches(question.agent) else self._roster.answer(
+            question
+        )
 
     async def _briefly(self, work: Callable[[], T]) -> T:
         job = self._brief.submit(work)

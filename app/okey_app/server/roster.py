@@ -11,7 +11,7 @@ from okey_agents.master import Master
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
 from okey_agents.protocol import AgentError, BatchAgent
-from okey_agents.specs import BUILT_IN, RESERVED, built_in, is_built_in
+from okey_agents.specs import BUILT_IN, RESERVED, base_name, built_in, is_built_in
 from okey_app.server.refusals import Reason, RefusalError
 from okey_app.server.request import Question
 from okey_env.errors import OkeyError
@@ -20,7 +20,6 @@ from okey_env.words import did_you_mean, quote
 
 Answer = dict[str, Any]
 
-SEARCHER = "master"
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
 # Requests choose the rules and the skill, so only the agents last used are kept.
 _KEPT_AGENTS = 64
@@ -61,8 +60,11 @@ class Roster:
     def plays(self, name: str, rules: Rules) -> bool:
         return name not in self._checkpoints or self._checkpoints[name].rules.game == rules.game
 
+    def searches(self, name: str) -> bool:
+        return base_name(name) == "master"
+
     def listed_name(self, name: str) -> str:
-        """The one of `names` that this is, at any skill, or else nothing."""
+        """The one of `names` that this is, at any skill and style, or else nothing."""
         found = _NAME.match(name)
         return found[0] if found and found[0] in self.names else ""
 
@@ -71,12 +73,9 @@ class Roster:
     ) -> Answer:
         """Safe in several threads at once, since no agent changes as it gives a turn."""
         view = question.view
-        if question.agent == SEARCHER:
-            agent: BatchAgent = Master(
-                view.rules, question.seed, question.time_ms, time_left=time_left
-            )
-        else:
-            agent = self._agent(question.agent, view.rules).seeded(question.seed)
+        agent = self._agent(question.agent, view.rules).seeded(question.seed)
+        if isinstance(agent, Master):
+            agent = agent.timed(question.time_ms, time_left)
         if question.alternatives is None:
             return {"moves": list(agent.turn(view))}
         choices = alternatives(agent, view, question.alternatives)

@@ -110,7 +110,9 @@ class MoveRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
 
     view: View
-    agent: str = Field(description="One that /health lists, or champion@S for a skill of 0 to 1.")
+    agent: str = Field(
+        description="One that /health lists, or with a skill and a style, as in champion@0.7:bold."
+    )
     seed: int | None = Field(
         None, ge=LEAST_SEED, le=MOST_SEED, description="Fixes the agent's chance; by default 0."
     )

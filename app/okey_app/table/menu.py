@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from okey_agents.styles import STYLES
 from okey_env.errors import OkeyError
 from okey_env.options import PRESETS
 from okey_env.rules import Rules
@@ -18,6 +19,7 @@ BUILT_IN = (
     "champion@0.3",
     "champion@0.6",
     "champion",
+    *(f"champion:{style}" for style in STYLES),
     "master",
 )
 USUAL_OPPONENT = "hard"

@@ -20,10 +20,13 @@ class Counts(Struct):
     score: int
     finishes: int
     plain_finishes: int
+    doubled_finishes: int
     okey_finishes: int
     pairs_finishes: int
     one_go_finishes: int
     turns_to_finish: int
+    discards: int
+    discards_taken: int
     shows: int
     openings: int
     pairs_openings: int
@@ -66,6 +69,7 @@ def _count_finish(table: Table, counts: Counts) -> None:
         one_go = is_in_one_go(public, public.opened[seat])
     counts.finishes += 1
     counts.plain_finishes += not (okey or pairs or one_go)
+    counts.doubled_finishes += okey or pairs or one_go
     counts.okey_finishes += okey
     counts.pairs_finishes += pairs
     counts.one_go_finishes += one_go
@@ -77,6 +81,10 @@ def _count_seat(table: Table, noted: Notes, seat: int, counts: Counts) -> None:
     public = table.public
     counts.seats += 1
     counts.score += public.scores[seat]
+    players = public.rules.players
+    discards = (public.number - (seat - public.starter) % players + players - 1) // players
+    counts.discards += discards
+    counts.discards_taken += discards - public.pile_sizes[seat]
     counts.shows += public.shown_by == seat
     counts.penalties += public.penalties[seat]
     if public.finisher == seat:
