@@ -9,7 +9,7 @@ from okey_agents.master import Master
 from okey_agents.nets.value import ValueAgent
 from okey_agents.noise import key_of
 from okey_agents.planned import moves_in
-from okey_agents.protocol import BatchAgent, Choice
+from okey_agents.protocol import BatchAgent, RankedTurn
 from okey_agents.search.rollouts import Line, Search
 from okey_env.core.actions import FIRST_PLAN
 from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS
@@ -28,13 +28,13 @@ _TABLE_MOVES = (*_ONTO_RUNS_AND_SETS, "pair", "swap")
 _ROLLOUTS = 32
 
 
-def alternatives(agent: BatchAgent, view: View, most: int) -> list[Choice]:
+def alternatives(agent: BatchAgent, view: View, most: int) -> list[RankedTurn]:
     """Up to so many different turns, best first. If the view allows a turn without a table move,
     the list ends with one, which may then be one more.
     """
     own, *others = agent.ranked_turns(view)
     shorter = _each_plan_alone(view, own) if own.value is None and most > 1 else ()
-    distinct: dict[Hashable, Choice] = {}
+    distinct: dict[Hashable, RankedTurn] = {}
     for choice in (own, *shorter, *others):
         distinct.setdefault(_effect(choice), choice)
     ranked = list(distinct.values())
@@ -47,11 +47,11 @@ def alternatives(agent: BatchAgent, view: View, most: int) -> list[Choice]:
     return ranked[: max(place for place in plain if place < most) + 1]
 
 
-def _has_table_move(choice: Choice) -> bool:
+def _has_table_move(choice: RankedTurn) -> bool:
     return any(move.startswith(_TABLE_MOVES) for move in choice.moves)
 
 
-def _effect(choice: Choice) -> Hashable:
+def _effect(choice: RankedTurn) -> Hashable:
     """The same for turns that put the same tiles to the same use, in whatever order."""
     uses = []
     for verb, *words in (move.split() for move in choice.moves):
@@ -60,7 +60,7 @@ def _effect(choice: Choice) -> Hashable:
     return tuple(sorted(uses))
 
 
-def _each_plan_alone(view: View, own: Choice) -> Iterator[Choice]:
+def _each_plan_alone(view: View, own: RankedTurn) -> Iterator[RankedTurn]:
     """An agent without values goes on laying after any plan. These turns stop there instead."""
     if not _has_table_move(own):
         return
@@ -73,18 +73,18 @@ def _each_plan_alone(view: View, own: Choice) -> Iterator[Choice]:
         for move in moves_in(view, engine.plan(before.public, before.own_tiles, FIRST_PLAN + plan)):
             game.play(move)
         laid = game.moves[len(view.moves or ()) :]
-        yield Choice([*laid, *_plain_move(game.view(view.seat))], None)
+        yield RankedTurn([*laid, *_plain_move(game.view(view.seat))], None)
 
 
-def _valued(agent: BatchAgent, view: View, move: Move, ahead: Choice) -> Choice:
+def _valued(agent: BatchAgent, view: View, move: Move, ahead: RankedTurn) -> RankedTurn:
     """A net does not weigh a plain discard beside a finish, so that gets its value by rollouts."""
     net = agent.champion if isinstance(agent, Master) else agent
     if not isinstance(net, ValueAgent) or ahead.value is None:
-        return Choice([move], None)
+        return RankedTurn([move], None)
     line = Line((move.code,))
     search = Search(net, view.knowledge, [line], key_of(view.knowledge, net.key))
     search.run(_ROLLOUTS, None, lambda: False)
-    return Choice([move], min(line.value, ahead.value))
+    return RankedTurn([move], min(line.value, ahead.value))
 
 
 @entry

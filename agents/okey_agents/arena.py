@@ -114,7 +114,7 @@ class Arena(HoldsArrays):
                 rack = " ".join(game.view(game.seat).rack)
                 message = f"{name} made an illegal move, holding {rack}: {error}"
                 raise IllegalAgentMoveError(message, error.code) from None
-            tables.rows[index] = game.tables[0]
+            tables.rows[index] = game.rows[0]
             tables.log_moves(index, [played.code for played in game.moves[before:]])
 
     def _timed(self, place: int, answer: Callable[[Any], Any], question: Any) -> Any:

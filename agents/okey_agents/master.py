@@ -10,7 +10,7 @@ import numpy as np
 from okey_agents.champion import Champion
 from okey_agents.noise import key_of
 from okey_agents.planned import PlannedAgent, moves_in
-from okey_agents.protocol import FEW_DEALS, MANY_DEALS, Choice
+from okey_agents.protocol import FEW_DEALS, MANY_DEALS, RankedTurn
 from okey_agents.search.rollouts import Line, Search
 from okey_env.core.moves import SHOW
 from okey_env.core.state import Knowledge
@@ -82,17 +82,17 @@ class Master(PlannedAgent):
         )
         return np.array([self._searched(row)[0][0] for row in rows], np.int64)
 
-    def ranked_turns(self, view: View) -> list[Choice]:
+    def ranked_turns(self, view: View) -> list[RankedTurn]:
         """The turns that were searched, and then the champion's others, valued no higher."""
         unsearched = self.champion.ranked_turns(view)
         if not self.searches or self._time_left() <= 0:
             return unsearched
         (action, best), *others = self._searched(view.knowledge)
         own = moves_in(view, self.rest_of_turn(view.knowledge, action))
-        ranked = [Choice(own, best.value if others else unsearched[0].value)]
-        ranked += [Choice(moves_in(view, line.codes), line.value) for _, line in others]
+        ranked = [RankedTurn(own, best.value if others else unsearched[0].value)]
+        ranked += [RankedTurn(moves_in(view, line.codes), line.value) for _, line in others]
         least = ranked[-1].value or 0.0
-        return ranked + [Choice(moves, min(value or 0.0, least)) for moves, value in unsearched]
+        return ranked + [RankedTurn(moves, min(value or 0.0, least)) for moves, value in unsearched]
 
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the legal turns in `also`, best first."""

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from okey_agents.protocol import MANY_DEALS, BatchAgent, Choice
+from okey_agents.protocol import MANY_DEALS, BatchAgent, RankedTurn
 from okey_env.core.actions import FIRST_DISCARD, FIRST_PLAN
 from okey_env.core.chance import key_for
 from okey_env.core.knowledge import determinize
@@ -80,14 +80,14 @@ class PlannedAgent(BatchAgent):
         knowledge = self.knowledge_of([view])
         return moves_in(view, self.rest_of_turn(knowledge, int(self.decide(knowledge)[0])))
 
-    def ranked_turns(self, view: View) -> list[Choice]:
+    def ranked_turns(self, view: View) -> list[RankedTurn]:
         """With no values to go by, the others are the other plans, and the other way to draw."""
         own = self.turn(view)
         legal = np.flatnonzero(ENGINES[self.rules.game].masks(view.knowledge)[0]).tolist()
         others = [action for action in legal if not FIRST_DISCARD <= action < FIRST_PLAN]
         others.sort(key=lambda action: action in (DRAW, PASS))
         turns = (moves_in(view, self.rest_of_turn(view.knowledge, action)) for action in others)
-        return [Choice(moves, None) for moves in (own, *turns)]
+        return [RankedTurn(moves, None) for moves in (own, *turns)]
 
     def rest_of_turn(self, knowledge: Rows[Knowledge], action: int) -> list[int]:
         """The packed moves of one seat's turn, if it goes on from this action."""

@@ -25,7 +25,7 @@ class Agent(Protocol):
     def act(self, view: View) -> str: ...
 
 
-class Choice(NamedTuple):
+class RankedTurn(NamedTuple):
     """A turn, and the edge that the agent then expects from the hand, if it has such values."""
 
     moves: Sequence[str]
@@ -57,9 +57,9 @@ class BatchAgent(ABC):
             game.play(moves[-1])
         return moves
 
-    def ranked_turns(self, view: View) -> list[Choice]:
+    def ranked_turns(self, view: View) -> list[RankedTurn]:
         """Its `turn`, and then any others that it weighed, from better to worse."""
-        return [Choice(self.turn(view), None)]
+        return [RankedTurn(self.turn(view), None)]
 
     def seeded(self, seed: int) -> Self:
         """An agent like this one, whose chance comes from this seed."""

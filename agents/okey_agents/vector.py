@@ -282,5 +282,5 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
 
     def _view(self, table: int) -> Any:
         game, player = self.game(table), int(self.seats[table])
-        seating = game.tables[0].public.seating.tolist()
+        seating = game.rows[0].public.seating.tolist()
         return game.view(seating.index(player) if self._episodes.in_match else player)

@@ -52,7 +52,7 @@ def _games(path: Path) -> Iterator[tuple[int, Game]]:
 
 
 def _result(game: Game) -> dict[str, Any]:
-    return _NO_RESULT | result_of(game.tables[0].public, game.rules.players)
+    return _NO_RESULT | result_of(game.rows[0].public, game.rules.players)
 
 
 def _outcome(game: Game) -> str:

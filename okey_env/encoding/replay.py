@@ -39,7 +39,7 @@ def replayed(game: Game, is_atomic: bool = False) -> Replay:
     """The game must be over, and have been played from its deal."""
     log = np.array([move.code for move in game.moves], np.int64)
     knowledge, actions = new_rows(Knowledge, len(log)), np.empty_like(log)
-    _knowledge_loop(ENGINES[game.rules.game].apply)(game.tables, log, knowledge)
+    _knowledge_loop(ENGINES[game.rules.game].apply)(game.rows, log, knowledge)
     atomic_actions(knowledge, log, actions)
     if not is_atomic and actions.max() >= FIRST_PLAN:
         _match_plans(knowledge, log, actions, scratch())

@@ -111,7 +111,7 @@ class Episodes(HoldsArrays):
     def resume(self, index: int, game: Game) -> None:
         """Put a copy of this hand in the place of one that has just been dealt."""
         tables = self.tables
-        tables.rows[index] = game.tables[0]
+        tables.rows[index] = game.rows[0]
         tables.log_moves(index, [move.code for move in game.moves])
         if self.in_match:
             match, public = as_array(tables.matches)[index], tables.rows[index].public

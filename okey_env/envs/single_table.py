@@ -51,7 +51,7 @@ class SingleTable(HoldsArrays):
         super().__setstate__(state)
         # A copied game has a row of its own.
         if self._game is not None:
-            self.tables.rows = self._game.tables
+            self.tables.rows = self._game.rows
 
     @property
     def game(self) -> Game:
@@ -71,8 +71,8 @@ class SingleTable(HoldsArrays):
         self._last_views, self.was_illegal = {}, False
         if recorded is not None:
             self.episodes.resume(0, recorded)
-            recorded.tables[0] = self.tables.rows[0]
-            self.tables.rows = recorded.tables
+            recorded.rows[0] = self.tables.rows[0]
+            self.tables.rows = recorded.rows
         self._sit_down(recorded)
 
     def step(self, action: Any) -> Step:

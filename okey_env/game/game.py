@@ -55,7 +55,7 @@ class Game:
         has_deal: bool = True,
     ) -> None:
         self.rules = rules
-        self.tables = tables
+        self.rows = tables
         self.moves = list(moves)
         self._table = tables[0]
         self._public = self._table.public
@@ -175,10 +175,10 @@ class Game:
         return f"<Game of {self.rules.game}, {len(self.moves)} moves, {state}>"
 
     def _state(self) -> tuple[Rules, bytes, list[Move], dict[str, bool]]:
-        return self.rules, row_bytes(self.tables), self.moves, self._origin
+        return self.rules, row_bytes(self.rows), self.moves, self._origin
 
     def _play(self, moves: Sequence[Move], whole_move: str | None = None) -> None:
-        played, fault = ENGINES[self.rules.game].replay(self.tables, [move.code for move in moves])
+        played, fault = ENGINES[self.rules.game].replay(self.rows, [move.code for move in moves])
         self.moves += moves[:played]
         if fault:
             raise refusal(fault, moves[played], self.rules, self._table, whole_move)

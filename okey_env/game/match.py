@@ -47,7 +47,7 @@ class Match:
 
     def _settled(self) -> MatchState:
         if self._game is not None and self._game.over:
-            self._tables.rows[0] = self._game.tables[0]
+            self._tables.rows[0] = self._game.rows[0]
             self._tables.settle(ONLY_TABLE)
             self._game = None
         return self._tables.matches[0]

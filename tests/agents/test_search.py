@@ -28,7 +28,7 @@ def test_search_feeds_the_next_seat_its_finish_while_two_opponents_have_yet_to_o
     game = position(
         "101", rack="K9 Y1 B13", table=["R1 R2 R3"], opened="runs", others={1: "K7 K8 Y12"}
     )
-    hand = game.tables[0]
+    hand = game.rows[0]
     hand.public.known_once[1] = hand.rack_once[1]  # all have seen it take these
     assert okey_agents.load("champion-1", "101").turn(game.view(0)) != ["discard K9"]
     assert okey_agents.load("master", "101").appraise(game.view(0))[0].moves == ("discard K9",)

@@ -38,7 +38,7 @@ def crowded(name):
             others={1: "R4 R4 R8 R8 R9", 2: "B4 B4 B8 B8 B10", 3: "K4 K4 K8 K8 K9"},
             stock="Y1 Y2 Y8 Y9 Y10 Y12 Y13 R5 R6",
         )
-        game.tables[0].public.shown_by = 2
+        game.rows[0].public.shown_by = 2
     else:
         game = position(
             name,
@@ -47,8 +47,8 @@ def crowded(name):
             others={1: "R2 R3 R4 R5", 2: "B1 B2 B3 B4", 3: "K3 K4 K5 K6"},
             stock="B5 B6 B7",
         )
-        game.tables[0].public.penalties[:] = 101
-    public = game.tables[0].public
+        game.rows[0].public.penalties[:] = 101
+    public = game.rows[0].public
     public.totals[:] = 1212 if name == "101" else 20
     for seat in (1, 2, 3):
         held = heap(read_tiles(" ".join(game.view(seat).rack), public.indicator), public.indicator)

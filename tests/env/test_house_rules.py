@@ -289,7 +289,7 @@ def test_a_tile_that_would_free_an_okey_by_itself_may_count_as_playable(meld, ok
 def first_turn(indicator, **options):
     held = f"R1 R2 R3 R4 B9 B10 B11 B4 B5 B6 B7 K8 K9 K10 {indicator}"
     game = position("classic", indicator=indicator, rack=held, **options)
-    game.tables[0].public.number = 0
+    game.rows[0].public.number = 0
     return game
 
 

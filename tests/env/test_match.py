@@ -14,7 +14,7 @@ from random_hands import play_out
 def score(match, scores, end=END_STOCK):
     """End the match's next hand with these scores, and return its record."""
     game = match.next_hand()
-    public = game.tables[0].public
+    public = game.rows[0].public
     public.end, public.scores[: len(scores)] = end, scores
     return game.record()
 

@@ -38,8 +38,8 @@ def test_a_record_replays_to_the_same_table():
         record = json.loads(json.dumps(game.record()))
         assert Game.from_record(record).tables.tobytes() == game.tables.tobytes()
         log = [move.code for move in game.moves]
-        assert record_of(game.rules, game.tables[0], log) == record
-        assert Game.from_table(game.rules, game.tables[0], log).record() == record
+        assert record_of(game.rules, game.rows[0], log) == record
+        assert Game.from_table(game.rules, game.rows[0], log).record() == record
 
 
 def test_a_seed_fixes_the_deal_and_touches_no_global_generator():

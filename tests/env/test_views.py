@@ -84,7 +84,7 @@ def test_a_game_from_a_view_owes_nothing_to_the_true_tiles():
 
 
 def next_draws(game):
-    return game.tables[0].stock[: game.tables[0].public.stock].tobytes()
+    return game.rows[0].stock[: game.rows[0].public.stock].tobytes()
 
 
 def test_unseen_tiles_are_dealt_uniformly():
@@ -146,4 +146,4 @@ def test_a_view_stays_as_it_was_and_holds_no_way_to_the_game():
     assert view.to_dict() == before == pickle.loads(pickle.dumps(view)).to_dict()
     assert view.moves is None
     assert view.knowledge.base is None
-    assert not any(held is game or held is game.tables for held in gc.get_referents(vars(view)))
+    assert not any(held is game or held is game.rows for held in gc.get_referents(vars(view)))

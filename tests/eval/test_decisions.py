@@ -90,8 +90,8 @@ def test_redealt_racks_hold_the_same_tiles_and_lead_to_the_same_moves(rules):
     players, seating = [player_of("medium", rules)] * 2, np.array([0, 1, 1, 1])
     for seed in range(4):
         game = Game.deal(rules, seed, starter=seed)
-        dealt = row_bytes(game.tables)
-        while not game.over and game.tables[0].public.number < 1 + 4 * seed:
+        dealt = row_bytes(game.rows)
+        while not game.over and game.rows[0].public.number < 1 + 4 * seed:
             game.play(players[0].agent.act(game.view(game.seat)))
         *earlier, last = decisions_in(rules, Hand(dealt, game.moves, seating))
         redealer = Redealer(rules, players, [Past(last.table, earlier, seating)])
@@ -113,7 +113,7 @@ def test_redealt_racks_hold_the_same_tiles_and_lead_to_the_same_moves(rules):
 def test_a_rollouts_draw_is_each_tile_of_the_stock_equally_often():
     rules = Rules("classic").replace(max_turns=2)
     game = position(rules, rack="R1 R2 R3 R4 Y9 Y10 Y11 B4 B5 B6 B7 K8 K9 K1", left="Y1")
-    table = rows_of([row_bytes(game.tables)])
+    table = rows_of([row_bytes(game.rows)])
     stock = table["stock"][0, : table["public"]["stock"][0]].tolist()
     table["public"]["number"] = 1
     forks = Forks(np.tile(table, (1, 2, len(stock))), np.zeros((1, 2), int), np.zeros((1, 4), int))

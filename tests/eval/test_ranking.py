@@ -18,9 +18,9 @@ from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_eval.play.folder import Folder, settings_of
 from okey_eval.play.schedule import Schedule
+from okey_eval.ranking.listings import as_text
 from okey_eval.ranking.ratings import rank
 from okey_eval.ranking.report import write_report
-from okey_eval.ranking.tables import as_text
 from okey_eval.ranking.tournament import Tournament
 from okey_eval.statistics import mean_of
 from processes import ROOT

@@ -53,7 +53,7 @@ def mutated(document, rng):
 
 def tiles_in(game):
     """Every tile of a game that is not over, by the kernels' numbers."""
-    table = game.tables[0]
+    table = game.rows[0]
     public = table.public
     masks = [*table.rack_once, *table.rack_twice, public.seen_once, public.seen_twice]
     tiles = Counter(tile for mask in masks for tile in range(53) if int(mask) >> tile & 1)

@@ -106,5 +106,5 @@ def random_classic_position(rng):
     text = Notation(rng.choice(rng.choice([singles or absent, absent])))
     options = random_rules(rng, "classic")
     game = position(options, indicator=text.word(text.indicator), rack=text.write(tiles))
-    game.tables[0].public.number = 0
+    game.rows[0].public.number = 0
     return game

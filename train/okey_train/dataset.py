@@ -45,7 +45,7 @@ class _Column:
 def arrays_of(hand: Hand, encoding: Encoding) -> dict[str, Array]:
     knowledge, places = hand.knowledge, hand.places
     observations, masks = encoding.encode(knowledge)
-    encoding.recall(hand.game.tables, hand.replay.log, places, knowledge, observations)
+    encoding.recall(hand.game.rows, hand.replay.log, places, knowledge, observations)
     return {
         "observation": observations,
         "action_mask": masks,

@@ -43,7 +43,7 @@ class Hand(NamedTuple):
     def edges(self) -> Array:
         """For each decision, the edge with which its seat ended the hand."""
         edges = np.zeros((1, MAX_SEATS))
-        payoff_rows(self.game.tables, EDGE, edges)
+        payoff_rows(self.game.rows, EDGE, edges)
         return np.take(edges[0], self.seats.astype(np.int64))
 
 

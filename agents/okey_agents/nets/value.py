@@ -10,7 +10,7 @@ from okey_agents.features.versions import FEATURES, Features
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.dense import MAX_WIDTH, evaluate
 from okey_agents.planned import PlannedAgent, moves_in
-from okey_agents.protocol import Choice
+from okey_agents.protocol import RankedTurn
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN
 from okey_env.core.moves import DRAW, PASS
 from okey_env.core.state import Knowledge
@@ -84,12 +84,12 @@ class ValueAgent(PlannedAgent):
         candidates, values = self.judge(knowledge)
         return candidates.actions_of(candidates.best_rows(values))
 
-    def ranked_turns(self, view: View) -> list[Choice]:
+    def ranked_turns(self, view: View) -> list[RankedTurn]:
         own = self.turn(view)
         (_, value), *others = self.valued_turns(view.knowledge)
         return [
-            Choice(own, value),
-            *(Choice(moves_in(view, codes), value) for codes, value in others),
+            RankedTurn(own, value),
+            *(RankedTurn(moves_in(view, codes), value) for codes, value in others),
         ]
 
     def valued_turns(self, knowledge: Rows[Knowledge]) -> list[ValuedTurn]:

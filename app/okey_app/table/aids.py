@@ -102,7 +102,7 @@ def _best_finish(game: Game) -> list[Move] | None:
 def _edge(game: Game, finish: list[Move]) -> float:
     """Over all the opponents, since a fine falls on just one of them."""
     edges = np.zeros((1, MAX_SEATS))
-    payoff_rows(after(game, finish).tables, EDGE, edges)
+    payoff_rows(after(game, finish).rows, EDGE, edges)
     return float(edges[0, game.seat])
 
 

@@ -72,7 +72,7 @@ class LiveMatch:
     @property
     def seating(self) -> list[int]:
         """The player in each seat."""
-        return list(self.game.tables[0].public.seating.tolist()[: self.game.rules.players])
+        return list(self.game.rows[0].public.seating.tolist()[: self.game.rules.players])
 
     @property
     def agents(self) -> list[str]:
@@ -83,7 +83,7 @@ class LiveMatch:
         """Also once the person is eliminated, which settles their place."""
         if self.match.over or not self.game.over:
             return self.match.over
-        return bool(self.match.next_hand().tables[0].public.seating[PERSON] != PERSON)
+        return bool(self.match.next_hand().rows[0].public.seating[PERSON] != PERSON)
 
     def own_turn(self) -> View:
         view = self.view

@@ -56,7 +56,7 @@ def replay_scene(record: dict[str, Any], whole: Game, step: int, seat: int) -> S
     return {
         **_scene(game.view(seat), game, max(step - 1, 0)),
         "agents": _agents(record, len(views)),
-        "seating": game.tables[0].public.seating.tolist()[: len(views)],
+        "seating": game.rows[0].public.seating.tolist()[: len(views)],
         "racks": [racks.as_text(racks.by_runs(view), view.indicator) for view in views],
         "gained": _gained(game_at(whole, step - 1), game) if step else None,
         "step": step,

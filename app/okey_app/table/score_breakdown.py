@@ -53,7 +53,7 @@ def _line(kind: str, points: int, *multipliers: int) -> Line:
 class _Hand:
     def __init__(self, game: Game) -> None:
         self.game, self.rules = game, game.rules
-        self.table = game.tables[0]
+        self.table = game.rows[0]
         self.public = self.table.public
         self.finisher = int(self.public.finisher)
         self.last = game.moves[-1].tile if game.moves[-1].kind == FINISH else NO_TILE
@@ -141,8 +141,8 @@ def _penalties_by_cause(game: Game) -> list[Counter[str]]:
         again = Game.from_record(game.record() | {"moves": []})
     except RecordError:
         # A hand that began as a position has no deal to play again.
-        return [Counter(penalties=points) for points in game.tables[0].public.penalties.tolist()]
-    public, seats = again.tables[0].public, range(game.rules.players)
+        return [Counter(penalties=points) for points in game.rows[0].public.penalties.tolist()]
+    public, seats = again.rows[0].public, range(game.rules.players)
     causes = [Counter[str]() for _ in seats]
     for move in game.moves:
         mover, before = again.seat, public.penalties.tolist()

@@ -7,7 +7,7 @@ from pathlib import Path
 from okey_env.files import write_atomically
 from okey_eval import pages
 from okey_eval.pages import element
-from okey_eval.ranking import tables
+from okey_eval.ranking import listings
 from okey_eval.ranking.ratings import RESAMPLES, Ranking
 
 RANKING, RATINGS, PAIRS, REPORT = FILES = "ranking.json", "ratings.csv", "pairs.csv", "report.html"
@@ -24,19 +24,19 @@ def write_report(ranking: Ranking, out: Path) -> None:
     write_atomically(out / RANKING, json.dumps(ranking.to_dict(), indent=2) + "\n")
     write_atomically(out / REPORT, page(ranking))
     # Last, since a spreadsheet that has one open may keep it from being replaced.
-    write_atomically(out / RATINGS, tables.ratings_csv(ranking).encode(errors="replace"))
-    write_atomically(out / PAIRS, tables.pairs_csv(ranking).encode(errors="replace"))
+    write_atomically(out / RATINGS, listings.ratings_csv(ranking).encode(errors="replace"))
+    write_atomically(out / PAIRS, listings.pairs_csv(ranking).encode(errors="replace"))
 
 
 def page(ranking: Ranking) -> bytes:
     ratings = [(agent.rating, agent.rating_ci95) for agent in ranking.agents]
     parts = [
-        element("p", tables.heading(ranking)),
+        element("p", listings.heading(ranking)),
         element("p", ranking.verdict, "verdict"),
-        *(element("p", note) for note in tables.notes(ranking)),
+        *(element("p", note) for note in listings.notes(ranking)),
         element("h2", "Ratings"),
-        element("p", f"{tables.ratings_caption(ranking)}."),
-        pages.plotted_table(tables.rating_rows(ranking), ratings),
+        element("p", f"{listings.ratings_caption(ranking)}."),
+        pages.plotted_table(listings.rating_rows(ranking), ratings),
         element("h2", "Pairs"),
         element("p", f"{tables.PAIRS_CAPTION}, in points a hand. ± is a 95% interval."),
         _pairs(ranking),
@@ -47,7 +47,7 @@ def page(ranking: Ranking) -> bytes:
 
 
 def _pairs(ranking: Ranking) -> str:
-    names, (head, *rows) = [agent.name for agent in ranking.agents], tables.pair_rows(ranking)
+    names, (head, *rows) = [agent.name for agent in ranking.agents], listings.pair_rows(ranking)
     edges = {(pair.a, pair.b): pair.edge for pair in ranking.pairs}
     widest = max(map(abs, edges.values())) or 1.0
 
