@@ -114,6 +114,11 @@ def test_a_net_of_ones_own_trains_but_its_checkpoint_never_imports_it(tmp_path, 
         okey_agents.load("run")
     assert "own_net" not in sys.modules
     assert okey("eval", "py:own_net:make", "easy", "--hands", 4, "--json").json["hands"] == 4
+    by_factory, by_run = (
+        evaluate(spec, "easy", "classic", 4).edge
+        for spec in ("py:own_net:make", "py:okey_train:load_run:run")
+    )
+    assert by_factory == by_run
 
 
 @pytest.mark.parametrize(

@@ -61,13 +61,10 @@ class CandidateNet(nn.Module):
 
     def forward(self, observation: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         is_compiled = observation.dtype == torch.uint8 and observation.is_cpu
-        rows, actions, inputs = (self._compiled if is_compiled else self._gathered)(
-            observation, mask
-        )
-        features = self.candidate(inputs)
-        scores = self.score(
-            features.add_(self.situation(observation).index_select(0, rows)).relu_()
-        )
+        gather = self._compiled if is_compiled else self._gathered
+        rows, actions, features = gather(observation, mask)
+        shared = self.situation(observation).index_select(0, rows)
+        scores = self.score(self.candidate(features).add_(shared).relu_())
         return torch.zeros_like(mask, dtype=scores.dtype).index_put_(
             (rows, actions), scores.squeeze(1)
         )
@@ -93,10 +90,8 @@ class CandidateNet(nn.Module):
 
     def _compiled(self, observation: torch.Tensor, mask: torch.Tensor) -> Sequence[torch.Tensor]:
         """The same, several times faster."""
-        if observation.shape[1:] != (size_of(self._layout),) or mask.shape != (
-            len(observation),
-            self._actions,
-        ):
+        shapes = (len(mask), size_of(self._layout)), (len(mask), self._actions)
+        if (observation.shape, mask.shape) != shapes:
             raise OkeyError("the observations or the masks are not of this net's encoding")
         rows, masks = observation.contiguous().numpy(), mask.bool().contiguous().numpy()
         count, shown = int(np.count_nonzero(masks)), self._layout["shown"]

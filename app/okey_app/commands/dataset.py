@@ -43,7 +43,9 @@ def command(
         return
     print(f"Wrote {plural(rows, 'decision')} of {plural(hands.hands, 'hand')} to {out}.")
     if hands.plans or hands.unplanned:
+        print(f"Table moves matched {plural(hands.plans, 'planned action')}.")
+    if hands.unplanned:
         print(
-            f"They include {plural(hands.plans, 'plan')}. In {plural(hands.unplanned, 'turn')} no "
-            "planned action makes the table moves, which are left out; --actions atomic has all."
+            f"Those of {plural(hands.unplanned, 'turn')} matched none, and are left out; "
+            "--actions atomic keeps every move."
         )
