@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -76,7 +77,18 @@ class Episodes(HoldsArrays):
         self._states: Array | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_pool": None, "_states": None}
+        state = self.__dict__ | {"_pool": None, "_states": None}
+        return {name: state[name] for name in state if name not in ("_loop", "_bytes")}
+
+    # A single table's step is mostly Python, so these two are looked up only once.
+    @cached_property
+    def _loop(self) -> Callable[..., None]:
+        encoder, apply = self.encoding.encoder, ENGINES[self.encoding.rules.game].apply
+        return advance_loop(apply, encoder.observe, encoder.potential)
+
+    @cached_property
+    def _bytes(self) -> Array:
+        return self.observations.view(np.uint8)
 
     def seed(self, key: int) -> None:
         """Table `i` then plays the episodes `i`, `i + tables` and so on of this key."""
@@ -151,16 +163,16 @@ class Episodes(HoldsArrays):
         tables = self.tables
         tables.make_room()
         self._in_parts(
-            self._advance,
-            as_array(tables.rows),
-            as_array(tables.matches),
+            self._advance_atomic if self.encoding.is_atomic else self._advance,
+            tables.rows,
+            tables.matches,
             tables.log,
             tables.log_lengths,
-            as_array(self._episodes),
+            self._episodes,
             self._memories,
             self._histories,
             self.results,
-            self.observations.view(np.uint8),
+            self._bytes,
             self.masks,
             actions,
         )
@@ -181,17 +193,16 @@ class Episodes(HoldsArrays):
             self._pool[1].shutdown()
         self._pool = None
 
-    def _advance(self, tables: Array, *arrays: Array) -> None:
-        encoding, encoder, (*_, masks, actions) = self.encoding, self.encoding.encoder, arrays
-        if encoding.is_atomic:
-            atomic_moves(_knowledge_at(tables), actions, actions)
-        apply = ENGINES[encoding.rules.game].apply
-        advance = advance_loop(apply, encoder.observe, encoder.potential)
-        advance(self._terms, tables, *arrays, scratch())
-        if encoding.is_atomic:
-            atomic_masks(_knowledge_at(tables), masks, np.empty(MAX_LEGAL, np.int64), scratch())
+    def _advance(self, *arrays: Array) -> None:
+        self._loop(self._terms, *arrays, scratch())
 
-    def _in_parts(self, work: Callable[..., None], *arrays: Array) -> None:
+    def _advance_atomic(self, *arrays: Array) -> None:
+        tables, *_, masks, actions = arrays
+        atomic_moves(_knowledge_at(tables), actions, actions)
+        self._advance(*arrays)
+        atomic_masks(_knowledge_at(tables), masks, np.empty(MAX_LEGAL, np.int64), scratch())
+
+    def _in_parts(self, work: Callable[..., None], *arrays: Any) -> None:
         """Each thread gets its own rows of all the arrays."""
         if len(self._parts) == 1:
             work(*arrays)

@@ -14,7 +14,9 @@ _LOOP_HANDS = 100
 def measure(seconds: float) -> Iterator[Figure]:
     for game in GAMES:
         for player in PLAYERS:
-            work = repeated(LoopPlay(game, player, _LOOP_HANDS).replay, seconds)
+            loop = LoopPlay(game, player, _LOOP_HANDS)
+            loop.replay()  # loads the kernel that observes finished agents
+            work = repeated(loop.replay, seconds)
             yield work.figure(f"{game}, AEC loop, {player} play")
         for player in PLAYERS:
             play = BatchPlay(game, player, TABLES)
