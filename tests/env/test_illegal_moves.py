@@ -46,20 +46,20 @@ def test_every_move_that_is_not_legal_is_refused_and_changes_nothing(name, cases
         step = rng.randrange(len(record["moves"]) + 1)
         game = Game.from_record(as_dealt(record) | {"moves": record["moves"][:step]})
         allowed = set([*record["legal"], []][step])
-        before = game.tables.tobytes(), game.record()
+        before = game.rows.tobytes(), game.record()
         tried = set(atomic_moves(game.view(0 if game.over else game.seat).to_dict()))
         assert allowed <= tried
         for move in tried - allowed:
             with pytest.raises(IllegalMoveError, match=r"\w+ \w+ \w+"):
                 game.play(move)
-        assert (game.tables.tobytes(), game.record()) == before
+        assert (game.rows.tobytes(), game.record()) == before
 
 
 def test_a_long_meld_that_fails_on_its_last_tile_lays_nothing():
     game = position("101", rack="R1 R2 R3 R4", opened="runs")
-    before = game.tables.tobytes()
+    before = game.rows.tobytes()
     assert refusal(game, "run R1 R2 R3 R4") == "must_keep_tile"
-    assert (game.tables.tobytes(), game.moves) == (before, [])
+    assert (game.rows.tobytes(), game.moves) == (before, [])
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def record():
 def test_a_record_replays_to_the_same_table():
     for game in map(finished, range(30)):
         record = json.loads(json.dumps(game.record()))
-        assert Game.from_record(record).tables.tobytes() == game.tables.tobytes()
+        assert Game.from_record(record).rows.tobytes() == game.rows.tobytes()
         log = [move.code for move in game.moves]
         assert record_of(game.rules, game.rows[0], log) == record
         assert Game.from_table(game.rules, game.rows[0], log).record() == record

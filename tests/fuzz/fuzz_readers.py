@@ -51,11 +51,11 @@ def tiles(data):
 
 def move(data):
     game = GAMES[int.from_bytes(data[:2], "big") % len(GAMES)].copy()
-    before = game.tables.tobytes()
+    before = game.rows.tobytes()
     try:
         game.play(data[2:].decode(errors="replace"))
     except OkeyError:
-        assert game.tables.tobytes() == before
+        assert game.rows.tobytes() == before
     else:
         check_playable(game, moves=3)
 

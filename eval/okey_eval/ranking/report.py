@@ -38,7 +38,7 @@ def page(ranking: Ranking) -> bytes:
         element("p", f"{listings.ratings_caption(ranking)}."),
         pages.plotted_table(listings.rating_rows(ranking), ratings),
         element("h2", "Pairs"),
-        element("p", f"{tables.PAIRS_CAPTION}, in points a hand. ± is a 95% interval."),
+        element("p", f"{listings.PAIRS_CAPTION}, in points a hand. ± is a 95% interval."),
         _pairs(ranking),
         element("h2", "Method"),
         element("p", _METHOD),
