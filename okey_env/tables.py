@@ -99,9 +99,9 @@ class Tables(HoldsArrays):
 
     def make_room(self) -> None:
         """Let every log take one more action. This may replace the array `log`."""
-        room = self.log.shape[1]
+        count, room = self.log.shape
         # Numpy takes microseconds for a maximum, which would slow a single table.
-        longest = self.log_lengths.item() if len(self) == 1 else self.log_lengths.max(initial=0)
+        longest = self.log_lengths.item() if count == 1 else self.log_lengths.max(initial=0)
         if room and longest + MAX_PLAN > room:
             self.log = np.pad(self.log, ((0, 0), (0, room)))
 

@@ -76,7 +76,8 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         step = self._table.step(action)
         self._cumulative_rewards[agent] = 0.0
         self.agent_selection = self.possible_agents[self._table.player]
-        self._share_rewards(step.rewards)
+        if any(step.rewards) or any(self.rewards.values()):
+            self._share_rewards(step.rewards)
         self._share_infos(step.scores, agent if self._table.was_illegal else None)
         if step.scores is not None:
             self._end_episodes(step)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -84,7 +84,7 @@ class Episodes(HoldsArrays):
     @cached_property
     def _loop(self) -> Callable[..., None]:
         encoder, apply = self.encoding.encoder, ENGINES[self.encoding.rules.game].apply
-        return advance_loop(apply, encoder.observe, encoder.potential)
+        return partial(advance_loop(apply, encoder.observe, encoder.potential), self._terms)
 
     @cached_property
     def _bytes(self) -> Array:
@@ -163,7 +163,7 @@ class Episodes(HoldsArrays):
         tables = self.tables
         tables.make_room()
         self._in_parts(
-            self._advance_atomic if self.encoding.is_atomic else self._advance,
+            self._advance_atomic if self.encoding.is_atomic else self._loop,
             tables.rows,
             tables.matches,
             tables.log,
@@ -182,9 +182,8 @@ class Episodes(HoldsArrays):
         if self._states is None:
             shape = len(self.tables), self.encoding.state_size
             self._states = np.empty(shape, self.encoding.dtype)
-        write = self.encoding.encoder.write_states
         arrays = as_array(self.tables.rows), self._memories, self._states.view(np.uint8)
-        self._in_parts(lambda *part: write(*part, scratch()), *arrays)
+        self._in_parts(self.encoding.encoder.write_states, *arrays)
         return self._states
 
     def close(self) -> None:
@@ -193,27 +192,24 @@ class Episodes(HoldsArrays):
             self._pool[1].shutdown()
         self._pool = None
 
-    def _advance(self, *arrays: Array) -> None:
-        self._loop(self._terms, *arrays, scratch())
-
     def _advance_atomic(self, *arrays: Array) -> None:
-        tables, *_, masks, actions = arrays
+        tables, *_, masks, actions, lent = arrays
         atomic_moves(_knowledge_at(tables), actions, actions)
-        self._advance(*arrays)
-        atomic_masks(_knowledge_at(tables), masks, np.empty(MAX_LEGAL, np.int64), scratch())
+        self._loop(*arrays)
+        atomic_masks(_knowledge_at(tables), masks, np.empty(MAX_LEGAL, np.int64), lent)
 
     def _in_parts(self, work: Callable[..., None], *arrays: Any) -> None:
-        """Each thread gets its own rows of all the arrays."""
+        """Each thread gets its own rows of all the arrays, and then its scratch memory."""
         if len(self._parts) == 1:
-            work(*arrays)
+            work(*arrays, scratch())
             return
         own, *others = ([array[part] for array in arrays] for part in self._parts)
         # Threads do not survive a fork.
         if self._pool is None or self._pool[0] != os.getpid():
             self._pool = os.getpid(), ThreadPoolExecutor(len(others), "okey-tables")
-        futures = [self._pool[1].submit(work, *part) for part in others]
+        futures = [self._pool[1].submit(_with_scratch, work, part) for part in others]
         try:
-            work(*own)
+            _with_scratch(work, own)
         finally:
             wait(futures)
         for future in futures:
@@ -231,6 +227,10 @@ class Episodes(HoldsArrays):
             'the action mask, or give on_illegal="random" to play a random legal action instead',
             "illegal_action",
         )
+
+
+def _with_scratch(work: Callable[..., None], arrays: list[Array]) -> None:
+    work(*arrays, scratch())
 
 
 def _knowledge_at(tables: Array) -> Rows[Knowledge]:

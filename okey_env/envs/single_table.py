@@ -77,9 +77,11 @@ class SingleTable(HoldsArrays):
 
     def step(self, action: Any) -> Step:
         self._require_unchanged()
-        self._action[0] = self.encoding.in_range(action)
-        self.episodes.check(self._action)
-        self.was_illegal = bool(self.episodes.illegal[0])
+        self._action[0] = number = self.encoding.in_range(action)
+        is_illegal = not self.episodes.masks.item(0, number)
+        if is_illegal:
+            self.episodes.check(self._action)
+        self.was_illegal = is_illegal
         self.episodes.advance(self._action)
         return self._conclude()
 
@@ -125,12 +127,13 @@ class SingleTable(HoldsArrays):
             )
 
     def _sit_down(self, game: Game | None = None) -> None:
-        rows = self.tables.rows
-        public = rows[0].public
-        self._game = game or Game(rules_at(self.rules, public), rows, in_match=self.in_match)
-        self._indicator = int(public.indicator)
-        seats = range(self._game.rules.players)
-        self._seating = [int(public.seating[seat]) if self.in_match else seat for seat in seats]
+        tables, rules = self.tables, self.rules
+        self._seating = list(range(rules.players))
+        if self.in_match:
+            rules = rules_at(rules, tables.rows[0].public)
+            self._seating = tables.column("seating")[0, : rules.players].tolist()
+        self._game = game or Game(rules, tables.rows, in_match=self.in_match)
+        self._indicator = tables.column("indicator").item()
         self.look()
 
     def _conclude(self) -> Step:

@@ -66,7 +66,7 @@ def test_searches_hold_up_nothing_and_too_many_are_refused(monkeypatch):
     searching, may_end = [], threading.Event()
 
     def stuck(master, view):
-        searching.append(master.time_ms)
+        searching.append(master._time_ms)
         assert may_end.wait(60)
         return ["draw"]
 

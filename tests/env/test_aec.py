@@ -215,7 +215,7 @@ def test_misuse_is_explained():
         ({"shapping": 1}, 'did you mean "shaping"'),
         ({"reward": "edges"}, 'did you mean "edge"'),
         ({"threshold": 51}, "is a rule"),
-        ({"encoding": 2}, "encoding must be 1"),
+        ({"encoding": 3}, "encoding must be 1 or 2"),
         ({"hints": "no"}, "True or False"),
         ({"reward_scale": 0}, "above 0"),
         ({"shaping": float("nan")}, "shaping must be"),
