@@ -1,6 +1,6 @@
 """What kernels are written with. Nothing outside this package touches numba or LLVM."""
 
-from okey_env.jit.compiler import entry, kernel
+from okey_env.jit.compiler import entry, inlined, kernel
 from okey_env.jit.intrinsics import clear_struct, copy_struct, count, highest, lowest, on_stack
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "count",
     "entry",
     "highest",
+    "inlined",
     "kernel",
     "lowest",
     "on_stack",

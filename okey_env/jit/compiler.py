@@ -113,12 +113,17 @@ event.register("numba:compile", _Announcement())
 
 def kernel(function: F) -> F:
     """Compile a function for other kernels. It has no wrapper, so Python cannot call it."""
-    return cast(F, _Inner(function, no_cpython_wrapper=True))
+    return cast(F, _Inner(function, no_cpython_wrapper=True, forceinline=False))
+
+
+def inlined(function: F) -> F:
+    """A kernel that becomes part of each caller, where LLVM would leave a call in a hot loop."""
+    return cast(F, _Inner(function, no_cpython_wrapper=True, forceinline=True))
 
 
 def entry(function: F) -> F:
     """Compile a function that Python calls too. It runs without the interpreter's lock."""
-    return cast(F, _Kernel(function, nogil=True))
+    return cast(F, _Kernel(function, nogil=True, forceinline=False))
 
 
 class _Inner(_Kernel):

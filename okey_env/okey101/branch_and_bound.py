@@ -27,7 +27,7 @@ from okey_env.core.tiles import (
     with_okeys,
     without,
 )
-from okey_env.jit import count, highest, kernel
+from okey_env.jit import count, highest, inlined, kernel
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Array, Scratch, Struct
 from okey_env.okey101.pieces import NEW, NO_PIECE, Piece, Pieces
@@ -96,7 +96,7 @@ class Node(NamedTuple):
     depth: int
 
 
-@kernel
+@inlined
 def _lay(planner: Planner, node: Node, index: int) -> Node:
     piece = planner.found.pieces[index]
     planner.chosen[node.depth] = index
@@ -121,7 +121,7 @@ def _lay(planner: Planner, node: Node, index: int) -> Node:
     )
 
 
-@kernel
+@inlined
 def _leave(planner: Planner, node: Node, tiles: Tiles) -> Node:
     rest = without(Tiles(node.once, node.twice), tiles)
     cost = 0
@@ -151,7 +151,7 @@ def _has_room(planner: Planner, node: Node, piece: Piece) -> bool:
     return bool(room >= 0)
 
 
-@kernel
+@inlined
 def _can_lay(planner: Planner, node: Node, piece: Piece) -> bool:
     held = node.twice if piece.doubled else node.once
     if piece.faces & ~held or piece.end_bit & node.ends:
@@ -163,7 +163,7 @@ def _can_lay(planner: Planner, node: Node, piece: Piece) -> bool:
     return piece.spends <= node.allowance
 
 
-@kernel
+@inlined
 def _final_cost(planner: Planner, node: Node) -> int:
     """Of ending the turn's table moves here."""
     rest = Tiles(node.once, node.twice)
@@ -178,7 +178,7 @@ def _final_cost(planner: Planner, node: Node) -> int:
     return node.cost - planner.bonus
 
 
-@kernel
+@inlined
 def _stop(planner: Planner, node: Node) -> None:
     cost = _final_cost(planner, node)
     if cost < planner.best_cost:
@@ -187,7 +187,7 @@ def _stop(planner: Planner, node: Node) -> None:
             planner.best[place] = planner.chosen[place]
 
 
-@kernel
+@inlined
 def _most_worth(planner: Planner, rest: Tiles, early_okeys: int) -> int:
     """A bound on what these tiles can add to the opening."""
     faces = only(rest, ALL_FACES)
@@ -211,7 +211,7 @@ def _fewest_tiles(rest: Tiles, lacking: int) -> int:
     return tiles
 
 
-@kernel
+@inlined
 def _is_hopeless(planner: Planner, node: Node) -> bool:
     if planner.best_cost == -IMPOSSIBLE:
         return True
@@ -229,7 +229,7 @@ def _is_hopeless(planner: Planner, node: Node) -> bool:
     return cost >= planner.best_cost
 
 
-@kernel
+@inlined
 def _leave_dead(planner: Planner, node: Node) -> Node:
     """Leave the tiles that no piece can use any more."""
     found, rest = planner.found, Tiles(node.once, node.twice)
@@ -328,7 +328,7 @@ def stand_in_face(public: Public, found: Pieces, piece: Piece) -> int:
 
 @kernel
 def choose_pieces(public: Public, planner: Planner, must_use: int, allowance: int) -> None:
-    """Improve on `search.best_cost` with the pieces listed, if they allow it."""
+    """Improve on `planner.best_cost` with the pieces listed, if they allow it."""
     found = planner.found
     planner.visits = 0
     root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, allowance, 0, 0)
