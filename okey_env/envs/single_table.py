@@ -46,6 +46,8 @@ class SingleTable(HoldsArrays):
         self._last_views: dict[int, View] = {}
         self._indicator = self._moves_seen = 0
         self._action = np.zeros(1, np.int64)
+        # Without shaping, every step but a hand's last is this one.
+        self._plain_step = None if options.shaping else Step([0.0] * rules.players)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -144,7 +146,7 @@ class SingleTable(HoldsArrays):
         self._moves_seen = len(moves)
         players = self.rules.players
         if not hand_over:
-            return Step(rewards.tolist()[:players])
+            return self._plain_step or Step(rewards.tolist()[:players])
         step = Step(rewards.tolist()[:players], scores[:players].copy(), done, truncated)
         for player in self._seating if self.in_match else ():
             if self.tables.matches[0].lasted[player] != STILL_IN:
