@@ -1,26 +1,23 @@
 """The one place that chooses between the games. Nothing is compiled until it is called."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
 from okey_env.classic import play as classic
 from okey_env.core.actions import ACTIONS_101, CLASSIC_ACTIONS
-from okey_env.core.loops import (
-    ApplyKernel,
-    FaultKernel,
-    MaskKernel,
-    PlanKernel,
-    mask_loop,
-    replay_loop,
-    step_loop,
-)
+from okey_env.core.calls import ApplyKernel, FaultKernel, MaskKernel, PlanKernel
+from okey_env.core.loops import mask_rows, replay, step_rows
 from okey_env.core.moves import MAX_LEGAL, Plan
 from okey_env.core.state import Knowledge, Public, Table
 from okey_env.core.tiles import Tiles
+from okey_env.jit.addresses import address_here
 from okey_env.jit.structs import FlagGrid, IntGrid, Ints, Rows, Scratch, new, scratch
 from okey_env.notation.moves import Move, move_of
-from okey_env.okey101 import effects, planned, play
+from okey_env.okey101 import effects, planned, planner, play
+
+_address = cache(address_here)
 
 
 class Engine:
@@ -34,11 +31,11 @@ class Engine:
         legal_moves: Callable[[Public, Tiles, Ints, Scratch], int],
         action_mask: MaskKernel,
         plan_of: PlanKernel,
+        has_way_out: Callable[[Public, Tiles, Scratch], bool] | None = None,
     ) -> None:
-        self.actions, self.apply = actions, apply
-        self._legal_moves, self._plan_of = legal_moves, plan_of
-        self._mask_rows, self._step_rows = mask_loop(action_mask), step_loop(plan_of, apply)
-        self._replay = replay_loop(fault, apply)
+        self.actions, self.fault, self.apply = actions, fault, apply
+        self.action_mask, self.plan_of, self.has_way_out = action_mask, plan_of, has_way_out
+        self._legal_moves = legal_moves
 
     def legal_moves(self, public: Public, rack: Tiles) -> list[Move]:
         """In the order of their text."""
@@ -49,23 +46,25 @@ class Engine:
     def plan(self, public: Public, rack: Tiles, action: int) -> list[int]:
         """The packed moves of a legal action."""
         plan = new(Plan)
-        self._plan_of(public, rack, action, plan, scratch())
+        self.plan_of(public, rack, action, plan, scratch())
         return list(plan.moves[: plan.length].tolist())
 
     def masks(self, knowledge: Rows[Knowledge]) -> FlagGrid:
         """The legal actions of seats that are to move."""
         masks = np.empty((len(knowledge), self.actions), np.int8)
-        self._mask_rows(knowledge, masks, scratch())
+        mask_rows(_address(self.action_mask), knowledge, masks, scratch())
         return masks
 
     def step(
         self, tables: Rows[Table], which: Ints, actions: Ints, log: IntGrid, lengths: Ints
     ) -> None:
-        self._step_rows(tables, which, actions, log, lengths, scratch())
+        plan_of, apply = _address(self.plan_of), _address(self.apply)
+        step_rows(plan_of, apply, tables, which, actions, log, lengths, scratch())
 
     def replay(self, table: Rows[Table], moves: Sequence[int]) -> tuple[int, int]:
         """Play up to the first illegal move. Return how many were played, and that move's fault."""
-        return self._replay(table, np.array(moves, np.int64), scratch())
+        fault, apply = _address(self.fault), _address(self.apply)
+        return replay(fault, apply, table, np.array(moves, np.int64), scratch())
 
 
 ENGINES = {
@@ -84,5 +83,6 @@ ENGINES = {
         play.legal_moves,
         planned.action_mask,
         planned.plan_of,
+        planner.has_way_out,
     ),
 }

@@ -3,13 +3,27 @@
 More is better in every one, although 101 itself counts points upwards against a seat.
 """
 
+from functools import lru_cache
+
 from okey_env.core.match import MatchState
-from okey_env.core.state import CLASSIC, NO_SEAT, Public, Table, same_side
+from okey_env.core.state import CLASSIC, NO_SEAT, Public, RuleSet, Table, same_side
 from okey_env.jit import entry, kernel
 from okey_env.jit.structs import DoubleGrid, Rows
+from okey_env.rules import Rules
 
 OBJECTIVES = ("edge", "points", "win")
 EDGE, POINTS, WIN = range(len(OBJECTIVES))
+
+
+@entry
+def scale_of(rules: RuleSet) -> float:
+    """The points that make one unit of a reward, or of a net's output."""
+    return 101.0 if rules.game != CLASSIC else 30.0 if rules.counted else 2.0
+
+
+@lru_cache(64)
+def points_scale(rules: Rules) -> float:
+    return scale_of(rules.compiled)
 
 
 @kernel

@@ -181,8 +181,3 @@ def _read_file(path: Path) -> Rules:
         return Rules.from_dict(file.values)
     except RulesError as error:
         raise RulesError(f"{file.place(getattr(error, 'option', None))}: {error}") from None
-
-
-def points_scale(rules: Rules) -> float:
-    """The points that make one unit of a reward, or of a net's output."""
-    return 101.0 if rules.game == "101" else 30.0 if rules.counted else 2.0

@@ -44,6 +44,17 @@ def shuffle(tiles: Tiles, key: int, bag: Bag) -> int:
 
 
 @entry
+def rack_size(rules: RuleSet) -> int:
+    return CLASSIC_RACK if rules.game == CLASSIC else RACK_101
+
+
+@entry
+def stock_size(rules: RuleSet) -> int:
+    """As dealt, without the indicator and the starter's extra tile."""
+    return 2 * TILES - 2 - rack_size(rules) * rules.players
+
+
+@entry
 def lay_table(table: Table, rules: RuleSet, starter: int, indicator: int) -> None:
     """All of a new hand but for its racks and stock. `rules` must not be this table's own."""
     clear_struct(table)
@@ -54,12 +65,11 @@ def lay_table(table: Table, rules: RuleSet, starter: int, indicator: int) -> Non
     public.drawn = True
     public.must_use = NO_TILE
     public.shown_by = public.finisher = NO_SEAT
-    rack = CLASSIC_RACK if rules.game == CLASSIC else RACK_101
     for seat in range(rules.players):
-        public.rack_sizes[seat] = rack + (seat == starter)
+        public.rack_sizes[seat] = rack_size(rules) + (seat == starter)
         public.totals[seat] = rules.start_points
         public.seating[seat] = seat
-    public.stock = 2 * TILES - 2 - rack * rules.players + rules.indicator_drawable
+    public.stock = stock_size(rules) + rules.indicator_drawable
     table.stock[0] = indicator
 
 

@@ -1,23 +1,17 @@
-"""Loops over many tables. Those that need a game's rules are made from that game's kernels.
+"""Loops over many tables. Those that need a game's rules are given the addresses of its kernels.
 
 `matches` has a row for each table, or none at all if the tables play single hands.
 """
 
-from collections.abc import Callable
-
+from okey_env.core.calls import call_action_mask, call_apply, call_fault, call_plan_of
 from okey_env.core.deal import deal
-from okey_env.core.knowledge import determinize, know
+from okey_env.core.knowledge import know
 from okey_env.core.match import MatchState, begin_match, deal_hand, settle_hand
 from okey_env.core.moves import Plan, new_plan
 from okey_env.core.state import Knowledge, Public, RuleSet, Table, own_rack, rack_of
-from okey_env.core.tiles import Tiles
 from okey_env.jit import entry, kernel
-from okey_env.jit.structs import FlagGrid, Flags, IntGrid, Ints, Rows, Scratch
-
-FaultKernel = Callable[[Public, Tiles, int, Scratch], int]
-ApplyKernel = Callable[[Table, int], None]
-MaskKernel = Callable[[Public, Tiles, Flags, Scratch], None]
-PlanKernel = Callable[[Public, Tiles, int, Plan, Scratch], None]
+from okey_env.jit.addresses import Address
+from okey_env.jit.structs import FlagGrid, IntGrid, Ints, Rows, Scratch
 
 
 @kernel
@@ -75,12 +69,6 @@ def know_rows(tables: Rows[Table], which: Ints, knowledge: Rows[Knowledge]) -> N
         know(table, table.public.seat, knowledge[row])
 
 
-@entry
-def determinize_rows(knowledge: Rows[Knowledge], keys: Ints, tables: Rows[Table]) -> None:
-    for row in range(len(keys)):
-        determinize(knowledge[row], keys[row], tables[row])
-
-
 @kernel
 def write_log(log: IntGrid, lengths: Ints, index: int, plan: Plan) -> None:
     """A log with no columns keeps nothing. Any other must have room for the plan."""
@@ -89,45 +77,50 @@ def write_log(log: IntGrid, lengths: Ints, index: int, plan: Plan) -> None:
         lengths[index] += 1
 
 
-def mask_loop(action_mask: MaskKernel) -> Callable[..., None]:
-    @entry
-    def mask_rows(knowledge: Rows[Knowledge], masks: FlagGrid, scratch: Scratch) -> None:
-        for row in range(len(knowledge)):
-            action_mask(knowledge[row].public, own_rack(knowledge[row]), masks[row], scratch)
-
-    return mask_rows
-
-
-def step_loop(plan_of: PlanKernel, apply: ApplyKernel) -> Callable[..., None]:
-    @entry
-    def step_rows(
-        tables: Rows[Table],
-        which: Ints,
-        actions: Ints,
-        log: IntGrid,
-        lengths: Ints,
-        scratch: Scratch,
-    ) -> None:
-        plan = new_plan()
-        for row in range(len(which)):
-            table = tables[which[row]]
-            plan_of(table.public, rack_of(table, table.public.seat), actions[row], plan, scratch)
-            for step in range(plan.length):
-                apply(table, plan.moves[step])
-            write_log(log, lengths, which[row], plan)
-
-    return step_rows
+@entry
+def mask_rows(
+    action_mask: Address, knowledge: Rows[Knowledge], masks: FlagGrid, scratch: Scratch
+) -> None:
+    for row in range(len(knowledge)):
+        seat = knowledge[row]
+        call_action_mask(action_mask, seat.public, own_rack(seat), masks[row], scratch)
 
 
-def replay_loop(fault: FaultKernel, apply: ApplyKernel) -> Callable[..., tuple[int, int]]:
-    @entry
-    def replay(tables: Rows[Table], moves: Ints, scratch: Scratch) -> tuple[int, int]:
-        table = tables[0]
-        for played in range(len(moves)):
-            found = fault(table.public, rack_of(table, table.public.seat), moves[played], scratch)
-            if found:
-                return played, found
-            apply(table, moves[played])
-        return len(moves), 0
+@kernel
+def play_action(
+    plan_of: Address, apply: Address, table: Table, action: int, plan: Plan, scratch: Scratch
+) -> None:
+    """`plan` becomes the moves that were played."""
+    call_plan_of(plan_of, table.public, rack_of(table, table.public.seat), action, plan, scratch)
+    for step in range(plan.length):
+        call_apply(apply, table, plan.moves[step])
 
-    return replay
+
+@entry
+def step_rows(
+    plan_of: Address,
+    apply: Address,
+    tables: Rows[Table],
+    which: Ints,
+    actions: Ints,
+    log: IntGrid,
+    lengths: Ints,
+    scratch: Scratch,
+) -> None:
+    plan = new_plan()
+    for row in range(len(which)):
+        play_action(plan_of, apply, tables[which[row]], actions[row], plan, scratch)
+        write_log(log, lengths, which[row], plan)
+
+
+@entry
+def replay(
+    fault: Address, apply: Address, tables: Rows[Table], moves: Ints, scratch: Scratch
+) -> tuple[int, int]:
+    table, public = tables[0], tables[0].public
+    for played in range(len(moves)):
+        found = call_fault(fault, public, rack_of(table, public.seat), moves[played], scratch)
+        if found:
+            return played, found
+        call_apply(apply, table, moves[played])
+    return len(moves), 0

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from okey_env.core.actions import FIRST_PLAN, PLANS
+from okey_env.core.calls import ApplyKernel
 from okey_env.core.deal import lay_table
 from okey_env.core.knowledge import know
-from okey_env.core.loops import ApplyKernel
 from okey_env.core.moves import FINISH, move_kind
 from okey_env.core.state import MAX_SEATS, MAX_STOCK, Knowledge, Table, own_rack
 from okey_env.core.tiles import Tiles

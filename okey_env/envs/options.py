@@ -10,9 +10,9 @@ from gymnasium import spaces
 
 from okey_env.encoding.encoding import DEFAULT_VERSION, Encoding, one_of
 from okey_env.errors import OkeyError
-from okey_env.objectives import OBJECTIVES
+from okey_env.objectives import OBJECTIVES, points_scale
 from okey_env.options import OPTIONS as RULE_OPTIONS
-from okey_env.rules import Rules, points_scale
+from okey_env.rules import Rules
 from okey_env.words import did_you_mean, quote
 
 

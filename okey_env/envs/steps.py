@@ -11,9 +11,10 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.actions import FIRST_PLAN, single_move
+from okey_env.core.calls import ApplyKernel
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know
-from okey_env.core.loops import ApplyKernel, begin, player_at, write_log
+from okey_env.core.loops import begin, player_at, write_log
 from okey_env.core.match import MatchState, deal_hand, settle_hand
 from okey_env.core.moves import Plan, new_plan
 from okey_env.core.state import (

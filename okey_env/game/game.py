@@ -11,8 +11,8 @@ from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
 from okey_env.game import fields
+from okey_env.game.draws import draws_of
 from okey_env.game.fields import END_NAMES, per_seat, whole
-from okey_env.game.history import draws_of
 from okey_env.game.record_form import (
     dealt_table,
     fill,

@@ -1,12 +1,12 @@
 """A record's deal and result, to and from a table."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from okey_env.core.deal import lay_table
-from okey_env.core.state import CLASSIC_RACK, MAX_SEATS, NO_SEAT, PLAYING, RACK_101, Public, Table
+from okey_env.core import deal
+from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Public, Table
 from okey_env.core.tiles import TILES, Tiles
 from okey_env.errors import OkeyError
 from okey_env.game import fields
@@ -18,16 +18,15 @@ from okey_env.options import LARGEST
 from okey_env.rules import Rules
 from okey_env.words import plural
 
-TILE_COUNT = 2 * TILES
 
-
+@lru_cache(64)
 def rack_size(rules: Rules) -> int:
-    return CLASSIC_RACK if rules.game == "classic" else RACK_101
+    return deal.rack_size(rules.compiled)
 
 
+@lru_cache(64)
 def stock_size(rules: Rules) -> int:
-    """As dealt, without the indicator."""
-    return TILE_COUNT - 2 - rack_size(rules) * rules.players
+    return deal.stock_size(rules.compiled)
 
 
 def rack_at(table: Table, seat: int) -> Tiles:
@@ -113,30 +112,23 @@ def dealt_table(record: Mapping[str, Any], rules: Rules) -> Rows[Table]:
     largest_rack = racks.index(max(racks, key=len))
     starter = optional(record, starter=number(0, rules.players - 1)).get("starter", largest_rack)
     _check_deal(rules, starter, indicator, racks, stock)
-    tables = table_of(rules, starter, indicator, racks, stock)
+    tables = _table_of(rules, starter, indicator, racks, stock)
     seating = optional(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
     fill(tables[0].public, read_standing(record, rules.players) | seating)
     return tables
 
 
-def table_of(
+def _table_of(
     rules: Rules, starter: int, indicator: int, racks: list[list[int]], stock: list[int]
 ) -> Rows[Table]:
     tables = new_rows(Table, 1)
     table = tables[0]
-    lay_table(table, rules.compiled, starter, indicator)
-    put_deal(table, racks, stock)
-    table.rack_once[:], table.rack_twice[:] = table.dealt_once, table.dealt_twice
-    return tables
-
-
-def put_deal(table: Table, racks: Sequence[Sequence[int]], stock: Sequence[int]) -> None:
-    """Note the racks as dealt, and the whole stock in drawing order."""
-    public = table.public
+    deal.lay_table(table, rules.compiled, starter, indicator)
     for seat, rack in enumerate(racks):
-        table.dealt_once[seat], table.dealt_twice[seat] = heap(rack, int(public.indicator))
-    bottom = int(public.rules.indicator_drawable)
-    table.stock[bottom : bottom + len(stock)] = stock[::-1]
+        table.dealt_once[seat], table.dealt_twice[seat] = heap(rack, indicator)
+    table.rack_once[:], table.rack_twice[:] = table.dealt_once, table.dealt_twice
+    table.stock[rules.indicator_drawable :][: len(stock)] = stock[::-1]
+    return tables
 
 
 def _check_deal(

@@ -7,13 +7,15 @@ from okey_env.core.knowledge import determinize, unseen
 from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
-from okey_env.game.history import Trace, put_draws
-from okey_env.game.record_form import put_deal, rack_at
+from okey_env.game.draws import put_draws
+from okey_env.game.record_form import rack_at
+from okey_env.game.trace import explain
 from okey_env.game.view import View
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from, scratch
 from okey_env.notation.tiles import heap, listed
 from okey_env.okey101.planner import has_way_out
 from okey_env.solvers import best_melds, most_pairs
+from okey_env.tables import as_ints
 
 _UNIFORM_TRIES = 2_000
 _CLIMBS, _CLIMB_STEPS = 8, 1_000
@@ -29,7 +31,8 @@ def table_from_view(view: View, key: int) -> Rows[Table]:
     else:
         _deal_a_rare_rack(view, key, tables[0])
     if view.moves is not None and not view.over:
-        _explain_history(view, tables[0])
+        moves, drawn = [move.code for move in view.moves], view.drawn or ()
+        explain(tables, as_ints(moves), view.seat, as_ints(drawn), view.drawn is not None)
     elif view.moves:
         put_draws(view.rules, tables[0], view.moves, view.seat, view.drawn)
     return tables
@@ -80,13 +83,3 @@ def _deal_a_rare_rack(view: View, key: int, table: Table) -> None:
                 loose[inside], loose[outside] = loose[outside], loose[inside]
             best = max(best, worth)
     raise ViewError(f"bad view: no deal was found in which seat {mover} can complete its turn")
-
-
-def _explain_history(view: View, table: Table) -> None:
-    """Note a deal that leads here by the view's history, so that the game has a record."""
-    trace = Trace(view.rules, int(view.public.starter), view.indicator, view.moves or ())
-    seats = range(view.rules.players)
-    hidden = [trace.still_hidden(seat, listed(*rack_at(table, seat))) for seat in seats]
-    racks, drawn = trace.deal(hidden, view.seat, view.drawn)
-    stock = table.stock[int(view.rules.indicator_drawable) : view.public.stock].tolist()
-    put_deal(table, racks, drawn + stock[::-1])

@@ -1,9 +1,13 @@
 """A meld's tiles in order, to and from the fields of the kernels' `Meld`."""
 
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from okey_env.core.state import PAIR, RUN, SET
-from okey_env.core.tiles import COLOURS, NUMBERS, OKEY
+from okey_env.core.moves import LAY_RUN
+from okey_env.core.state import Meld
+from okey_env.core.written import MOST_WRITTEN, WrittenMove, read_meld, spell_meld
+from okey_env.jit.structs import as_array, new, new_rows
 
 MELD_KINDS = ("run", "set", "pair")
 MELD_RULES = (
@@ -20,35 +24,36 @@ class Shape(NamedTuple):
     real: int
 
 
+def written_move(kind: int, tiles: Sequence[int] = (), meld: int = 0, end: int = 0) -> WrittenMove:
+    """Of too many tiles, one too many is kept."""
+    written, kept = new(WrittenMove), tiles[:MOST_WRITTEN]
+    written.kind, written.meld, written.end, written.count = kind, meld, end, len(kept)
+    written.tiles[: len(kept)] = kept
+    return written
+
+
+def written_tiles(written: WrittenMove) -> tuple[int, ...]:
+    return tuple(written.tiles[: written.count].tolist())
+
+
 def shape_tiles(kind: int, base: int, size: int, real: int) -> list[int]:
     """A meld's tiles as they are written: a run from low to high, the others with okeys last."""
-    if kind == RUN:
-        return [base + place if real >> place & 1 else OKEY for place in range(size)]
-    step = NUMBERS if kind == SET else 0
-    faces = [base + step * place for place in range(COLOURS) if real >> place & 1]
-    return faces + [OKEY] * (size - len(faces))
+    return list(_spelt(kind, base, size, real))
 
 
-def shape_of(kind: int, tiles: list[int]) -> Shape | None:
+@cache
+def _spelt(kind: int, base: int, size: int, real: int) -> tuple[int, ...]:
+    spell_meld(kind, base, size, real, written := new(WrittenMove))
+    return written_tiles(written)
+
+
+def shape_of(kind: int, tiles: Sequence[int]) -> Shape | None:
     """The meld that these tiles spell, if any. One tile alone passes for a pair."""
-    faces = [tile for tile in tiles if tile != OKEY]
-    if not faces:
-        return Shape(PAIR, OKEY, 2, 0) if kind == PAIR and len(tiles) == 2 else None
-    if kind == RUN:
-        base = faces[0] - tiles.index(faces[0])
-        real = sum(1 << place for place, tile in enumerate(tiles) if tile != OKEY)
-        possible = len(tiles) >= 3 and base // NUMBERS == (base + len(tiles) - 1) // NUMBERS
-    elif kind == SET:
-        base, real = one_number(faces)
-        possible = 3 <= len(tiles) <= COLOURS
-    else:
-        base, real = faces[0], (1 << len(faces)) - 1
-        possible = len(tiles) <= 2
-    shape = Shape(kind, base, len(tiles), real)
-    written = tiles if kind == RUN else sorted(tiles)
-    return shape if possible and shape_tiles(*shape) == written else None
+    return _read(kind, tuple(tiles[:MOST_WRITTEN]))
 
 
-def one_number(faces: list[int]) -> tuple[int, int]:
-    """The red face of the first tile's number, and the tiles' colours as a mask."""
-    return faces[0] % NUMBERS, sum(1 << colour for colour in {face // NUMBERS for face in faces})
+@lru_cache(1 << 14)
+def _read(kind: int, tiles: tuple[int, ...]) -> Shape | None:
+    if not read_meld(written_move(LAY_RUN + kind, tiles), (melds := new_rows(Meld, 1))[0]):
+        return None
+    return Shape(*as_array(melds)[list(Shape._fields)].item())

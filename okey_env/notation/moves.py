@@ -5,17 +5,18 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from okey_env.core import moves as packed
-from okey_env.core.moves import ADD, DISCARD, FINISH, LAY_RUN, NO_END, SWAP
-from okey_env.core.state import MAX_MELDS, RUN, SET
-from okey_env.core.tiles import OKEY
+from okey_env.core.moves import ADD, DISCARD, FINISH, LAY_RUN, NO_END, SWAP, Plan
+from okey_env.core.state import MAX_MELDS
+from okey_env.core.written import Misspelling, WrittenMove, pack_move, spell_move
 from okey_env.errors import IllegalMoveError, NotationError
-from okey_env.notation.melds import MELD_KINDS, MELD_RULES, one_number, shape_of, shape_tiles
+from okey_env.jit.structs import new
+from okey_env.notation.melds import MELD_KINDS, MELD_RULES, written_move, written_tiles
 from okey_env.notation.tiles import heap, read_tile, read_tiles, tiles_text
 from okey_env.words import did_you_mean, fold, quote
 
 MAX_MOVE_TEXT = 256
 VERBS = ("draw", "take", "pass", "show", "discard", "finish", *MELD_KINDS, "add", "swap")
-_ENDS = ("", "low", "high")
+ENDS = ("", "low", "high")
 _MELD_NUMBER = re.compile(r"[0-9]{1,9}")
 # Hands repeat few moves, so both directions are mostly one look-up.
 _CACHED_MOVES = 1 << 14
@@ -70,19 +71,13 @@ class Move(str):
     @cached_property
     def tiles(self) -> tuple[int, ...]:
         """The tiles that leave the rack."""
-        if self.kind < DISCARD:
-            return ()
-        if self.kind in (DISCARD, FINISH, ADD):
-            return (self.tile,)
-        if self.kind == SWAP:
-            return tuple(shape_tiles(SET, self.tile, 0, self.pattern))
-        size = self.code >> packed.SIZE_SHIFT & 3
-        return tuple(shape_tiles(self.meld_kind, self.tile, size, self.pattern))
+        return _tiles_of(self.code)
 
 
-def _pack(kind: int, tile: int = 0, meld: int = 0, size: int = 0, pattern: int = 0) -> int:
-    fields = tile << packed.TILE_SHIFT | meld << packed.MELD_SHIFT | size << packed.SIZE_SHIFT
-    return kind | fields | pattern << packed.PATTERN_SHIFT
+@lru_cache(_CACHED_MOVES)
+def _tiles_of(code: int) -> tuple[int, ...]:
+    spell_move(code, written := new(WrittenMove))
+    return written_tiles(written)
 
 
 @lru_cache(_CACHED_MOVES)
@@ -91,7 +86,7 @@ def move_of(code: int, indicator: int) -> Move:
     move = Move(int(code), "")
     words = [VERBS[move.kind], tiles_text(move.tiles, int(indicator))]
     if move.kind == ADD:
-        words += [str(move.meld), _ENDS[move.pattern]]
+        words += [str(move.meld), ENDS[move.pattern]]
     elif move.kind == SWAP:
         words.insert(1, str(move.meld))
     return Move(move.code, " ".join(words).rstrip())
@@ -107,24 +102,40 @@ def read_move(text: object, indicator: int, melds: int = 0) -> tuple[Move, ...]:
         raise UnreadableMoveError(f'a move is text such as "discard R7", not {quote(text)}')
     if len(text) > MAX_MOVE_TEXT:
         raise UnreadableMoveError(f"{quote(text)} is too long for a move")
-    moves = _read_move(text, indicator)
-    if len(moves) == 1:
-        return moves
-    # On a fuller table than any hand has, the first move is illegal and the rest are not tried.
-    melds = min(melds, MAX_MELDS)
-    adds = (move_of(add.code | melds << packed.MELD_SHIFT, indicator) for add in moves[1:])
-    return (moves[0], *adds)
+    moves = _read_move(text, indicator, 0)
+    return moves if len(moves) == 1 else _read_move(text, indicator, melds)
 
 
 @lru_cache(_CACHED_MOVES)
-def _read_move(text: str, indicator: int) -> tuple[Move, ...]:
+def _read_move(text: str, indicator: int, melds: int) -> tuple[Move, ...]:
     try:
-        return tuple(move_of(code, indicator) for code in _codes(text, indicator))
+        return tuple(move_of(code, indicator) for code in _codes(text, indicator, melds))
     except NotationError as error:
         raise UnreadableMoveError(f"cannot read the move {quote(text)}: {error}") from None
 
 
-def _codes(text: str, indicator: int) -> list[int]:
+def _codes(text: str, indicator: int, melds: int) -> list[int]:
+    (kind, tiles, meld, end), plan = _parts(text, indicator), new(Plan)
+    fault = pack_move(written_move(kind, tiles, min(meld, MAX_MELDS), end), melds, plan)
+    if fault == Misspelling.NOT_A_MELD:
+        name, rule = VERBS[kind], MELD_RULES[kind - LAY_RUN]
+        message = f"{tiles_text(tiles, indicator)} is no {name}: {rule}"
+        raise IllegalMoveError(message, f"not_a_{name}")
+    if fault == Misspelling.NEEDLESS_END:
+        raise NotationError(f'only an okey needs "{ENDS[end]}"; leave it out')
+    if fault == Misspelling.NOT_A_SWAP:
+        raise IllegalMoveError(
+            f"cannot swap with {tiles_text(sorted(tiles), indicator)}: a swap puts down the tile "
+            "that an okey stands for, or all the missing colours of a set",
+            "nothing_to_swap",
+        )
+    if fault == Misspelling.NO_SUCH_MELD:
+        raise IllegalMoveError(f"there is no meld {meld} on the table", "no_such_meld")
+    return list(plan.moves[: plan.length].tolist())
+
+
+def _parts(text: str, indicator: int) -> tuple[int, list[int], int, int]:
+    """A move's kind, its tiles, and the meld and the end that they go on."""
     if ";" in text:
         raise NotationError('";" separates moves, and one move is needed')
     verb, *words = re.sub("[,·]", " ", text).split() or [""]
@@ -135,60 +146,23 @@ def _codes(text: str, indicator: int) -> list[int]:
     if kind < DISCARD:
         if words:
             raise NotationError(f'"{VERBS[kind]}" is written alone')
-        return [kind]
+        return kind, [], 0, NO_END
     if kind in (DISCARD, FINISH):
-        return [_pack(kind, read_tile(" ".join(words), indicator))]
+        return kind, [read_tile(" ".join(words), indicator)], 0, NO_END
     if kind == ADD:
-        return [_add(words, indicator)]
+        end = ENDS.index(fold(words.pop())) if words and fold(words[-1]) in ENDS[1:] else NO_END
+        if len(words) < 2 or not _MELD_NUMBER.fullmatch(words[-1]):
+            raise NotationError("write a tile and a meld's number, as in add R7 2 or add O 2 low")
+        return kind, [read_tile(" ".join(words[:-1]), indicator)], int(words[-1]), end
     if kind == SWAP:
-        return [_swap(words, indicator)]
+        if len(words) < 2 or not _MELD_NUMBER.fullmatch(words[0]):
+            raise NotationError("write a meld's number and the tiles to put down, as in swap 2 B5")
+        return kind, read_tiles(" ".join(words[1:]), indicator), int(words[0]), NO_END
     # With its commas, which make two tiles of "sahte, okey".
-    return _lay(kind - LAY_RUN, read_tiles(text.partition(verb)[2], indicator), indicator)
-
-
-def _lay(kind: int, tiles: list[int], indicator: int) -> list[int]:
-    if not tiles:
-        raise NotationError(f"a {MELD_KINDS[kind]} needs its tiles")
+    if not (tiles := read_tiles(text.partition(verb)[2], indicator)):
+        raise NotationError(f"a {VERBS[kind]} needs its tiles")
     heap(tiles, indicator)
-    in_order = tiles if kind == RUN else sorted(tiles)
-    first = shape_of(kind, in_order) and shape_of(kind, in_order[:3])
-    if not first:
-        name = MELD_KINDS[kind]
-        message = f"{tiles_text(tiles, indicator)} is no {name}: {MELD_RULES[kind]}"
-        raise IllegalMoveError(message, f"not_a_{name}")
-    okey_end = packed.HIGH_END if kind == RUN else NO_END
-    adds = [_pack(ADD, tile, pattern=okey_end if tile == OKEY else NO_END) for tile in in_order[3:]]
-    return [_pack(LAY_RUN + kind, first.base, size=first.size, pattern=first.real), *adds]
-
-
-def _add(words: list[str], indicator: int) -> int:
-    end = _ENDS.index(fold(words.pop())) if words and fold(words[-1]) in _ENDS[1:] else NO_END
-    if len(words) < 2 or not _MELD_NUMBER.fullmatch(words[-1]):
-        raise NotationError("write a tile and a meld's number, as in add R7 2 or add O 2 low")
-    tile = read_tile(" ".join(words[:-1]), indicator)
-    if end != NO_END and tile != OKEY:
-        raise NotationError(f'only an okey needs "{_ENDS[end]}"; leave it out')
-    return _pack(ADD, tile, _meld_number(words[-1]), pattern=end)
-
-
-def _swap(words: list[str], indicator: int) -> int:
-    if len(words) < 2 or not _MELD_NUMBER.fullmatch(words[0]):
-        raise NotationError("write a meld's number and the tiles to put down, as in swap 2 B5")
-    tiles = sorted(read_tiles(" ".join(words[1:]), indicator))
-    number, colours = one_number(tiles) if tiles else (0, 0)
-    if not 1 <= len(tiles) <= 3 or shape_tiles(SET, number, 0, colours) != tiles:
-        raise IllegalMoveError(
-            f"cannot swap with {tiles_text(tiles, indicator)}: a swap puts down the tile that an "
-            "okey stands for, or all the missing colours of a set",
-            "nothing_to_swap",
-        )
-    return _pack(SWAP, number, _meld_number(words[0]), pattern=colours)
-
-
-def _meld_number(word: str) -> int:
-    if int(word) >= MAX_MELDS:
-        raise IllegalMoveError(f"there is no meld {int(word)} on the table", "no_such_meld")
-    return int(word)
+    return kind, tiles, 0, NO_END
 
 
 def seats_and_moves(moves: Iterable[Move], starter: int, players: int) -> list[tuple[int, Move]]:

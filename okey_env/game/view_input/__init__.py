@@ -1,1 +1,1 @@
-"""Reading a view from outside. Kernels check no bounds, so all of it is checked here."""
+"""Reading a view from outside. Only `parsing` and `reader` are Python: exports share the rest."""

@@ -1,248 +1,239 @@
-"""Whether a position without a history could arise, and so is safe to hand to the kernels."""
+"""Whether a position without a history could arise, and so is safe to hand to the rules.
 
-from collections import Counter
+The view is filled in, and `public` has its rules and melds.
+"""
 
+from okey_env.core.deal import stock_size
 from okey_env.core.state import (
+    CAP_PER_MELD,
+    CLASSIC,
     END_FINISH,
+    MAX_MELDS,
     NO_SEAT,
     PAIR,
     PLAYING,
     RUN,
+    SEE_ALL,
+    SEE_NEIGHBOURS,
     UNOPENED,
     WITH_PAIRS,
     WITH_RUNS,
+    Public,
+    left_seat,
+    tracks_turn,
 )
-from okey_env.core.tiles import NO_TILE
-from okey_env.errors import OkeyError
-from okey_env.game.fields import OPENED_NAMES
-from okey_env.game.record_form import TILE_COUNT, stock_size
-from okey_env.game.view_form import Facts
-from okey_env.game.view_input.defaults import full_racks, least_laid, opened_with, worth_laid
-from okey_env.game.view_input.parsing import ParsedView
-from okey_env.notation.melds import shape_tiles
-from okey_env.notation.tiles import tile_names
-from okey_env.words import plural, quote
+from okey_env.core.tiles import NO_TILE, TILES
+from okey_env.game.view_input.defaults import largest_rack, opened_with, worth_laid
+from okey_env.game.view_input.faults import Flaw, ViewFault, need, need_of, note, tile_word
+from okey_env.game.view_input.partial import (
+    ABSENT,
+    TILE_COUNT,
+    PartialView,
+    new_counts,
+    piled,
+    tally,
+)
+from okey_env.jit import clear_struct, kernel
 
 
-def check(view: ParsedView, facts: Facts) -> None:
-    for part in (_game, _result, _melds, _racks, _total, _piles, _copies, _turn, _opening, _limits):
-        part(view, facts)
+@kernel
+def _seats_opened(view: PartialView, public: Public, kind: int) -> int:
+    seats = 0
+    for seat in range(public.rules.players):
+        seats += view.opened[seat] == kind
+    return seats
 
 
-def _need(holds: object, message: str) -> None:
-    if not holds:
-        raise OkeyError(message)
+@kernel
+def _game(view: PartialView, public: Public, flaw: Flaw) -> None:
+    if public.rules.game != CLASSIC:
+        need(flaw, view.shown_by == NO_SEAT, ViewFault.SHOWN_IN_101)
+        return
+    need(flaw, public.rules.show_points > 0 or view.shown_by == NO_SEAT, ViewFault.SHOWS_OFF)
+    need(flaw, public.meld_count == 0, ViewFault.MELDS_IN_CLASSIC)
+    for seat in range(public.rules.players):
+        need(flaw, view.penalties[seat] == 0, ViewFault.PENALTIES_IN_CLASSIC)
+    need(flaw, view.turn.must_use == NO_TILE, ViewFault.DUTY_IN_CLASSIC)
 
 
-def _game(view: ParsedView, facts: Facts) -> None:
-    if view.rules.game == "101":
-        _need(facts.shown_by == NO_SEAT, '"shown_by": the twin is shown only in Classic')
-    else:
-        shows = view.rules.show_points or facts.shown_by == NO_SEAT
-        _need(shows, '"shown_by": there is no show, since "show_points" is 0')
-        _need(not facts.melds, '"melds": nothing is laid on the table in Classic')
-        _need(not any(facts.penalties), '"penalties": there are none in Classic')
-        _need(facts.must_use == NO_TILE, '"must_use": a taken tile need not be used in Classic')
+@kernel
+def check_scores(view: PartialView, players: int, is_over: bool, flaw: Flaw) -> None:
+    for seat in range(players):
+        score = view.scores[seat]
+        need(flaw, not is_over or score != ABSENT, ViewFault.NO_SCORES)
+        need(flaw, is_over or score == ABSENT or score == 0, ViewFault.EARLY_SCORES)
 
 
-def _result(view: ParsedView, facts: Facts) -> None:
-    _need(
-        (facts.end == END_FINISH) == (facts.finisher != NO_SEAT),
-        'a hand has a "finisher" exactly when its "end" is "finish"',
-    )
-    if facts.end != PLAYING:
-        _need("scores" in view.facts, '"scores" is missing, and the hand is over')
-    else:
-        _need(not any(facts.scores), 'there are "scores", but no "end"')
-
-
-def _melds(view: ParsedView, facts: Facts) -> None:
-    for seat, opened in enumerate(facts.opened):
-        by_melds = opened_with(facts.melds, seat)
+@kernel
+def _melds(view: PartialView, public: Public, flaw: Flaw) -> None:
+    for seat in range(public.rules.players):
+        opened, by_melds = view.opened[seat], opened_with(public, seat)
         if opened != by_melds:
-            raise OkeyError(
-                f'"opened" is {quote(OPENED_NAMES[opened])} for seat {seat}, but its "melds" '
-                f"make that {quote(OPENED_NAMES[by_melds])}"
-            )
-        if opened == UNOPENED and facts.opening_worth[seat]:
-            raise OkeyError(f'"opening_worth": seat {seat} has not opened, so its worth is 0')
-    for index, (seat, shape) in enumerate(facts.melds):
-        if shape.kind != PAIR and facts.opened[seat] == WITH_PAIRS:
-            raise OkeyError(f"meld {index}: seat {seat} opened with pairs, and lays only pairs")
-        if shape.kind == PAIR and WITH_PAIRS not in facts.opened:
-            raise OkeyError(f"meld {index}: no pair is laid until a seat has opened with pairs")
-        if shape.size == 1 and not (view.rules.indicator_pair and shape.base == view.indicator):
-            raise OkeyError(f'meld {index}: only the twin, with "indicator_pair", is a pair alone')
+            note(flaw, ViewFault.OPENED_OTHERWISE, (seat, opened, by_melds, 0))
+        may_be_worth = opened != UNOPENED or view.opening_worth[seat] == 0
+        need_of(flaw, may_be_worth, ViewFault.WORTH_UNOPENED, seat)
+    allows_pairs = _seats_opened(view, public, WITH_PAIRS) > 0
+    for index in range(public.meld_count):
+        meld = public.melds[index]
+        if meld.kind != PAIR and view.opened[meld.seat] == WITH_PAIRS:
+            note(flaw, ViewFault.PAIRS_ONLY, (index, meld.seat, 0, 0))
+        need_of(flaw, meld.kind != PAIR or allows_pairs, ViewFault.NO_PAIRS_YET, index)
+        is_twin = public.rules.indicator_pair and meld.base == view.indicator
+        need_of(flaw, meld.size > 1 or is_twin, ViewFault.LONE_PAIR, index)
 
 
-def _racks(view: ParsedView, facts: Facts) -> None:
-    if facts.rack_sizes[view.seat] != len(view.rack):
-        raise OkeyError(
-            f'"rack" has {plural(len(view.rack), "tile")}, and "rack_sizes" gives '
-            f"seat {view.seat} {facts.rack_sizes[view.seat]}"
-        )
-    full = full_racks(view.rules, facts.mover, facts.drawn, facts.end)
-    for seat, size in enumerate(facts.rack_sizes):
-        # This bounds the melds that the table can come to hold.
-        least, most = 1, full[seat] - least_laid(facts.melds, seat)
-        if facts.opened[seat] == UNOPENED:
-            least = most
-        if seat == facts.finisher and view.rules.game == "101":
-            least, most = 0, min(most, 0)
-        if not least <= size <= most:
-            raise OkeyError(_wrong_rack(view, facts, seat, least, most))
+@kernel
+def _rack(view: PartialView, public: Public, seat: int, flaw: Flaw) -> None:
+    """This bounds the melds that the table can come to hold."""
+    size, most, is_101 = view.rack_sizes[seat], largest_rack(view, public, seat), public.rules.game
+    least = most if view.opened[seat] == UNOPENED else 1
+    if seat == view.finisher and is_101:
+        least, most = 0, min(most, 0)
+    need_of(flaw, least <= most, ViewFault.LAID_TOO_MUCH, seat)
+    if not least <= size <= most:
+        when = 1 + view.turn.drawn if seat == view.turn.seat and view.end == PLAYING else 0
+        exact = ViewFault.UNOPENED_SIZE if is_101 and most > 1 else ViewFault.RACK_SIZE
+        note(flaw, exact if least == most else ViewFault.OPENED_SIZE, (seat, size, most, when))
 
 
-def _wrong_rack(view: ParsedView, facts: Facts, seat: int, least: int, most: int) -> str:
-    if most < least:
-        return f'"melds": seat {seat} has laid more tiles than its rack could spare'
-    start = f"the rack of seat {seat} has {plural(facts.rack_sizes[seat], 'tile')}"
-    when = ""
-    if seat == facts.mover and facts.end == PLAYING:
-        when = " after its draw" if facts.drawn else " before its draw"
-    if least == most:
-        why = ", since it has no melds" if view.rules.game == "101" and most else ""
-        return f"{start}, and must have {most}{when}{why}"
-    return f"{start}, and with its melds on the table must have from {least} to {most}{when}"
-
-
-def _total(view: ParsedView, facts: Facts) -> None:
-    piled = sum(map(len, facts.piles))
-    parts = {
-        "in the stock": facts.stock,
-        "in the racks": sum(facts.rack_sizes),
-        "on the piles": piled,
-        "in melds": sum(meld.shape.size for meld in facts.melds),
-        "turned up": int(not view.rules.indicator_drawable),
-        "that finished": int(facts.end == END_FINISH),
-    }
-    if (total := sum(parts.values())) != TILE_COUNT:
-        places = ", ".join(f"{count} {place}" for place, count in parts.items() if count)
-        raise OkeyError(f"the tiles add up to {total}, not {TILE_COUNT}: {places}")
+@kernel
+def _total(view: PartialView, public: Public, flaw: Flaw) -> None:
+    rules, turn, on_piles, held = public.rules, view.turn, piled(view, public.rules.players), 0
+    for seat in range(rules.players):
+        held += view.rack_sizes[seat]
+    total = view.stock + held + on_piles + (not rules.indicator_drawable) + (view.end == END_FINISH)
+    for index in range(public.meld_count):
+        total += public.melds[index].size
+    if total != TILE_COUNT:
+        note(flaw, ViewFault.TOTAL, (total, view.stock, held, on_piles))
     # This bounds the piles: a tile leaves them or the stock at the start of every turn.
-    loose = stock_size(view.rules) + view.rules.indicator_drawable + (not facts.drawn)
-    if facts.stock + piled != loose:
-        raise OkeyError(
-            f"the stock and the piles add up to {facts.stock + piled} tiles, and must be {loose} "
-            f"{'after' if facts.drawn else 'before'} the turn's draw"
-        )
+    loose = stock_size(rules) + rules.indicator_drawable + 1 - turn.drawn
+    if view.stock + on_piles != loose:
+        note(flaw, ViewFault.LOOSE, (turn.seat, view.stock + on_piles, loose, 1 + turn.drawn))
 
 
-def _piles(view: ParsedView, facts: Facts) -> None:
-    rules = view.rules
-    left = (view.seat - 1) % rules.players
-    for seat, pile in enumerate(facts.piles):
-        is_near = rules.visible_discards == "neighbours" and seat in (view.seat, left)
-        if NO_TILE in (pile if is_near or rules.visible_discards == "all" else pile[-1:]):
-            raise OkeyError(
-                f'"piles": seat {seat}: "?" stands for a tile that "visible_discards" = '
-                f'"{rules.visible_discards}" does not hide'
-            )
+@kernel
+def _piles(view: PartialView, public: Public, flaw: Flaw) -> None:
+    visible, left = public.rules.visible_discards, left_seat(public, view.seat)
+    for seat in range(public.rules.players):
+        pile = view.piles[seat]
+        is_open = visible == SEE_ALL or (visible == SEE_NEIGHBOURS and seat in (view.seat, left))
+        for place in range(0 if is_open else max(pile.count - 1, 0), pile.count):
+            need_of(flaw, pile.tiles[place] != NO_TILE, ViewFault.NOT_HIDDEN, seat)
 
 
-def _copies(view: ParsedView, facts: Facts) -> None:
-    names = tile_names(view.indicator)
-    own = Counter(view.rack)
-    certain = [list(known) for known in facts.known]
-    if facts.must_use not in (NO_TILE, *certain[facts.mover]):
-        certain[facts.mover].append(facts.must_use)
-    for tile in Counter(certain[view.seat]) - own:
-        raise OkeyError(f'by "known" or "must_use" the seat holds {names[tile]}; "rack" lacks it')
-    copies = own + Counter(tile for pile in facts.piles for tile in pile if tile != NO_TILE)
-    copies.update(tile for meld in facts.melds for tile in shape_tiles(*meld.shape))
-    copies[view.indicator] += not (view.rules.indicator_drawable and facts.stock == 0)
-    for seat, tiles in enumerate(certain):
-        if len(tiles) > facts.rack_sizes[seat]:
-            raise OkeyError(f'"known": seat {seat} has more known tiles than its rack holds')
-        copies.update(tiles if seat != view.seat else ())
-    tile, most = copies.most_common(1)[0]
-    if most > 2:
-        raise OkeyError(
-            f'the rack, the piles, the melds, "known" and the indicator have {most} of '
-            f"{names[tile]}; there are two of each tile"
-        )
+@kernel
+def _copies(view: PartialView, public: Public, flaw: Flaw) -> None:
+    counts = new_counts()
+    clear_struct(counts)
+    tally(view.rack, counts, 1)
+    tally(view.known[view.seat], counts, -1)
+    for tile in range(TILES):
+        need_of(flaw, counts.of[tile] >= 0, ViewFault.NOT_HELD, tile_word(tile, view.indicator))
+    for seat in range(public.rules.players):
+        fits = view.known[seat].count <= view.rack_sizes[seat]
+        need_of(flaw, fits, ViewFault.TOO_MANY_KNOWN, seat)
+        tally(view.known[seat], counts, 1)
+        tally(view.piles[seat], counts, 1)
+    for index in range(public.meld_count):
+        for place in range(view.melds[index].count):
+            counts.of[view.melds[index].tiles[place]] += 1
+    counts.of[view.indicator] += not (public.rules.indicator_drawable and view.stock == 0)
+    for tile in range(TILES):
+        if counts.of[tile] > 2:
+            note(flaw, ViewFault.COPIES, (tile_word(tile, view.indicator), counts.of[tile], 0, 0))
 
 
-def _turn(view: ParsedView, facts: Facts) -> None:
-    rules = view.rules
-    piled = sum(map(len, facts.piles))
-    _need(
-        facts.number >= piled, f'the turn\'s "number" counts discards, and the piles have {piled}'
-    )
-    if facts.end != PLAYING:
+@kernel
+def _turn(view: PartialView, public: Public, flaw: Flaw) -> None:
+    rules, turn, on_piles = public.rules, view.turn, piled(view, public.rules.players)
+    need_of(flaw, turn.number >= on_piles, ViewFault.FEW_TURNS, on_piles)
+    if view.end != PLAYING:
         return
-    _need(facts.number < rules.max_turns, 'the hand has reached "max_turns", but has no "end"')
-    if facts.drawn:
-        _need(not (rules.free_take and facts.must_use != NO_TILE), 'no "must_use" with "free_take"')
+    need(flaw, turn.number < rules.max_turns, ViewFault.PAST_MAX_TURNS)
+    if turn.drawn:
+        need(flaw, not rules.free_take or turn.must_use == NO_TILE, ViewFault.DUTY_WITH_FREE_TAKE)
         return
-    left = (facts.mover - 1) % rules.players
-    _need(facts.piles[left], f"seat {facts.mover} has yet to draw, but seat {left} has no discard")
-    _need(facts.stock or rules.last_discard, 'the stock is empty, but the hand has no "end"')
-    _need(set(facts.opened) != {WITH_PAIRS}, 'all opened with pairs, but the hand has no "end"')
-    _need(
-        facts.must_use == NO_TILE and not (facts.opening or facts.opened_now or facts.adds),
-        f'seat {facts.mover} has yet to draw, so its "turn" can have nothing done in it',
-    )
+    left = left_seat(public, turn.seat)
+    if view.piles[left].count == 0:
+        note(flaw, ViewFault.NOTHING_OFFERED, (turn.seat, left, 0, 0))
+    need(flaw, view.stock > 0 or rules.last_discard, ViewFault.STOCK_OUT)
+    need(flaw, _seats_opened(view, public, WITH_PAIRS) < rules.players, ViewFault.ALL_PAIRS)
+    done = turn.opening + turn.opened_now + turn.adds + turn.melds
+    need_of(flaw, turn.must_use == NO_TILE and done == 0, ViewFault.BEFORE_DRAW, turn.seat)
 
 
-def _opening(view: ParsedView, facts: Facts) -> None:
-    mover, limit = facts.mover, view.rules.layoff_limit
-    if facts.opened[mover] == WITH_PAIRS and limit:
-        _need(facts.adds <= limit, f'the turn has more "adds" than the "layoff_limit" of {limit}')
-    if facts.opened[mover] == UNOPENED:
-        _need(
-            not (facts.opening or facts.opened_now or facts.adds),
-            f'seat {mover} has no melds, so its "turn" has no opening and no adds',
-        )
-    elif facts.opening:
-        _need(facts.opened_now, 'an opening that is going on began in this turn: "opened_now"')
-        own = [meld.shape for meld in facts.melds if meld.seat == mover]
-        worth = worth_laid(facts.melds, mover)
-        _need(
-            facts.opening_worth[mover] == worth,
-            f'"opening_worth": the melds of the opening of seat {mover} make that {worth}',
-        )
-        _need(
-            facts.opened[mover] != WITH_RUNS or all(shape.kind != PAIR for shape in own),
-            f'seat {mover} has laid a pair after runs and sets, which ends its "opening"',
-        )
-    elif facts.opened_now:
-        _need(facts.must_use == NO_TILE, '"must_use": a taken tile is used before the opening ends')
+@kernel
+def _pairs_from(public: Public, seat: int, first: int) -> int:
+    pairs = 0
+    for index in range(first, public.meld_count):
+        pairs += public.melds[index].seat == seat and public.melds[index].kind == PAIR
+    return pairs
 
 
-def _limits(view: ParsedView, facts: Facts) -> None:
-    """What the house rules allow in one turn."""
-    rules, mover, old = view.rules, facts.mover, len(facts.melds) - facts.new_melds
-    if rules.wait_after_opening and facts.opened_now and facts.end == PLAYING:
-        _need(facts.opening, 'with "wait_after_opening" an "opening" lasts to the end of its turn')
-    if not rules.tracks_turn:
-        return
-    new = facts.melds[max(old, 0) :]
-    _need(
-        old >= 0 and all(meld.seat == mover for meld in new),
-        f'the turn\'s "melds" counts the last melds, which seat {mover} must have laid',
-    )
-    if facts.opened_now:
-        older = (meld.seat for meld in facts.melds[:old])
-        _need(mover not in older, f'with "opened_now", all the "melds" of seat {mover} are new')
-    if new or facts.grown:
-        _need(facts.drawn, f'seat {mover} has yet to draw, so its "turn" has no "melds" or "grown"')
-    if facts.opened[mover] == WITH_RUNS and rules.extra_pairs is not None:
-        pairs = sum(meld.shape.kind == PAIR for meld in new)
-        _need(pairs <= rules.extra_pairs, 'the turn has more new pairs than "extra_pairs" allows')
-    _grown(view, facts, old)
+@kernel
+def _opening(view: PartialView, public: Public, flaw: Flaw) -> None:
+    turn, mover, limit = view.turn, view.turn.seat, public.rules.layoff_limit
+    if view.opened[mover] == WITH_PAIRS and limit:
+        need_of(flaw, turn.adds <= limit, ViewFault.LAYOFF_LIMIT, limit)
+    if view.opened[mover] == UNOPENED:
+        done = turn.opening + turn.opened_now + turn.adds
+        need_of(flaw, done == 0, ViewFault.LAID_UNOPENED, mover)
+    elif turn.opening:
+        need(flaw, turn.opened_now == 1, ViewFault.OLD_OPENING)
+        if view.opening_worth[mover] != worth_laid(public, mover):
+            note(flaw, ViewFault.OPENING_WORTH, (mover, worth_laid(public, mover), 0, 0))
+        is_unmixed = view.opened[mover] != WITH_RUNS or _pairs_from(public, mover, 0) == 0
+        need_of(flaw, is_unmixed, ViewFault.PAIR_IN_OPENING, mover)
+    elif turn.opened_now:
+        need(flaw, turn.must_use == NO_TILE, ViewFault.DUTY_AFTER_OPENING)
+        need(flaw, not public.rules.wait_after_opening or view.end != PLAYING, ViewFault.MUST_WAIT)
 
 
-def _grown(view: ParsedView, facts: Facts, old: int) -> None:
-    melds = [meld for meld, _, _ in facts.grown]
-    _need(len(set(melds)) == len(melds), '"grown" lists a meld twice')
-    for meld, low, high in facts.grown:
-        _need(meld < old, f'"grown" is for melds of earlier turns, and meld {meld} is not one')
-        shape = facts.melds[meld].shape
-        fits = shape.size - low - high >= 3 and (shape.kind == RUN or not low)
-        _need(fits, f'"grown": meld {meld} cannot have had these lay-offs; a set\'s counts as high')
-        made = low + high if view.rules.layoff_cap_per == "meld" else max(low, high)
-        _need(made <= (view.rules.layoff_cap or made), f'"grown": meld {meld} is over "layoff_cap"')
-    added = sum(low + high for _, low, high in facts.grown)
-    _need(added <= facts.adds, '"grown" has more lay-offs than the turn\'s "adds"')
-    _need(not (added and facts.opening), '"grown": a lay-off on an older meld ends the "opening"')
+@kernel
+def _new_melds(view: PartialView, public: Public, flaw: Flaw) -> None:
+    turn, mover, old = view.turn, view.turn.seat, public.meld_count - view.turn.melds
+    need_of(flaw, old >= 0, ViewFault.OTHERS_MELDS, mover)
+    for index in range(public.meld_count):
+        is_own = public.melds[index].seat == mover
+        need_of(flaw, index < old or is_own, ViewFault.OTHERS_MELDS, mover)
+        need_of(flaw, index >= old or not (is_own and turn.opened_now), ViewFault.OLD_MELDS, mover)
+    if view.opened[mover] == WITH_RUNS and public.rules.extra_pairs >= 0:
+        pairs = _pairs_from(public, mover, max(old, 0))
+        need(flaw, pairs <= public.rules.extra_pairs, ViewFault.EXTRA_PAIRS)
+
+
+@kernel
+def _grown(view: PartialView, public: Public, flaw: Flaw) -> None:
+    rules, turn, added = public.rules, view.turn, 0
+    for index in range(MAX_MELDS):
+        meld, low, high = public.melds[index], turn.grown_low[index], turn.grown_high[index]
+        if low + high:
+            need_of(flaw, index < public.meld_count - turn.melds, ViewFault.GROWN_NEW, index)
+            fits = meld.size - low - high >= 3 and (meld.kind == RUN or low == 0)
+            need_of(flaw, fits, ViewFault.GROWN_TOO_MUCH, index)
+            made = low + high if rules.layoff_cap_per == CAP_PER_MELD else max(low, high)
+            need_of(flaw, made <= (rules.layoff_cap or made), ViewFault.LAYOFF_CAP, index)
+            added += low + high
+    need(flaw, added <= turn.adds, ViewFault.GROWN_UNCOUNTED)
+    need(flaw, added == 0 or turn.opening == 0, ViewFault.GROWN_IN_OPENING)
+
+
+@kernel
+def check_position(view: PartialView, public: Public, flaw: Flaw) -> None:
+    _game(view, public, flaw)
+    need(flaw, (view.end == END_FINISH) == (view.finisher != NO_SEAT), ViewFault.FINISHER)
+    check_scores(view, public.rules.players, view.end != PLAYING, flaw)
+    _melds(view, public, flaw)
+    if view.rack_sizes[view.seat] != view.rack.count:
+        note(flaw, ViewFault.OWN_SIZE, (view.seat, view.rack.count, view.rack_sizes[view.seat], 0))
+    for seat in range(public.rules.players):
+        _rack(view, public, seat, flaw)
+    _total(view, public, flaw)
+    _piles(view, public, flaw)
+    _copies(view, public, flaw)
+    _turn(view, public, flaw)
+    _opening(view, public, flaw)
+    if tracks_turn(public.rules):
+        _new_melds(view, public, flaw)
+        _grown(view, public, flaw)

@@ -1,89 +1,106 @@
-"""From a view's JSON form to a seat's knowledge."""
+"""From a view's JSON form to a seat's knowledge, or to an error in words."""
 
-from okey_env.core.knowledge import determinize, know
-from okey_env.core.state import PLAYING, Knowledge, Table
-from okey_env.core.tiles import NO_TILE, OKEY
+import json
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Public, RuleSet
+from okey_env.core.tiles import NO_TILE
+from okey_env.engines import ENGINES
 from okey_env.errors import OkeyError
-from okey_env.game.record_form import fill
-from okey_env.game.view_form import Facts
-from okey_env.game.view_input.checks import check
-from okey_env.game.view_input.defaults import with_defaults
-from okey_env.game.view_input.from_history import replayed
+from okey_env.game.view_form import facts_of, facts_text
+from okey_env.game.view_input.faults import VOCABULARY, Key, ViewFault
+from okey_env.game.view_input.knowing import Reading, Referee, know_view
 from okey_env.game.view_input.parsing import ParsedView, parse_view
-from okey_env.jit.structs import Rows, as_array, new_rows, scratch
-from okey_env.notation.melds import shape_tiles
+from okey_env.game.view_input.partial import PartialView
+from okey_env.game.wording import refusal
+from okey_env.jit import copy_struct, entry
+from okey_env.jit.addresses import Linked
+from okey_env.jit.structs import (
+    Ints,
+    Rows,
+    Scratch,
+    as_rows,
+    new_rows,
+    row_bytes,
+    row_from,
+    scratch,
+)
 from okey_env.notation.moves import Move
-from okey_env.notation.tiles import heap, tile_names
-from okey_env.okey101.planner import has_way_out
 from okey_env.rules import Rules
+
+
+@cache
+def referee_of(game: str) -> Linked[Referee]:
+    engine = ENGINES[game]
+    kernels = {"fault": engine.fault, "apply": engine.apply, "has_way_out": engine.has_way_out or 0}
+    return Linked(Referee, kernels)
+
+
+@entry
+def _read(
+    referees: Rows[Referee],
+    views: Rows[PartialView],
+    rules: Rows[RuleSet],
+    seats: Ints,
+    moves: Ints,
+    readings: Rows[Reading],
+    knowledge: Rows[Knowledge],
+    scratch: Scratch,
+) -> int:
+    reading = readings[0]
+    copy_struct(reading.given, views[0])
+    copy_struct(reading.rules, rules[0])
+    know_view(referees[0], reading, seats, moves, scratch)
+    copy_struct(knowledge[0], reading.knowledge)
+    return reading.flaw.fault
 
 
 def read_view(
     source: object,
 ) -> tuple[Rules, Rows[Knowledge], list[Move] | None, list[int] | None]:
-    view = parse_view(source)
-    knowledge = new_rows(Knowledge, 1)
-    if view.history and view.rules.visible_discards == "all":
-        tables, moves = replayed(view)
-        know(tables[0], view.seat, knowledge[0])
-        return view.rules, knowledge, moves, view.draws
-    facts = with_defaults(view)
-    check(view, facts)
-    _write(view, facts, knowledge[0])
-    _check_way_out(view, facts, knowledge[0])
-    if view.rules.visible_discards != "all":
-        # A server may send piles whole. The seat is told no more than the rules let it see.
-        table = new_rows(Table, 1)[0]
-        determinize(knowledge[0], 0, table)
-        know(table, view.seat, knowledge[0])
-    return view.rules, knowledge, [] if _is_untouched(facts) else None, []
+    view, readings, knowledge = parse_view(source), new_rows(Reading, 1), new_rows(Knowledge, 1)
+    if _read(
+        referee_of(view.rules.game).rows,
+        as_rows(PartialView, view.numbers),
+        row_from(RuleSet, row_bytes(view.rules.compiled)),
+        np.array(view.seats, np.int64),
+        np.array([move.code for move in view.moves], np.int64),
+        readings,
+        knowledge,
+        scratch(),
+    ):
+        raise OkeyError(_in_words(view, readings[0]))
+    if view.moves:
+        return view.rules, knowledge, view.moves, view.draws
+    return view.rules, knowledge, [] if _is_untouched(knowledge[0].public) else None, []
 
 
-def _is_untouched(facts: Facts) -> bool:
-    nothing_done = not facts.melds and facts.shown_by < 0 and not any(facts.known)
-    is_first = facts.number == 0 and facts.mover == facts.starter and facts.must_use == NO_TILE
-    return nothing_done and is_first and facts.end == PLAYING
+def _is_untouched(public: Public) -> bool:
+    if public.number or public.seat != public.starter or public.end != PLAYING:
+        return False
+    nothing_done = public.meld_count == 0 and public.shown_by == NO_SEAT
+    return bool(nothing_done and public.must_use == NO_TILE and not public.known_once.any())
 
 
-def _write(view: ParsedView, facts: Facts, knowledge: Knowledge) -> None:
-    public, indicator = knowledge.public, view.indicator
-    values = facts._asdict()
-    piles, melds, grown = map(values.pop, ("piles", "melds", "grown"))
-    known = [heap(tiles, indicator) for tiles in values.pop("known")]
-    seen = [tile for pile in piles for tile in pile if tile != NO_TILE]
-    seen += [tile for meld in melds for tile in shape_tiles(*meld.shape)]
-    values["seat"] = values.pop("mover")
-    values["seen_once"], values["seen_twice"] = heap(seen, indicator)
-    values |= {
-        "rules": view.rules.compiled,
-        "indicator": indicator,
-        "seating": list(range(view.rules.players)),
-        "known_once": [tiles.once for tiles in known],
-        "known_twice": [tiles.twice for tiles in known],
-        # Any other known tile can only have been taken. Without a history no more can be told.
-        "taken": [tiles.once & ~(1 << OKEY | 1 << indicator) for tiles in known],
-        "pile_sizes": [len(pile) for pile in piles],
-        "meld_count": len(melds),
-    }
-    fill(public, values)
-    for seat, pile in enumerate(piles):
-        public.piles[seat, : len(pile)] = pile
-    for meld, *ends in grown:
-        public.grown[meld] = ends
-    rows = [(real, kind, seat, base, size) for seat, (kind, base, size, real) in melds]
-    as_array(public.melds)[: len(rows)] = rows
-    knowledge.seat = view.seat
-    knowledge.rack_once, knowledge.rack_twice = heap(view.rack, indicator)
+class _Detail(NamedTuple):
+    number: int
+
+    def __format__(self, kind: str) -> str:
+        return VOCABULARY[kind][self.number] if kind else f"{self.number:,}"
 
 
-def _check_way_out(view: ParsedView, facts: Facts, knowledge: Knowledge) -> None:
-    owes = facts.must_use != NO_TILE or facts.opening
-    if not owes or facts.mover != view.seat:
-        return
-    if not has_way_out(knowledge.public, heap(view.rack, view.indicator), scratch()):
-        duty = "make its opening sufficient"
-        if facts.must_use != NO_TILE:
-            duty = f"use the {tile_names(view.indicator)[facts.must_use]} that it took"
-        raise OkeyError(
-            f"the turn is a dead end, which no legal move leads to: the seat cannot {duty}"
-        )
+def _in_words(view: ParsedView, reading: Reading) -> str:
+    """The fault's sentence, and what more the table of a history can tell."""
+    fault, details = ViewFault(reading.flaw.fault), reading.flaw.details.tolist()  # type: ignore[arg-type]
+    sentence = fault.sentence.format(*map(_Detail, details))
+    if fault == ViewFault.ILLEGAL_MOVE:
+        place, seat, broken, _ = details
+        error = refusal(broken, view.moves[place - 1], view.rules, reading.table)
+        return f'"history": at move {place}, seat {seat} {error}'
+    if fault == ViewFault.DISAGREES:
+        true = facts_text(facts_of(reading.table.public), view.rules, int(reading.given.indicator))
+        return f"{sentence}, which leads to {json.dumps(true[Key(details[0]).name.lower()])}"
+    return sentence
