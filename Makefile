@@ -6,7 +6,7 @@ TESTS ?=
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run test test-lowest lint soak examples check-install
+.PHONY: install run test test-export test-lowest lint soak examples check-install
 
 install: $(INSTALLED)
 
@@ -26,7 +26,12 @@ run: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/python tests/support/programs.py
-	$(BIN)/pytest -n 2 --dist worksteal $(TESTS)
+	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/export $(TESTS)
+
+# One game on each core, since most of the time goes to compiling its exports.
+test-export: $(INSTALLED)
+	$(BIN)/python tests/support/programs.py
+	$(BIN)/pytest -n 2 --dist loadgroup tests/export $(TESTS)
 
 # Each library at its lower bound. TORCH=2.13.0 names another release of torch, which is gigabytes.
 test-lowest: LOWEST ?= .venv-lowest
@@ -36,7 +41,7 @@ test-lowest:
 		-e 's/^    "\([a-z0-9_-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > $(LOWEST)/lowest.txt
 	$(LOWEST)/bin/pip install --quiet --disable-pip-version-check -c $(LOWEST)/lowest.txt -e ".[dev]"
 	$(LOWEST)/bin/python tests/support/programs.py
-	OKEY_CACHE_DIR=$(abspath $(LOWEST))/cache $(LOWEST)/bin/pytest $(TESTS)
+	OKEY_CACHE_DIR=$(abspath $(LOWEST))/cache $(LOWEST)/bin/pytest --ignore tests/export $(TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

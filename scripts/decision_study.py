@@ -12,7 +12,8 @@ import time
 import numpy as np
 
 from okey_agents.specs import entry_of
-from okey_env.rules import as_rules, points_scale
+from okey_env.objectives import points_scale
+from okey_env.rules import as_rules
 from okey_eval import evaluate
 from okey_eval.play.by_decisions import REFERENCE, JudgedChunk
 from okey_eval.play.lineup import field_of

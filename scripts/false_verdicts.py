@@ -12,7 +12,8 @@ from collections import Counter
 import numpy as np
 
 from okey_agents import load
-from okey_env.rules import as_rules, points_scale
+from okey_env.objectives import points_scale
+from okey_env.rules import as_rules
 from okey_eval.comparison import DEALS_BETWEEN_LOOKS, MARGIN, Comparer, verdict_of
 from okey_eval.play.lineup import field_of
 from okey_eval.play.schedule import Schedule

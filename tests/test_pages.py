@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,10 @@ def test_the_rules_have_a_row_for_every_option_preset_and_custom():
     assert [name for name in (*OPTIONS, *PRESETS) if f"\n| `{name}` |" not in page] == []
     rows = re.findall(r"^\| \*(.+?)\* \|.*\|(.*)\|$", page, re.MULTILINE)
     assert {custom: tuple(re.findall(r"`(\w+)`", names)) for custom, names in rows} == CUSTOMS
+
+
+def test_the_requirements_for_serving_are_the_projects_own_less_those_for_training():
+    project = tomllib.loads((DOCS.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    lines = (DOCS.parent / "requirements-serve.txt").read_text("utf-8").splitlines()
+    left_out = set(project["dependencies"]) ^ {line for line in lines if not line.startswith("#")}
+    assert {line.partition(">")[0] for line in left_out} == {"torch", "tensorboard", "matplotlib"}

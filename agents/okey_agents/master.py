@@ -2,30 +2,31 @@
 
 import copy
 import math
+import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
-import numpy as np
-
-from okey_agents.champion import Champion
-from okey_agents.noise import key_of
-from okey_agents.planned import PlannedAgent, moves_in
-from okey_agents.protocol import FEW_DEALS, MANY_DEALS, RankedTurn
-from okey_agents.search.rollouts import Line, Search
-from okey_env.core.moves import SHOW
+from okey_agents.baselines.agents import KERNELS
+from okey_agents.champion import champion_for
+from okey_agents.compiled.agent import CompiledAgent, moves_of
+from okey_agents.compiled.bot import NO_VALUE, Bot
+from okey_agents.nets.value import ValueAgent
+from okey_agents.protocol import FEW_DEALS
+from okey_agents.search.lines import Line, Lines, list_lines
+from okey_agents.search.rollouts import UNLIMITED, choose_by_search, value_lines
+from okey_agents.search.sampling import make_likely
 from okey_env.core.state import Knowledge
 from okey_env.game.view import View
-from okey_env.jit.structs import Ints, Rows, as_array, as_rows
-from okey_env.notation.moves import Move, move_of
-from okey_env.rules import RulesLike, points_scale
+from okey_env.jit import entry
+from okey_env.jit.addresses import Clock
+from okey_env.jit.structs import Rows, Scratch, new, new_rows, scratch
+from okey_env.notation.moves import Move
+from okey_env.rules import RulesLike
 
 # About 50 ms on one core.
 _ROLLOUTS = {"classic": 600, "101": 300}
 # The games in which search is used in play, and not only for advice.
 _SEARCH_HELPS = ("101",)
-_MOST_LINES = 5
-# In play, an action that the net puts further behind than this, in units of its output, is out.
-_CLOSE = 0.1
 
 
 class Appraisal(NamedTuple):
@@ -37,124 +38,81 @@ class Appraisal(NamedTuple):
     error: float
 
 
-class _Option(NamedTuple):
-    """A first action, with the net's value and the style's leaning for its best candidate."""
-
-    action: int
-    prior: float | None = None
-    leaning: float = 0.0
-
-    @property
-    def worth(self) -> float:
-        return (self.prior or 0.0) + self.leaning
+def search_parts(game: str) -> dict[str, object]:
+    """The other seats of a rollout, and what is believed of their racks."""
+    return {"baseline": KERNELS["medium"][game], "make_likely": make_likely if game == "101" else 0}
 
 
-def _no_deadline() -> float:
-    return math.inf
+@entry
+def _list_all(
+    bots: Rows[Bot], knowledge: Rows[Knowledge], key: int, lines: Rows[Lines], scratch: Scratch
+) -> None:
+    list_lines(bots[0], knowledge[0], key, math.inf, lines[0], scratch)
 
 
-class Master(PlannedAgent):
+@entry
+def _value(
+    bots: Rows[Bot],
+    knowledge: Rows[Knowledge],
+    key: int,
+    rollouts: int,
+    lines: Rows[Lines],
+    scratch: Scratch,
+) -> None:
+    value_lines(bots[0], knowledge[0], key, rollouts, lines[0], scratch)
+
+
+class Master(CompiledAgent):
     """It values the champion's close choices again, by playing them out."""
 
-    def __init__(self, rules: RulesLike, seed: int = 0, style: str | None = None) -> None:
+    def __init__(
+        self, rules: RulesLike, seed: int = 0, style: str | None = None, champion: str = "champion"
+    ) -> None:
         super().__init__(rules, seed)
-        self._time_ms: float | None = None
-        self._time_left: Callable[[], float] = _no_deadline
-        self.searches = self.rules.game in _SEARCH_HELPS
-        self.deals_at_once = FEW_DEALS if self.searches else MANY_DEALS
-        self.champion = Champion(self.rules, seed, style=style)
+        game = self.rules.game
+        net = ValueAgent(champion_for(self.rules, champion), self.rules).in_manner(1.0, style)
+        self.bot = net.bot | search_parts(game)
+        self.searches = game in _SEARCH_HELPS
+        if self.searches:
+            self.bot |= {"choose": choose_by_search, "rollouts": _ROLLOUTS[game]}
+            self.deals_at_once = FEW_DEALS
 
-    def timed(self, time_ms: float | None, time_left: Callable[[], float] = _no_deadline) -> Self:
-        """One that searches each decision for `time_ms`, and so plays by the machine's speed.
+    def timed(
+        self, time_ms: float | None, time_left: Callable[[], float] = lambda: math.inf
+    ) -> Self:
+        """One whose answer is due in `time_ms` from now, and so plays by the machine's speed.
 
-        `time_left` gives the seconds until the whole answer is due, which may shrink at any time.
-        With none left, it plays as the champion.
+        `time_left` gives the seconds that it may still use, which may shrink at any time. With
+        none left, it plays as the champion.
         """
-        master = copy.copy(self)
-        master._time_ms, master._time_left = time_ms, time_left
+        master, due = copy.copy(self), time.monotonic() + (time_ms or math.inf) / 1000
+        master.bot |= {"clock": Clock(lambda: max(time.monotonic() - due, -time_left()))}
+        if self.searches and time_ms:
+            master.bot |= {"rollouts": UNLIMITED}
         return master
 
-    def decide(self, knowledge: Rows[Knowledge]) -> Ints:
-        if not self.searches or self._time_left() <= 0:
-            return self.champion.decide(knowledge)
-        rows = (
-            as_rows(Knowledge, as_array(knowledge)[row : row + 1]) for row in range(len(knowledge))
-        )
-        return np.array([self._searched(row)[0][0] for row in rows], np.int64)
-
-    def ranked_turns(self, view: View) -> list[RankedTurn]:
-        """The turns that were searched, and then the champion's others, valued no higher."""
-        unsearched = self.champion.ranked_turns(view)
-        if not self.searches or self._time_left() <= 0:
-            return unsearched
-        (action, best), *others = self._searched(view.knowledge)
-        own = moves_in(view, self.rest_of_turn(view.knowledge, action))
-        ranked = [RankedTurn(own, best.value if others else unsearched[0].value)]
-        ranked += [RankedTurn(moves_in(view, line.codes), line.value) for _, line in others]
-        least = ranked[-1].value or 0.0
-        return ranked + [RankedTurn(moves, min(value or 0.0, least)) for moves, value in unsearched]
-
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
-        """The best few turns, and the legal turns in `also`, best first."""
-        self.knowledge_of([view])
+        """The best few turns, and the few legal turns in `also`, best first."""
+        knowledge, listed, lines = self.knowledge_of([view]), new_rows(Lines, 1), new_rows(Lines, 1)
+        _list_all(self.bot.rows, knowledge, self.key, listed, scratch())
         # Two planned actions can make the same turn. The net's higher value for it comes first.
-        turns: dict[tuple[int, ...], Line] = {}
-        for line in self._opening_lines(view.knowledge):
-            turns.setdefault(line.codes, line)
+        turns: dict[tuple[Move, ...], Line] = {}
+        for line in (listed[0].of[place] for place in range(listed[0].count)):
+            turns.setdefault(tuple(moves_of(line.turn, view)), line)
         for moves in also:
-            codes = tuple(move.code for move in moves)
-            turns.setdefault(codes, Line(codes)).kept = True
-        lines = list(turns.values())
-        self._search(view.knowledge, lines)
-        return [
-            Appraisal(
-                tuple(move_of(code, view.indicator) for code in line.codes), line.value, line.error
-            )
-            for line in sorted(lines, key=lambda line: -line.value)
-        ]
+            turns.setdefault(tuple(moves), _line_of(moves)).is_kept = True
+        for place, line in enumerate(turns.values()):
+            lines[0].of[place], lines[0].count = line, place + 1
+        _value(self.bot.rows, knowledge, self.key, _ROLLOUTS[self.rules.game], lines, scratch())
+        appraisals = (
+            Appraisal(moves, float(line.turn.value), float(line.error))
+            for moves, line in zip(turns, lines[0].of, strict=False)
+        )
+        return sorted(appraisals, key=lambda appraisal: -appraisal.value)
 
-    def _options(self, knowledge: Rows[Knowledge]) -> list[_Option]:
-        """The champion's best few, from the best."""
-        candidates, values = self.champion.weigh(knowledge)
-        leanings, turns = self.champion.leanings(candidates), candidates.turns
-        best_rows: dict[int, int] = {}
-        for row in np.argsort(-values - leanings, kind="stable").tolist():
-            best_rows.setdefault(int(turns["action"][row]), row)
-        options = [
-            _Option(action, float(values[row]), float(leanings[row]))
-            for action, row in best_rows.items()
-            if not turns["throws_back"][row]
-        ]
-        return options[:_MOST_LINES] or [_Option(int(candidates.forced[0]))]
 
-    def _opening_lines(self, knowledge: Rows[Knowledge]) -> list[Line]:
-        options = self._options(knowledge)
-        if options[0].action != SHOW:
-            return [self._line(knowledge, option) for option in options]
-        table = self.determinized(knowledge)
-        table.step(table.everyone(), np.array([SHOW]))
-        shown = self._opening_lines(table.know(table.everyone()))
-        return [Line((SHOW, *line.codes), line.prior, line.leaning) for line in shown]
-
-    def _line(self, knowledge: Rows[Knowledge], option: _Option) -> Line:
-        codes = tuple(self.champion.rest_of_turn(knowledge, option.action))
-        return Line(codes, option.prior, option.leaning)
-
-    def _searched(self, knowledge: Rows[Knowledge]) -> list[tuple[int, Line]]:
-        """The close actions and their lines, best first. A clear choice needs no line."""
-        options = self._options(knowledge)
-        least = options[0].worth - _CLOSE * points_scale(self.rules)
-        close = [option for option in options if option.worth > least]
-        if len(close) == 1:
-            return [(close[0].action, Line(()))]
-        lines = {option.action: self._line(knowledge, option) for option in close}
-        self._search(knowledge, list(lines.values()))
-        return sorted(lines.items(), key=lambda item: -item[1].value)
-
-    def _search(self, knowledge: Rows[Knowledge], lines: list[Line]) -> None:
-        search = Search(self.champion, knowledge, lines, key_of(knowledge, self.key))
-        # A turn of several moves may hold another decision, which needs time too.
-        share = 1 if all(len(line.codes) == 1 for line in lines) else 0.5
-        allowed = share * self._time_left()
-        seconds = None if self._time_ms is None else min(self._time_ms / 1000, allowed)
-        search.run(_ROLLOUTS[self.rules.game], seconds, lambda: self._time_left() <= 0)
+def _line_of(moves: Sequence[Move]) -> Line:
+    line = new(Line)
+    line.prior, line.turn.length = NO_VALUE, len(moves)
+    line.turn.moves[: len(moves)] = [move.code for move in moves]
+    return line

@@ -9,12 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from okey_agents.protocol import MANY_DEALS, BatchAgent, RankedTurn
-from okey_env.core.actions import FIRST_DISCARD, FIRST_PLAN
+from okey_agents.protocol import MANY_DEALS, BatchAgent
 from okey_env.core.chance import key_for
 from okey_env.core.knowledge import determinize
-from okey_env.core.loops import determinize_rows
-from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, TILE_SHIFT
 from okey_env.core.state import Knowledge, Public, Table
 from okey_env.core.tiles import Tiles
 from okey_env.encoding.atomic import atomic_actions
@@ -27,8 +24,6 @@ from okey_env.notation.moves import Move, move_of
 from okey_env.rules import RulesLike
 from okey_env.tables import ONLY_TABLE, Tables, as_ints
 
-_KIND = (1 << TILE_SHIFT) - 1
-_LAST_MOVES = (DRAW, PASS, DISCARD, FINISH)
 # Enough for the half-played plans of a few thousand tables.
 _MOST_EXPECTED = 1 << 16
 
@@ -42,15 +37,10 @@ def _position(public: Public, rack: Tiles) -> tuple[object, ...]:
     return (rack, melds, turn, limits, worth, public.indicator, row_bytes(public.rules))
 
 
-def moves_in(view: View, codes: Iterable[int]) -> list[Move]:
-    return [move_of(code, view.indicator) for code in codes]
-
-
 class PlannedAgent(BatchAgent):
     """A subclass gives `decide`; every way of asking for a move comes down to it."""
 
     deals_at_once = MANY_DEALS
-    uses_key = True  # False if its seed changes none of its moves
 
     def __init__(self, rules: RulesLike, seed: int = 0) -> None:
         super().__init__(rules)
@@ -62,40 +52,13 @@ class PlannedAgent(BatchAgent):
         """A legal planned action for each of these seats, all of which are to move."""
 
     def decide_by_keys(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
-        """The same, where each seat has the `key` of another seed."""
-        if not self.uses_key:
-            return self.decide(knowledge)
-        agent, actions = copy.copy(self), np.empty(len(keys), np.int64)
-        for row, key in enumerate(keys.tolist()):
-            agent.key = key
-            actions[row] = agent.decide(row_from(Knowledge, row_bytes(knowledge[row])))[0]
-        return actions
+        """The same, where each seat has the `key` of another seed. Override it to use any."""
+        return self.decide(knowledge)
 
     def act_batch(self, views: Iterable[View]) -> list[Move]:
         views = list(views)
         codes = self.next_moves(self.knowledge_of(views))
         return [move_of(code, view.indicator) for code, view in zip(codes, views, strict=True)]
-
-    def turn(self, view: View) -> list[Move]:
-        knowledge = self.knowledge_of([view])
-        return moves_in(view, self.rest_of_turn(knowledge, int(self.decide(knowledge)[0])))
-
-    def ranked_turns(self, view: View) -> list[RankedTurn]:
-        """With no values to go by, the others are the other plans, and the other way to draw."""
-        own = self.turn(view)
-        legal = np.flatnonzero(ENGINES[self.rules.game].masks(view.knowledge)[0]).tolist()
-        others = [action for action in legal if not FIRST_DISCARD <= action < FIRST_PLAN]
-        others.sort(key=lambda action: action in (DRAW, PASS))
-        turns = (moves_in(view, self.rest_of_turn(view.knowledge, action)) for action in others)
-        return [RankedTurn(moves, None) for moves in (own, *turns)]
-
-    def rest_of_turn(self, knowledge: Rows[Knowledge], action: int) -> list[int]:
-        """The packed moves of one seat's turn, if it goes on from this action."""
-        table = self.determinized(knowledge)
-        table.step(ONLY_TABLE, np.array([action]))
-        while (codes := table.moves(0))[-1] & _KIND not in _LAST_MOVES:
-            table.step(ONLY_TABLE, self.decide(table.know(ONLY_TABLE)))
-        return codes
 
     def actions(self, batch: BatchEnv) -> Ints:
         """An action of the batch's own kind for the seat to move at every table."""
@@ -117,12 +80,6 @@ class PlannedAgent(BatchAgent):
         table = Tables(self.rules, 1)
         table.deal(ONLY_TABLE, np.array([key_for("warm-up", 0)]))
         self.decide(table.know(ONLY_TABLE))
-
-    def determinized(self, knowledge: Rows[Knowledge]) -> Tables:
-        """A table on which one seat's own moves can be tried. Its hidden tiles are made up."""
-        table = Tables(self.rules, 1, logged=True)
-        determinize_rows(knowledge, ONLY_TABLE, table.rows)
-        return table
 
     def next_moves(
         self, knowledge: Rows[Knowledge], choose: Callable[[list[int]], Ints] | None = None

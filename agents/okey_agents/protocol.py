@@ -25,13 +25,6 @@ class Agent(Protocol):
     def act(self, view: View) -> str: ...
 
 
-class RankedTurn(NamedTuple):
-    """A turn, and the edge that the agent then expects from the hand, if it has such values."""
-
-    moves: Sequence[str]
-    value: float | None
-
-
 class BatchAgent(ABC):
     """An agent for many tables at once. Whoever loads one closes it."""
 
@@ -56,10 +49,6 @@ class BatchAgent(ABC):
             moves.append(self.act(game.view(view.seat)))
             game.play(moves[-1])
         return moves
-
-    def ranked_turns(self, view: View) -> list[RankedTurn]:
-        """Its `turn`, and then any others that it weighed, from better to worse."""
-        return [RankedTurn(self.turn(view), None)]
 
     def seeded(self, seed: int) -> Self:
         """An agent like this one, whose chance comes from this seed."""

@@ -8,19 +8,22 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from okey_agents.baselines.agents import BASELINES, Baseline
-from okey_agents.champion import CHAMPIONS, Champion
+from okey_agents.champion import CHAMPIONS, champion_for
 from okey_agents.master import Master
+from okey_agents.nets.loading import load_checkpoint
+from okey_agents.nets.value import ValueAgent
 from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, CommandAgent
 from okey_agents.outside.forfeiting import Forfeiting
-from okey_agents.planned import PlannedAgent
-from okey_agents.protocol import Agent, AgentError, Player, adopted
+from okey_agents.protocol import Agent, AgentError, BatchAgent, Player, adopted
 from okey_agents.styles import STYLES
+from okey_env.errors import OkeyError
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import did_you_mean, either, quote
 
 BUILT_IN = (*BASELINES, *CHAMPIONS, "master")
 # The first release had only these names, so a path or a served net may have any later one.
 RESERVED = (*BASELINES, "champion", "master")
+SERVED_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
 
 Entrant: TypeAlias = str | os.PathLike[str] | Agent
 
@@ -59,11 +62,30 @@ def load(
         return CommandAgent(
             text.removeprefix("cmd:"), rules, BotSettings(move_timeout, move_timeout)
         )
+    path, manner = _path_and_manner(text)
+    if manner:
+        return in_manner(load_checkpoint(path, rules, seed), manner, path)
     if isinstance(spec, Path) or re.search(r"[/\\]|\.safetensors$", text) or is_own_path:
-        from okey_agents.nets.loading import load_checkpoint
-
         return load_checkpoint(text, rules, seed)
     raise AgentError(f"unknown agent {quote(text)}{did_you_mean(text, BUILT_IN)}")
+
+
+def _path_and_manner(text: str) -> tuple[str, str]:
+    """As in runs/house@0.7:bold, unless that whole text is a path."""
+    found = re.fullmatch(r"(.+?)([@:][^/\\]*)", text)
+    if found and os.path.lexists(found[1]) and not os.path.lexists(text):
+        return found[1], found[2].lower()
+    return text, ""
+
+
+def check_name(name: str) -> str:
+    """The name by which a server's or an export's caller asks for an agent."""
+    if not SERVED_NAME.fullmatch(name := name.strip().lower()):
+        raise OkeyError(
+            f"{quote(name)} cannot name an agent: use up to 40 of a-z, 0-9, _, . and -, "
+            "beginning with a letter or a digit"
+        )
+    return name
 
 
 class Entry(NamedTuple):
@@ -126,18 +148,30 @@ def imported(module_name: str, name: str) -> Any:
     return getattr(importlib.import_module(module_name), name)
 
 
-def built_in(spec: str, rules: Rules, seed: int = 0) -> PlannedAgent:
+def built_in(spec: str, rules: Rules, seed: int = 0) -> BatchAgent:
     """The agent of a spec in lower case, such as "champion@0.7:bold"."""
-    head, has_style, tail = spec.partition(":")
-    name, has_skill, skill = head.partition("@")
-    if has_skill and name not in CHAMPIONS:
-        raise AgentError(f"only champion takes a skill, not {name}")
-    if has_style and name not in ("champion", "master"):
-        raise AgentError(f"only champion and master take a style, not {name}")
-    style = _style(tail.strip()) if has_style else None
+    name = base_name(spec)
+    manner = spec.removeprefix(name)
     if name in CHAMPIONS:
-        return Champion(rules, seed, _skill(skill) if has_skill else 1.0, name, style)
-    return Master(rules, seed, style) if name == "master" else Baseline(name, rules, seed)
+        return in_manner(ValueAgent(champion_for(rules, name), rules, seed), manner, name)
+    if name == "master" and not manner.startswith("@"):
+        return Master(rules, seed, _style(manner[1:].strip()) if manner else None)
+    return in_manner(
+        Master(rules) if name == "master" else Baseline(name, rules, seed), manner, name
+    )
+
+
+def in_manner(agent: BatchAgent, manner: str, name: str) -> BatchAgent:
+    """The agent with a skill and a style, as in "@0.7:bold". Either may be left out."""
+    skill, has_style, style = manner.partition(":")
+    if isinstance(agent, ValueAgent):
+        chosen = _style(style.strip()) if has_style else None
+        return agent.in_manner(_skill(skill[1:]) if skill else 1.0, chosen) if manner else agent
+    if skill:
+        raise AgentError(f"only champion and other value nets take a skill, not {name}")
+    if has_style:
+        raise AgentError(f"only champion, master and other value nets take a style, not {name}")
+    return agent
 
 
 def _style(text: str) -> str:

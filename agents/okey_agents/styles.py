@@ -5,10 +5,14 @@ features of version 1, with which every later version begins. The weights were s
 that `okey eval` reports.
 """
 
+from functools import cache
+from typing import Annotated
+
 import numpy as np
 
 from okey_agents.features.versions import FEATURES
-from okey_env.jit.structs import FloatGrid, Floats
+from okey_env.jit import kernel
+from okey_env.jit.structs import Array, Float32, Floats, Int16, Int32, Rows, Struct, new_rows
 
 STYLES = {
     "hasty": {
@@ -41,12 +45,41 @@ STYLES = {
         },
     },
 }
+STYLE_NAMES = (None, *STYLES)
+_MOST_TERMS, _MOST_FACTORS = 12, 3
 
 
-def leanings(style: str, game: str, features: FloatGrid) -> Floats:
-    """Of each of these rows."""
-    leaning, column = np.zeros(len(features), np.float32), FEATURES[1][game].column
-    for term, weight in STYLES[style][game].items():
-        columns = [column(name) for name in term.split(" * ")]
-        leaning += np.float32(weight) * features[:, columns].prod(axis=1)
+class Term(Struct):
+    weight: Float32
+    factors: Int16
+    columns: Annotated[Array, np.int16, _MOST_FACTORS]
+
+
+class Style(Struct):
+    count: Int32
+    terms: Annotated[Rows[Term], Term, _MOST_TERMS]
+
+
+@cache
+def compiled_styles(game: str) -> Rows[Style]:
+    """In the order of STYLE_NAMES."""
+    styles, column = new_rows(Style, len(STYLE_NAMES)), FEATURES[1][game].column
+    for place, name in enumerate(STYLES, start=1):
+        styles[place].count = len(STYLES[name][game])
+        for term, (product, weight) in zip(
+            styles[place].terms, STYLES[name][game].items(), strict=False
+        ):
+            columns = [column(factor) for factor in product.split(" * ")]
+            term.weight, term.factors, term.columns[: len(columns)] = weight, len(columns), columns
+    return styles
+
+
+@kernel
+def leaning_of(style: Style, features: Floats) -> float:
+    leaning = 0.0
+    for place in range(style.count):
+        term, product = style.terms[place], 1.0
+        for factor in range(term.factors):
+            product *= features[term.columns[factor]]
+        leaning += term.weight * product
     return leaning

@@ -13,6 +13,8 @@ import typer
 from okey_app import commands
 
 BAD_INPUT = 2
+# An install for serving lacks these.
+_ONLY_FOR_TRAINING = ("torch", "tensorboard", "matplotlib")
 
 
 def _show_version(is_asked: bool) -> None:
@@ -57,6 +59,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(args=arguments, prog_name="okey")
+    except ModuleNotFoundError as error:
+        if (library := str(error.name).partition(".")[0]) not in _ONLY_FOR_TRAINING:
+            raise
+        print(f"okey: this needs {library}, which a plain `pip install .` brings", file=sys.stderr)
+        raise SystemExit(BAD_INPUT) from None
     except (OSError, ValueError) as error:
         # Imported here, since `okey --help` should not wait for the engine.
         from okey_env.errors import OkeyError

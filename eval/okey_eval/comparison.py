@@ -12,7 +12,7 @@ import numpy as np
 
 from okey_agents.outside import DEFAULT_BOTS, BotSettings
 from okey_env.errors import OkeyError
-from okey_env.rules import points_scale
+from okey_env.objectives import points_scale
 from okey_eval.play.folder import SECONDS_BETWEEN_SAVES, Folder, as_they_were, settings_of
 from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule, require_count

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from okey_agents.specs import Entry
+from okey_env.objectives import points_scale
 from okey_env.release import STAMP
-from okey_env.rules import points_scale
 from okey_eval.decisions.judge import Departure
 from okey_eval.decisions.leaks import Leak, LeakTally
 from okey_eval.habits import HABITS

@@ -7,7 +7,7 @@ import pytest
 
 import okey_agents
 from okey_agents import AgentError, load
-from okey_agents.champion import Champion, NearestChampionWarning
+from okey_agents.champion import NearestChampionWarning
 from okey_env import Game, Rules
 
 
@@ -17,11 +17,10 @@ from okey_env import Game, Rules
         ("meduim", 'did you mean "medium"'),
         ("champion@2", "from 0 to 1"),
         ("champion@nan", "from 0 to 1"),
-        ("hard@0.5", "only champion takes a skill"),
+        ("hard@0.5", "value nets take a skill, not hard"),
         ("champion:blod", 'did you mean "bold"'),
         ("master:", "a style is hasty, bold or careful"),
-        ("hard:bold", "only champion and master take a style"),
-        ("champion-1:bold", "take a style, not champion-1"),
+        ("hard:bold", "value nets take a style, not hard"),
         ("py:nothing", "py:module:factory"),
         ("py:no_such_module:make", "no_such_module"),
         ("py:builtins:slice", "no act"),
@@ -69,14 +68,26 @@ def test_no_built_in_agent_imports_torch():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
+def is_shipped(spec):
+    return "weights" in Path(okey_agents.load(spec, "101").checkpoint.source).parts
+
+
+def test_a_run_takes_a_skill_and_a_style_as_the_champion_does(tmp_path):
+    load("champion", "101").checkpoint.save(tmp_path / "best.safetensors")
+    views = [Game.deal("101", seed, starter=0).view(0) for seed in range(20)]
+    own = load(f"{tmp_path}@0.2:Careful", "101").act_batch(views)
+    assert own == load("champion@0.2:careful", "101").act_batch(views)
+    assert own != load(tmp_path, "101").act_batch(views)
+
+
 def test_a_users_own_run_wins_over_a_name_that_was_not_built_in_at_first(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert isinstance(okey_agents.load("champion-1", "101"), Champion)
+    assert is_shipped("champion-1")
     for name in ("champion-1", "champion"):
         Path(name).mkdir()
         shutil.copy(
             Path(__file__).parents[1] / "formats/value-101-1.safetensors",
             f"{name}/best.safetensors",
         )
-    assert not isinstance(okey_agents.load("champion-1", "101"), Champion)
-    assert isinstance(okey_agents.load("champion", "101"), Champion)
+    assert not is_shipped("champion-1")
+    assert is_shipped("champion")

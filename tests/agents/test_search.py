@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 
 import okey_agents
-from okey_agents.search.sampling import sample_deals
+from okey_agents.search.sampling import Arrears, sample_deal
 from okey_env import Game
+from okey_env.core.state import Table
+from okey_env.jit.structs import new, scratch
+from okey_env.notation.tiles import listed
 from okey_env.rules import as_rules
 from positions import play, position
 from rule_mixes import random_rules
+
+pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 
 
 def score_after(spec, game):
@@ -36,6 +41,21 @@ def test_search_feeds_the_next_seat_its_finish_while_two_opponents_have_yet_to_o
     assert game.scores == [14, -101, 202, 202]
 
 
+def sampled_deals(view, count):
+    bot, arrears = okey_agents.load("master", view.rules).bot, new(Arrears)
+    for key in range(count):
+        sample_deal(bot.rows[0], view.knowledge[0], key, arrears, table := new(Table), scratch())
+        yield table
+
+
+def test_each_unseen_tile_is_the_next_draw_about_as_often_as_it_should_be():
+    view = Game.deal("classic", seed=1, starter=0).view(0)
+    draws = np.bincount([table.stock[0] for table in sampled_deals(view, 900)], minlength=53)
+    held = np.bincount([view.indicator, *listed(*view.own_tiles)], minlength=53)
+    # Ten for each copy. Independent deals would be off by about four.
+    assert np.abs(draws - 10 * (2 - held)).max() <= 3
+
+
 @pytest.mark.parametrize("game_name", ["classic", "101"])
 def test_sampled_deals_give_the_seat_its_own_view(game_name, cases):
     for rng in cases(10):
@@ -46,8 +66,7 @@ def test_sampled_deals_give_the_seat_its_own_view(game_name, cases):
             if not game.over:
                 view = game.view(game.seat)
                 game.play(medium.act(view))
-        _, deals = sample_deals(view.knowledge, 4, np.random.default_rng(0))
-        for table in deals:
+        for table in sampled_deals(view, 4):
             sampled = Game.from_table(rules, table, None)
             seen, tiles = sampled.view(view.seat).to_dict(), []
             assert {**seen, "history": None} == {**view.to_dict(), "history": None}

@@ -16,7 +16,7 @@ from okey_app.server.roster import Roster
 from okey_app.server.schema import EXAMPLE, View
 from okey_env import Game
 from okey_env.game.json_text import read_json
-from okey_env.game.view_input.parsing import MAX_HISTORY
+from okey_env.game.view_input.partial import MAX_HISTORY
 from random_hands import random_views
 
 pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")

@@ -14,7 +14,6 @@ import uvicorn
 from move_requests import Server, client_of, counts, refusal
 from okey_agents import load
 from okey_agents.master import Master
-from okey_agents.search.rollouts import Search
 from okey_app.server import limits
 from okey_app.server.connections import Connection
 from okey_app.server.dispatch import Dispatcher
@@ -138,14 +137,12 @@ def test_time_counts_from_arrival_and_is_shared_with_those_who_wait(held, monkey
     asyncio.run(exchange())
 
 
-def test_master_stops_searching_when_no_time_is_left(monkeypatch):
-    game, batches = Game.deal("101", seed=0), []
-    view, sample = game.view(game.seat), Search._sample
-    monkeypatch.setattr(Search, "_sample", lambda *given: batches.append(sample(*given)))
-    late = Master("101").timed(10_000, lambda: 0)
-    assert (late.turn(view), batches) == (load("champion", "101").turn(view), [])
-    Master("101").timed(10_000, lambda: 0 if batches else 10).turn(view)
-    assert len(batches) == 1
+def test_master_stops_searching_when_no_time_is_left():
+    game = Game.deal("101", seed=0)
+    view, readings = game.view(game.seat), [10, 0, 10, 10, 10, 10]
+    assert Master("101").timed(10_000, lambda: 0).turn(view) == load("champion", "101").turn(view)
+    Master("101").timed(10_000, readings.pop).turn(view)
+    assert readings == [10]
 
 
 def test_the_searches_of_callers_that_left_are_stopped_or_never_begun(held, monkeypatch):

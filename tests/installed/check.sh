@@ -1,6 +1,7 @@
 #!/bin/sh
-# Installs the project as users do, from a wheel and from Git, and uses each outside the checkout.
-# The Git install takes the last commit, and the wheel the files as they are.
+# Installs the project as users do, from a wheel, from Git and without torch, and uses each
+# outside the checkout. The Git install takes the last commit, and the others the files as
+# they are.
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
@@ -19,3 +20,9 @@ use() {
 "$root/.venv/bin/pip" wheel --quiet --disable-pip-version-check --no-deps "$root"
 use from-wheel okey-*.whl
 use from-git "git+file://$root"
+
+"${PYTHON:-python3}" -m venv without-torch
+without-torch/bin/pip install --quiet --disable-pip-version-check --no-compile \
+    -r "$root/requirements-serve.txt"
+without-torch/bin/pip install --quiet --disable-pip-version-check --no-deps okey-*.whl
+without-torch/bin/python "$root/tests/installed/use.py" without-torch/work --without-torch

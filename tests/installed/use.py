@@ -1,5 +1,6 @@
 """Train, rank, load each champion, serve and play, with whatever `okey` this Python has."""
 
+import importlib.util
 import json
 import re
 import subprocess
@@ -49,7 +50,7 @@ def fetch(address, body=None):
         return answer.read().decode()
 
 
-def main(folder):
+def main(folder, has_torch):
     assert Path(okey_env.__file__).is_relative_to(Path(sys.prefix).resolve()), okey_env.__file__
     folder.mkdir()
     for name in ("train", "eval", "agents", "app", "configs"):
@@ -58,7 +59,15 @@ def main(folder):
     # Only `python -m` puts the working folder on the path.
     as_module = (OKEY.with_name("python"), "-m", "okey_app")
     training = ("train", "classic", "--out", "run", "--steps", "8")
-    assert okey(folder, *training, command=as_module)["complete"]
+    assert bool(importlib.util.find_spec("torch")) == has_torch
+    if has_torch:
+        assert okey(folder, *training, command=as_module)["complete"]
+    else:
+        refused = subprocess.run([OKEY, *training], cwd=folder, capture_output=True, text=True)
+        assert refused.returncode == 2 and "needs torch" in refused.stderr, refused.stderr
+        (folder / "run").mkdir()
+        net = Path(__file__).parents[1] / "formats/value-classic-1.safetensors"
+        (folder / "run/best.safetensors").write_bytes(net.read_bytes())
     ranking = okey(folder, "rank", "run", "random", "medium", "--hands", "200", "--out", "ranking")
     assert ranking["agents"][-1]["name"] != "medium"
     assert "medium" in (folder / "ranking" / "report.html").read_text("utf-8")
@@ -76,8 +85,8 @@ def main(folder):
             assert fetch(f"{address}/{file}")
         assert json.loads(fetch(f"{address}/strings/tr.json"))
         assert fetch(f"{address}/api/match", {"table": "101", "opponents": ["champion"] * 3})
-    print(f"The install in {sys.prefix} trains, ranks, serves and plays.")
+    print(f"The install in {sys.prefix} works.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute())
+    main(Path(sys.argv[1]).absolute(), "--without-torch" not in sys.argv)

@@ -6,10 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from okey_env.core.state import Knowledge
-from okey_env.jit import clear_struct, kernel
-from okey_env.jit.structs import Array, Float32, FloatGrid, Int8, Ints, Rows, Scratch, Struct
+from okey_env.jit import clear_struct, entry, kernel
+from okey_env.jit.addresses import Address, indirect
+from okey_env.jit.structs import (
+    Array,
+    Float32,
+    FloatGrid,
+    Floats,
+    Int8,
+    Ints,
+    Rows,
+    Scratch,
+    Struct,
+    as_rows,
+)
 
 NO_PLAN = -1
+# Of one decision, in any version of the features.
+MOST_ROWS, MOST_FEATURES = 40, 8192
 
 
 class Candidate(Struct):
@@ -23,6 +37,35 @@ class Candidate(Struct):
 
 # Writes one seat's rows from a given place on. It returns their end, and the action if none.
 ListKernel = Callable[[Knowledge, FloatGrid, Rows[Candidate], int, Scratch], tuple[int, int]]
+
+
+@indirect
+def call_list_seat(
+    kernel: Address,
+    knowledge: Knowledge,
+    rows: FloatGrid,
+    turns: Rows[Candidate],
+    at: int,
+    scratch: Scratch,
+) -> tuple[int, int]:
+    raise NotImplementedError
+
+
+@kernel
+def first_best(turns: Rows[Candidate], scores: Floats, start: int, end: int) -> int:
+    best = start
+    for row in range(start, end):
+        best = row if scores[row] > scores[best] else best
+    # Seats could pass one tile round for ever. Before a draw, the first row is that draw.
+    return start if turns[best].throws_back else best
+
+
+@entry
+def _best_rows(turns: Rows[Candidate], scores: Floats, sizes: Ints, best: Ints) -> None:
+    start = 0
+    for seat in range(len(sizes)):
+        best[seat] = first_best(turns, scores, start, start + sizes[seat])
+        start += sizes[seat]
 
 
 @kernel
@@ -46,21 +89,12 @@ class Candidates:
         """The seats that have rows."""
         return np.flatnonzero(self.sizes)
 
-    @property
-    def starts(self) -> Ints:
-        """The first row of each seat that has any."""
-        return (np.cumsum(self.sizes) - self.sizes)[self.sizes > 0]
-
     def best_rows(self, scores: Array) -> Ints:
         """For each seat that has rows, its first with the highest score."""
-        starts = self.starts
-        if not len(starts):
-            return starts
-        is_best = scores == np.repeat(np.maximum.reduceat(scores, starts), self.sizes[self.seats])
-        best = np.flatnonzero(is_best)
-        best = best[np.searchsorted(best, starts)]
-        # Seats could pass one tile round for ever. Before a draw, the first row is that draw.
-        return np.where(self.turns["throws_back"][best], starts, best)
+        sizes = self.sizes[self.seats]
+        best = np.empty_like(sizes)
+        _best_rows(as_rows(Candidate, self.turns), scores.astype(np.float32), sizes, best)
+        return best
 
     def actions_of(self, rows: Ints) -> Ints:
         """Every seat's action, given a row for each seat that has any."""

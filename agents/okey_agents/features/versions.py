@@ -4,12 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from okey_agents.features.candidates import Candidate, Candidates, ListKernel
+from okey_agents.features.candidates import (
+    MOST_FEATURES,
+    MOST_ROWS,
+    Candidate,
+    Candidates,
+    ListKernel,
+    call_list_seat,
+)
 from okey_agents.features.v1 import classic, okey101, okey101_row
 from okey_agents.features.v2 import classic as classic_v2
 from okey_agents.features.v2 import okey101 as okey101_v2
 from okey_env.core.state import Knowledge
 from okey_env.jit import entry
+from okey_env.jit.addresses import Address, address_here
 from okey_env.jit.structs import (
     FloatGrid,
     Ints,
@@ -23,27 +31,30 @@ from okey_env.jit.structs import (
 )
 
 
+@entry
+def _list_rows(
+    list_seat: Address,
+    knowledge: Rows[Knowledge],
+    rows: FloatGrid,
+    turns: Rows[Candidate],
+    sizes: Ints,
+    forced: Ints,
+    scratch: Scratch,
+) -> int:
+    at = 0
+    for seat in range(len(knowledge)):
+        end, forced[seat] = call_list_seat(list_seat, knowledge[seat], rows, turns, at, scratch)
+        sizes[seat], at = end - at, end
+    return at
+
+
 class Features:
     """`row` is a struct of floats, and a seat has at most `most_rows` of them."""
 
     def __init__(self, row: Any, most_rows: int, list_seat: ListKernel) -> None:
-        @entry
-        def list_rows(
-            knowledge: Rows[Knowledge],
-            rows: FloatGrid,
-            turns: Rows[Candidate],
-            sizes: Ints,
-            forced: Ints,
-            scratch: Scratch,
-        ) -> int:
-            at = 0
-            for seat in range(len(knowledge)):
-                end, forced[seat] = list_seat(knowledge[seat], rows, turns, at, scratch)
-                sizes[seat], at = end - at, end
-            return at
-
         self._row, self.width = row, bytes_in(row) // np.float32().itemsize
-        self._most_rows, self._list_rows = most_rows, list_rows
+        self._most_rows, self.list_seat = most_rows, list_seat
+        assert most_rows <= MOST_ROWS and most_rows * self.width <= MOST_FEATURES
 
     def column(self, name: str) -> int:
         """Where a feature lies in a row. The name is its path, such as "laid.finishes"."""
@@ -57,7 +68,9 @@ class Features:
         room = len(knowledge) * self._most_rows
         rows, turns = np.empty((room, self.width), np.float32), new_rows(Candidate, room)
         sizes, forced = np.empty((2, len(knowledge)), np.int64)
-        used = self._list_rows(knowledge, rows, turns, sizes, forced, scratch())
+        used = _list_rows(
+            address_here(self.list_seat), knowledge, rows, turns, sizes, forced, scratch()
+        )
         return Candidates(rows[:used], as_array(turns)[:used], sizes, forced)
 
 

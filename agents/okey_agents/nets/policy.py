@@ -133,8 +133,6 @@ class Policy:
 
 
 class PolicyAgent(PlannedAgent):
-    uses_key = False
-
     def __init__(self, policy: Policy, seed: int) -> None:
         super().__init__(policy.encoding.rules, seed)
         self._policy = policy

@@ -1,164 +1,143 @@
 """Values of whole turns, by playing one round on deals sampled from a seat's knowledge.
 
-Every turn meets the same deals and the same next draw. The other seats play as `medium`, and the
-net judges the position once the seat has drawn again.
+Every turn meets the same deals and the same next draw. The other seats play as the bot's baseline,
+and the net judges the position once the seat has drawn again.
 """
 
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import math
 
-import numpy as np
+from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose, new_table
+from okey_agents.nets.choice import new_weighed, weigh
+from okey_agents.search.lines import (
+    Lines,
+    drop_hopeless,
+    estimate,
+    list_lines,
+    new_lines,
+    next_best_line,
+)
+from okey_agents.search.sampling import new_arrears, sample_deal
+from okey_env.core.calls import call_apply
+from okey_env.core.chance import mix
+from okey_env.core.knowledge import know, knowledge_key
+from okey_env.core.loops import play_action
+from okey_env.core.moves import DRAW, new_plan
+from okey_env.core.state import PLAYING, Knowledge, Table, new_knowledge
+from okey_env.jit import clear_struct, copy_struct, kernel
+from okey_env.jit.addresses import read_clock
+from okey_env.jit.structs import Scratch
+from okey_env.objectives import edge_of, scale_of
 
-from okey_agents.arena import CALLER, Arena
-from okey_agents.baselines.agents import Baseline
-from okey_agents.nets.value import ValueAgent
-from okey_agents.protocol import Player
-from okey_agents.search.sampling import sample_deals
-from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
-from okey_env.core.knowledge import know
-from okey_env.core.loops import determinize_rows
-from okey_env.core.moves import DISCARD, DRAW, FINISH, TILE_SHIFT
-from okey_env.core.state import MAX_SEATS, Knowledge, Table
-from okey_env.engines import ENGINES
-from okey_env.jit.structs import Array, Ints, Rows, as_array, new_rows, row_bytes, row_from
-from okey_env.objectives import EDGE
-from okey_env.rules import points_scale
-from okey_env.tables import Tables
-
-# How far off the net's difference between two turns is taken to be, in units of its output.
-_NET_ERROR = 0.015
-# A turn is dropped once it is this many standard errors behind.
-_HOPELESS = 2.5
-_LEAST_DEALS = 8
-# Enough at a time for each unseen tile to be the next draw about once.
-_MOST_DEALS = 80
-
-
-@dataclass(eq=False)
-class Line:
-    """A turn's packed moves, to its end or its draw, and what is known of its value."""
-
-    codes: tuple[int, ...]
-    prior: float | None = None  # the net's value, if it has one
-    leaning: float = 0.0  # what a style adds to its value
-    kept: bool = False  # sampled to the end, however bad
-    outcomes: Array = field(default_factory=lambda: np.zeros(0))
-    value: float = 0.0
-    error: float = 0.0
+UNLIMITED = 1 << 60  # rollouts, for a bot with a deadline
+# In play, an action that the net puts further behind than this, in units of its output, is out.
+_CLOSE = 0.1
+_DEALS_AT_ONCE = 4  # between two looks at the clock
+_LEAST_DEALS = 24  # before any turn is dropped
 
 
-def _last_action(code: int) -> int:
-    kind, tile = code & ((1 << TILE_SHIFT) - 1), code >> TILE_SHIFT
-    return {DISCARD: FIRST_DISCARD + tile, FINISH: FIRST_FINISH + tile}.get(kind, kind)
+@kernel
+def _seconds_left(bot: Bot) -> float:
+    return bot.due - read_clock(bot.clock) if bot.clock else math.inf
 
 
-def _own_step(tables: Tables, which: Ints, actions: Ints, has_drawn: Array) -> None:
+@kernel
+def _bring_up_the_draw(table: Table) -> None:
     """The seat's first draw is the stock's bottom tile, however many the others have drawn."""
-    stock, bottom = (
-        as_array(tables.rows)["stock"],
-        int(tables.rows[0].public.rules.indicator_drawable),
+    bottom, top = int(table.public.rules.indicator_drawable), table.public.stock - 1
+    if top > bottom:
+        table.stock[top], table.stock[bottom] = table.stock[bottom], table.stock[top]
+
+
+@kernel
+def _net_value(bot: Bot, knowledge: Knowledge, scratch: Scratch) -> float:
+    weighed, value = new_weighed(), -math.inf
+    weigh(bot, knowledge, weighed, scratch)
+    for row in range(weighed.count):
+        value = max(value, weighed.values[row])
+    return value
+
+
+@kernel
+def rollout(bot: Bot, table: Table, turn: Turn, key: int, scratch: Scratch) -> float:
+    """The edge of the seat to move, one round after this turn."""
+    public, mover, plan = table.public, new_knowledge(), new_plan()
+    seat, number, has_drawn = public.seat, public.number, turn.moves[turn.length - 1] == DRAW
+    if has_drawn:
+        _bring_up_the_draw(table)
+    for step in range(turn.length):
+        call_apply(bot.apply, table, turn.moves[step])
+    while public.end == PLAYING:
+        know(table, public.seat, mover)
+        if public.seat != seat:
+            action = call_baseline(bot.baseline, mover, key, scratch)
+        elif public.drawn and public.number > number:
+            return _net_value(bot, mover, scratch)
+        else:
+            action = call_choose(bot.choose_quickly, bot, mover, key, scratch)
+            if action == DRAW and not has_drawn:
+                _bring_up_the_draw(table)
+        play_action(bot.plan_of, bot.apply, table, action, plan, scratch)
+    return edge_of(public, seat)
+
+
+@kernel
+def _play_deal(bot: Bot, deal: Table, key: int, lines: Lines, scratch: Scratch) -> int:
+    """Return the rollouts that this took."""
+    table, first, played = new_table(), 0.0, 0
+    for place in range(lines.count):
+        line = lines.of[place]
+        if not line.is_dropped:
+            copy_struct(table, deal)
+            outcome = rollout(bot, table, line.turn, key, scratch)
+            first = first if place else outcome
+            line.deals, played = line.deals + 1, played + 1
+            line.gaps += outcome - first
+            line.squares += (outcome - first) ** 2
+    lines.outcomes += first
+    return played
+
+
+@kernel
+def value_lines(
+    bot: Bot, seat: Knowledge, key: int, rollouts: int, lines: Lines, scratch: Scratch
+) -> None:
+    """Fill in each line's value and error, with so many rollouts or until time is short."""
+    deal, arrears, luck, left = (
+        new_table(),
+        new_arrears(),
+        knowledge_key(seat, key),
+        _seconds_left(bot),
     )
-    draws = which[(actions == DRAW) & ~has_drawn[which] & (tables.column("stock")[which] > bottom)]
-    top = tables.column("stock")[draws] - 1
-    stock[draws, top], stock[draws, bottom] = stock[draws, bottom], stock[draws, top]
-    has_drawn[draws] = True
-    tables.step(which, actions)
+    clear_struct(arrears)
+    lines.outcomes, reserve = 0.0, 0.0
+    for place in range(lines.count):
+        # A turn of several moves may hold another decision, which needs time too.
+        reserve = left / 2 if lines.of[place].turn.length > 1 else reserve
+    while rollouts > 0:
+        for _ in range(_DEALS_AT_ONCE):
+            sample_deal(bot, seat, mix(luck, lines.of[0].deals), arrears, deal, scratch)
+            rollouts -= _play_deal(bot, deal, luck, lines, scratch)
+        estimate(lines, scale_of(seat.public.rules))
+        before, left = left, _seconds_left(bot)
+        is_late = left <= 0 or left < reserve + 2 * (before - left)
+        if is_late or (lines.of[0].deals >= _LEAST_DEALS and drop_hopeless(lines) == 1):
+            return
 
 
-class Search:
-    """One decision. The first line is the net's choice, and the others are measured against it."""
+@kernel
+def search_close_lines(bot: Bot, seat: Knowledge, key: int, lines: Lines, scratch: Scratch) -> None:
+    """They are none if the bot has no rollouts or no time. A single one is not valued."""
+    lines.count = 0
+    if bot.rollouts and _seconds_left(bot) > 0:
+        list_lines(bot, seat, key, _CLOSE * scale_of(seat.public.rules), lines, scratch)
+    if lines.count > 1:
+        value_lines(bot, seat, key, bot.rollouts, lines, scratch)
 
-    def __init__(
-        self, net: ValueAgent, knowledge: Rows[Knowledge], lines: Sequence[Line], key: int
-    ) -> None:
-        self._net, self._rules, self._lines = net, net.rules, lines
-        self._others, self._knowledge = (
-            Player("medium", Baseline("medium", net.rules, key)),
-            knowledge,
-        )
-        self._seat, self._number = int(knowledge[0].seat), int(knowledge[0].public.number)
-        self._random = np.random.default_rng(key % 2**63)
-        self._starts = {line: self._before_last_move(knowledge, line) for line in lines}
 
-    def run(self, rollouts: int, seconds: float | None, must_stop: Callable[[], bool]) -> None:
-        """Fill in each line's value and error, with so many rollouts, or else in this time."""
-        began, alive, spent = time.monotonic(), list(self._lines), 0
-        size = rollouts if seconds is None else 0
-        while size >= _LEAST_DEALS * len(alive) or not spent:
-            deals = min(max(size // len(alive), _LEAST_DEALS), _MOST_DEALS)
-            self._sample(alive, deals)
-            spent += deals * len(alive)
-            self._estimate()
-            best = max(line.value for line in alive)
-            alive = [
-                line
-                for line in alive
-                if line.kept
-                or line is self._lines[0]
-                or line.value + _HOPELESS * line.error >= best
-            ]
-            if seconds is None:
-                size = rollouts - spent
-            else:
-                elapsed = time.monotonic() - began
-                size = int(0.8 * (seconds - elapsed) * spent / max(elapsed, 1e-4))
-            if len(alive) == 1 or must_stop():
-                break
-
-    def _before_last_move(self, knowledge: Rows[Knowledge], line: Line) -> bytes:
-        """A seat's own moves show it no unseen tile, so one key still gives every line one deal."""
-        table, after = new_rows(Table, 1), new_rows(Knowledge, 1)
-        determinize_rows(knowledge, np.zeros(1, np.int64), table)
-        for code in line.codes[:-1]:
-            ENGINES[self._rules.game].apply(table[0], code)
-        know(table[0], self._seat, after[0])
-        return row_bytes(after)
-
-    def _sample(self, lines: list[Line], deals: int) -> None:
-        tables = Tables(self._rules, deals * len(lines))
-        keys, sampled = sample_deals(self._knowledge, deals, self._random)
-        starts = row_from(Knowledge, b"".join(self._starts[line] * deals for line in lines))
-        determinize_rows(starts, np.tile(keys, len(lines)), tables.rows)
-        rows = as_array(tables.rows).reshape(len(lines), deals)
-        others = np.arange(MAX_SEATS) != self._seat
-        rows["stock"] = as_array(sampled)["stock"]
-        for rack in ("rack_once", "rack_twice"):
-            rows[rack][..., others] = as_array(sampled)[rack][:, others]
-        actions = np.repeat([_last_action(line.codes[-1]) for line in lines], deals)
-        played = self._play_round(tables, actions)
-        for line, outcomes in zip(lines, played.reshape(-1, deals), strict=True):
-            line.outcomes = np.concatenate([line.outcomes, outcomes])
-
-    def _play_round(self, tables: Tables, actions: Ints) -> Array:
-        seating = np.zeros((len(tables), MAX_SEATS), np.int64)
-        seating[:, self._seat] = CALLER
-        arena, has_drawn = Arena(tables, [self._others], seating), np.zeros(len(tables), bool)
-        _own_step(tables, tables.everyone(), actions, has_drawn)
-        while True:
-            own = arena.play()
-            arrived = tables.column("drawn")[own] & (tables.column("number")[own] > self._number)
-            if arrived.all():
-                break
-            which = own[~arrived]
-            _own_step(tables, which, self._net.decide(tables.know(which)), has_drawn)
-        outcomes = tables.payoffs(EDGE)[:, self._seat]
-        candidates, values = self._net.weigh(tables.know(own))
-        outcomes[own] = values[candidates.best_rows(values)]
-        return outcomes
-
-    def _estimate(self) -> None:
-        """Weigh each measured difference against the net's, by their variances."""
-        first, doubt = self._lines[0], (_NET_ERROR * points_scale(self._rules)) ** 2
-        base = float(first.outcomes.mean()) if first.prior is None else first.prior
-        for line in self._lines:
-            gaps = line.outcomes - first.outcomes[: len(line.outcomes)]
-            # A few deals that all agree do not prove that the rest would.
-            variance = float(gaps.var() + 30 * doubt * (line is not first)) / len(gaps)
-            line.value, line.error = base + float(gaps.mean()), variance**0.5
-            if line.prior is not None and line is not first:
-                # Where the outcomes scatter most, the net was measured to be furthest off too.
-                trust = (doubt + variance) / (doubt + 2 * variance)
-                line.value = line.prior + trust * (line.value - line.prior)
-                line.error = (trust * variance) ** 0.5
-            line.value += line.leaning
+@kernel
+def choose_by_search(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
+    lines = new_lines()
+    search_close_lines(bot, knowledge, key, lines, scratch)
+    if lines.count == 0:
+        return call_choose(bot.choose_quickly, bot, knowledge, key, scratch)
+    return lines.of[next_best_line(lines, 0)].action

@@ -4,12 +4,14 @@ In 101 they allow for what the other seats would have done with their tiles. The
 bottom of each stock is spread evenly over the unseen ones, for use as the seat's next draw.
 """
 
+from typing import Annotated
+
 import numpy as np
 
+from okey_agents.compiled.bot import Bot
 from okey_env.core.chance import mix, pick, pick_bit
-from okey_env.core.loops import determinize_rows
+from okey_env.core.knowledge import determinize
 from okey_env.core.state import (
-    OKEY_101,
     UNOPENED,
     WITH_RUNS,
     Knowledge,
@@ -20,17 +22,26 @@ from okey_env.core.state import (
     rack_of,
     set_rack,
 )
-from okey_env.core.tiles import ALL_TILES, OKEY_BIT, has, minus, plus, size, without
-from okey_env.jit import entry, kernel, lowest
-from okey_env.jit.structs import Ints, Rows, Scratch, as_array, as_rows, new_rows, scratch
+from okey_env.core.tiles import ALL_TILES, OKEY_BIT, TILES, has, minus, plus, size, without
+from okey_env.jit import entry, kernel, lowest, on_stack
+from okey_env.jit.addresses import Address, indirect
+from okey_env.jit.structs import Array, Scratch, Struct
 from okey_env.okey101.branch_and_bound import new_planner
 from okey_env.okey101.melds import openings_of
 from okey_env.okey101.opening import opening_need
-from okey_env.okey101.value import Memo, value_and_spare
+from okey_env.okey101.value import value_and_spare
 
-_DEALS_FOR_ONE = 6  # how many are dealt for each that is kept
 _TRIES = 12
 _FULL_RACK = 21  # a smaller stock is traded with that much less often
+
+
+class Arrears(Struct):
+    """How many more times each tile should have been the next draw, in the deals so far."""
+
+    of: Annotated[Array, np.float64, TILES]
+
+
+new_arrears = on_stack(Arrears)
 
 
 @kernel
@@ -75,9 +86,9 @@ def _passed_up(public: Public, seat: int) -> int:
 
 
 @kernel
-def _make_likely(table: Table, key: int, memo: Memo) -> None:
+def make_likely(table: Table, key: int, scratch: Scratch) -> None:
     """An opened seat holds nothing playable, and one that has had a turn could not open."""
-    public = table.public
+    public, memo = table.public, new_planner(scratch).memo
     for seat in range(public.rules.players):
         if seat != public.seat and public.opened[seat] != UNOPENED:
             unlikely = _passed_up(public, seat)
@@ -96,24 +107,31 @@ def _make_likely(table: Table, key: int, memo: Memo) -> None:
                 _trade(table, seat, pick_bit(luck, melded), ALL_TILES, luck)
 
 
+@indirect
+def call_make_likely(kernel: Address, table: Table, key: int, scratch: Scratch) -> None:
+    raise NotImplementedError
+
+
+@kernel
+def _spread_the_draw(table: Table, arrears: Arrears) -> None:
+    """Any of the stock's tiles could as well be at its bottom, so put there the one most owed."""
+    bottom = chosen = int(table.public.rules.indicator_drawable)
+    if table.public.stock <= bottom:
+        return
+    for place in range(bottom, table.public.stock):
+        is_owed_more = arrears.of[table.stock[place]] > arrears.of[table.stock[chosen]]
+        chosen = place if is_owed_more else chosen
+    for place in range(bottom, table.public.stock):
+        arrears.of[table.stock[place]] += 1 / (table.public.stock - bottom)
+    arrears.of[table.stock[chosen]] -= 1
+    table.stock[bottom], table.stock[chosen] = table.stock[chosen], table.stock[bottom]
+
+
 @entry
-def make_likely(tables: Rows[Table], keys: Ints, scratch: Scratch) -> None:
-    memo = new_planner(scratch).memo
-    for row in range(len(keys)):
-        _make_likely(tables[row], mix(keys[row], 0), memo)
-
-
-def sample_deals(
-    knowledge: Rows[Knowledge], deals: int, random: np.random.Generator
-) -> tuple[Ints, Rows[Table]]:
-    """So many deals for one seat, and the keys with which `determinize` began them."""
-    keys = random.integers(2**63, size=deals * _DEALS_FOR_ONE)
-    tables, rules = new_rows(Table, len(keys)), knowledge[0].public.rules
-    determinize_rows(as_rows(Knowledge, as_array(knowledge).repeat(len(keys))), keys, tables)
-    if rules.game == OKEY_101:
-        make_likely(tables, keys, scratch())
-    by_bottom = np.argsort(
-        as_array(tables)["stock"][:, int(rules.indicator_drawable)], kind="stable"
-    )
-    kept = by_bottom[random.integers(_DEALS_FOR_ONE) :: _DEALS_FOR_ONE]
-    return keys[kept], as_rows(Table, as_array(tables)[kept])
+def sample_deal(
+    bot: Bot, seat: Knowledge, key: int, arrears: Arrears, table: Table, scratch: Scratch
+) -> None:
+    determinize(seat, key, table)
+    if bot.make_likely:
+        call_make_likely(bot.make_likely, table, mix(key, -1), scratch)
+    _spread_the_draw(table, arrears)

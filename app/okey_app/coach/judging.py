@@ -9,7 +9,7 @@ from okey_env.core.chance import key_for, mix
 from okey_env.core.moves import FINISH
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
-from okey_env.rules import points_scale
+from okey_env.objectives import points_scale
 
 Turn = tuple[Move, ...]
 

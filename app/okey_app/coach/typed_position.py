@@ -24,8 +24,9 @@ from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game import fields
 from okey_env.game.fields import OPENED_NAMES
 from okey_env.game.rack import view_after
-from okey_env.game.record_form import TILE_COUNT, fill, rack_size, stock_size
+from okey_env.game.record_form import fill, rack_size, stock_size
 from okey_env.game.view import View
+from okey_env.game.view_input.partial import TILE_COUNT
 from okey_env.jit.structs import as_array, new_rows
 from okey_env.notation.melds import Shape, shape_tiles
 from okey_env.notation.tiles import (

@@ -37,6 +37,10 @@ def command(
             min=1, max=86_400, metavar="SECONDS", help="How long an idle connection stays open."
         ),
     ] = 5,
+    compile_only: Annotated[
+        bool,
+        typer.Option("--compile-only", help="Fill the compile cache, and exit without serving."),
+    ] = False,
 ) -> None:
     """Serve opponents to a game server over HTTP.
 
@@ -48,8 +52,12 @@ def command(
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
     from okey_app.server.origins import read_origin
-    from okey_app.server.roster import read_registrations
+    from okey_app.server.roster import Roster, read_registrations
     from okey_app.server.running import serve
+    from okey_app.server.warming import warm
 
+    if compile_only:
+        warm(Roster(read_registrations(agents or ())))
+        return
     origins = [read_origin(text) for text in cors or ()]
     serve(host, port, workers, read_registrations(agents or ()), origins, keep_alive)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from okey_app.server.limits import LEAST_SEED, MAX_ALTERNATIVES, MAX_TIME_MS, MOST_SEED
+from okey_agents.compiled.choices import MAX_ALTERNATIVES
+from okey_agents.export.wire import MAX_TIME_MS
+from okey_app.server.limits import LEAST_SEED, MOST_SEED
 from okey_app.server.refusals import Reason, RefusalError
 from okey_env.errors import OkeyError, ViewError
 from okey_env.game import fields

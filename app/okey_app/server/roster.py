@@ -1,7 +1,6 @@
 """The agents that a request may name, and their answers."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -11,7 +10,15 @@ from okey_agents.master import Master
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
 from okey_agents.protocol import AgentError, BatchAgent
-from okey_agents.specs import BUILT_IN, RESERVED, base_name, built_in, is_built_in
+from okey_agents.specs import (
+    BUILT_IN,
+    RESERVED,
+    SERVED_NAME,
+    base_name,
+    built_in,
+    check_name,
+    in_manner,
+)
 from okey_app.server.refusals import Reason, RefusalError
 from okey_app.server.request import Question
 from okey_env.errors import OkeyError
@@ -20,7 +27,6 @@ from okey_env.words import did_you_mean, quote
 
 Answer = dict[str, Any]
 
-_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
 # Requests choose the rules and the skill, so only the agents last used are kept.
 _KEPT_AGENTS = 64
 
@@ -30,14 +36,9 @@ def read_registrations(texts: Iterable[str]) -> dict[str, str]:
     paths: dict[str, str] = {}
     for text in texts:
         name, _, path = text.partition("=")
-        name = name.strip().lower()
         if not path.strip():
             raise OkeyError(f"write --agent as NAME=PATH, as in house=runs/a, not {quote(text)}")
-        if not _NAME.fullmatch(name):
-            raise OkeyError(
-                f"{quote(name)} cannot name an agent: use up to 40 of a-z, 0-9, _, . and -, "
-                "beginning with a letter or a digit"
-            )
+        name = check_name(name)
         if name in RESERVED or name in paths:
             raise OkeyError(f"there is already an agent named {quote(name)}")
         paths[name] = path.strip()
@@ -65,7 +66,7 @@ class Roster:
 
     def listed_name(self, name: str) -> str:
         """The one of `names` that this is, at any skill and style, or else nothing."""
-        found = _NAME.match(name)
+        found = SERVED_NAME.match(name)
         return found[0] if found and found[0] in self.names else ""
 
     def answer(
@@ -81,15 +82,15 @@ class Roster:
         choices = alternatives(agent, view, question.alternatives)
         return {"moves": choices[0].moves, "choices": [choice._asdict() for choice in choices]}
 
-    def _load(self, name: str, rules: Rules) -> BatchAgent:
+    def _load(self, spec: str, rules: Rules) -> BatchAgent:
+        name = base_name(spec)
         if not self.plays(name, rules):
             raise RefusalError(Reason.WRONG_GAME, f"{name} does not play the game {rules.game}")
-        if name in self._checkpoints:
-            return load_checkpoint(self._checkpoints[name], rules)
-        if not is_built_in(name):
-            hint = did_you_mean(name, self.names) or f"; the agents are {', '.join(self.names)}"
-            raise RefusalError(Reason.UNKNOWN_AGENT, f"unknown agent {quote(name)}{hint}")
+        if name not in self.names:
+            hint = did_you_mean(spec, self.names) or f"; the agents are {', '.join(self.names)}"
+            raise RefusalError(Reason.UNKNOWN_AGENT, f"unknown agent {quote(spec)}{hint}")
+        own = load_checkpoint(self._checkpoints[name], rules) if name in self._checkpoints else None
         try:
-            return built_in(name, rules)
+            return in_manner(own, spec.removeprefix(name), name) if own else built_in(spec, rules)
         except AgentError as error:
             raise RefusalError(Reason.UNKNOWN_AGENT, error) from None

@@ -18,7 +18,8 @@ from okey_env.errors import OkeyError
 from okey_env.game.record_form import dealt_table
 from okey_env.game.records import UsableGames
 from okey_env.jit.structs import row_bytes
-from okey_env.rules import Rules, points_scale
+from okey_env.objectives import points_scale
+from okey_env.rules import Rules
 from okey_env.words import plural, quote
 from okey_eval.decisions.judge import Effort, Judge, require_quick
 from okey_eval.decisions.leaks import Leak, LeakTally

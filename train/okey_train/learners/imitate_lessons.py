@@ -13,7 +13,7 @@ from okey_env.core.state import Knowledge
 from okey_env.core.tiles import TILES
 from okey_env.engines import ENGINES
 from okey_env.jit.structs import Array, Ints, row_bytes, row_from
-from okey_env.rules import points_scale
+from okey_env.objectives import points_scale
 from okey_train.recorded import Hand
 
 

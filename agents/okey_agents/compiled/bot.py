@@ -1,0 +1,138 @@
+"""A compiled agent as a struct: the addresses of its parts, and its settings."""
+
+from typing import Annotated
+
+import numpy as np
+
+from okey_env.core.actions import ACTIONS_101
+from okey_env.core.calls import call_action_mask
+from okey_env.core.chance import mix
+from okey_env.core.knowledge import determinize, know
+from okey_env.core.loops import play_action
+from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, move_kind, new_plan
+from okey_env.core.state import Knowledge, Table, new_knowledge, own_rack
+from okey_env.engines import ENGINES
+from okey_env.jit import kernel, on_stack
+from okey_env.jit.addresses import Address, Linked, array_at, indirect
+from okey_env.jit.intrinsics import address_of
+from okey_env.jit.structs import Array, Flags, Scratch, Struct
+
+# Every move but a few lays one of 22 tiles that are no okey, or an okey that one of those won.
+MAX_TURN = 72
+NO_VALUE = np.nan
+_SHARE_BITS = 23
+
+
+class Net(Struct):
+    list_seat: Address
+    widths: Address  # of the inputs, of each hidden layer and of the output
+    depth: int  # how many those are
+    weights: Address
+    size: int
+
+
+class Bot(Struct):
+    """A part that the agent lacks is 0."""
+
+    plan_of: Address
+    apply: Address
+    action_mask: Address
+    choose: Address
+    choose_quickly: Address  # the same without search
+    baseline: Address  # a baseline's own choice; in a search, that of the other seats
+    net: Net
+    skill: float
+    styles: Address
+    style: int  # its row among those
+    make_likely: Address  # adjusts a sampled deal
+    rollouts: int  # for each decision
+    clock: Address
+    due: float  # by that clock
+
+
+class Turn(Struct):
+    """A seat's packed moves, as far as its next draw or its turn's end."""
+
+    value: float  # the edge that the agent then expects, or NO_VALUE
+    length: int
+    moves: Annotated[Array, np.int32, MAX_TURN]
+
+
+class Mask(Struct):
+    allows: Annotated[Array, np.int8, ACTIONS_101]
+
+
+new_table, new_turn, new_mask = on_stack(Table), on_stack(Turn), on_stack(Mask)
+_flags_at = array_at(Flags)
+
+
+@indirect
+def call_choose(kernel: Address, bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
+    raise NotImplementedError
+
+
+@indirect
+def call_baseline(kernel: Address, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
+    raise NotImplementedError
+
+
+def bot_for(game: str, choose: object) -> Linked[Bot]:
+    engine = ENGINES[game]
+    moving = {"plan_of": engine.plan_of, "apply": engine.apply}
+    return Linked(Bot, moving | {"choose": choose, "choose_quickly": choose, "skill": 1.0})
+
+
+@kernel
+def share_of(key: int, number: int) -> float:
+    """A random number strictly between 0 and 1."""
+    return ((mix(key, number) & ((1 << _SHARE_BITS) - 1)) + 0.5) / (1 << _SHARE_BITS)
+
+
+@kernel
+def legal_actions(bot: Bot, seat: Knowledge, mask: Mask, scratch: Scratch) -> None:
+    flags = _flags_at(address_of(mask), (ACTIONS_101,))
+    call_action_mask(bot.action_mask, seat.public, own_rack(seat), flags, scratch)
+
+
+@kernel
+def begin_turn(knowledge: Knowledge, table: Table, turn: Turn) -> None:
+    """The table is for trying the seat's own moves, so its hidden tiles are made up."""
+    determinize(knowledge, 0, table)
+    turn.value, turn.length = NO_VALUE, 0
+
+
+@kernel
+def play(bot: Bot, table: Table, action: int, turn: Turn, scratch: Scratch) -> None:
+    plan = new_plan()
+    play_action(bot.plan_of, bot.apply, table, action, plan, scratch)
+    for step in range(plan.length):
+        turn.moves[turn.length] = plan.moves[step]
+        turn.length += 1
+
+
+@kernel
+def complete_turn(
+    bot: Bot, choose: Address, table: Table, action: int, key: int, turn: Turn, scratch: Scratch
+) -> None:
+    """Play this action, and then those that `choose` gives."""
+    knowledge = new_knowledge()
+    play(bot, table, action, turn, scratch)
+    while move_kind(turn.moves[turn.length - 1]) not in (DRAW, PASS, DISCARD, FINISH):
+        know(table, table.public.seat, knowledge)
+        play(bot, table, call_choose(choose, bot, knowledge, key, scratch), turn, scratch)
+
+
+@kernel
+def turn_from(
+    bot: Bot, choose: Address, seat: Knowledge, action: int, key: int, turn: Turn, scratch: Scratch
+) -> None:
+    table = new_table()
+    begin_turn(seat, table, turn)
+    complete_turn(bot, choose, table, action, key, turn, scratch)
+
+
+@kernel
+def whole_turn(
+    bot: Bot, choose: Address, seat: Knowledge, key: int, turn: Turn, scratch: Scratch
+) -> None:
+    turn_from(bot, choose, seat, call_choose(choose, bot, seat, key, scratch), key, turn, scratch)

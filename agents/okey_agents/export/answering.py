@@ -1,0 +1,198 @@
+"""The kernels behind an export's two functions. They refuse in the same order as the server."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from okey_agents.compiled.bot import Bot, Turn, whole_turn
+from okey_agents.compiled.choices import MAX_ALTERNATIVES, Choices, list_choices
+from okey_agents.export import messages
+from okey_agents.export.messages import write_message
+from okey_agents.export.seeds import agent_key
+from okey_agents.export.unpacking import read_history, read_rules, read_tiles
+from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Request, WrittenTurn
+from okey_agents.search.rollouts import UNLIMITED
+from okey_agents.styles import STYLE_NAMES
+from okey_env.core.state import PLAYING, SEE_ALL, Knowledge
+from okey_env.core.written import WrittenMove, spell_move
+from okey_env.game.view_input.faults import Flaw, Key, need, need_of, note, tile_word
+from okey_env.game.view_input.knowing import Reading, Referee, know_view
+from okey_env.game.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, given_or
+from okey_env.game.view_input.ranges import within
+from okey_env.jit import copy_struct, entry, kernel
+from okey_env.jit.addresses import Address, array_at, read_clock, struct_at
+from okey_env.jit.intrinsics import address_of
+from okey_env.jit.structs import SCRATCH_BYTES, Array, Ints, Rows, Scratch, Struct, bytes_in
+
+# A long meld of a history is several atomic moves, but never more than one for each tile.
+_MOST_MOVES = MAX_HISTORY + TILE_COUNT
+_SCRATCH_WORDS, _STYLES, _ALIGNMENT = SCRATCH_BYTES // 8, len(STYLE_NAMES), 16
+
+
+class Exported(Struct):
+    """One agent. It may have another net for teams."""
+
+    bot: Address
+    team_bot: Address
+    following: Address
+    takes_skill: bool
+    takes_style: bool
+
+
+class Roster(Struct):
+    game: int
+    referee: Address
+    first: Address  # an Exported
+    clock: Address  # for a caller that gives none
+
+
+class _Workspace(Struct):
+    scratch: Annotated[Array, np.int64, _SCRATCH_WORDS]
+    seats: Annotated[Array, np.int64, _MOST_MOVES]
+    moves: Annotated[Array, np.int64, _MOST_MOVES]
+    choices: Choices
+    bot: Bot
+    reading: Reading
+
+
+WORKSPACE_BYTES = bytes_in(_Workspace) + _ALIGNMENT
+_roster_at, _exported_at, _bot_at = struct_at(Roster), struct_at(Exported), struct_at(Bot)
+_request_at, _answer_at = struct_at(Request), struct_at(Answer)
+_referee_at, _workspace_at = struct_at(Referee), struct_at(_Workspace)
+_ints_at, _moves_at = array_at(Ints), array_at(Rows[WrittenMove])
+
+
+@kernel
+def _check_settings(request: Request, clock: Address, flaw: Flaw) -> None:
+    if not 1 <= given_or(request.time_ms, 1) <= MAX_TIME_MS:
+        note(flaw, messages.BAD_SETTING, (0, MAX_TIME_MS, request.time_ms, 0))
+    if not 1 <= given_or(request.alternatives, 1) <= MAX_ALTERNATIVES:
+        note(flaw, messages.BAD_SETTING, (1, MAX_ALTERNATIVES, request.alternatives, 0))
+    need(flaw, request.time_ms == ABSENT or clock != 0, messages.NO_CLOCK)
+
+
+@kernel
+def _read_view(
+    roster: Roster, request: Request, history: Address, space: _Workspace, scratch: Scratch
+) -> None:
+    reading, flaw = space.reading, space.reading.flaw
+    read_rules(request.rules, roster.game, reading.rules, flaw)
+    within(flaw, Key.HISTORY, request.history_count, 0, MAX_HISTORY if history else 0)
+    if flaw.fault:
+        return
+    copy_struct(reading.given, request.view_)
+    read_tiles(reading.given, reading.rules.players, flaw)
+    seats = _ints_at(address_of(space.seats), (_MOST_MOVES,))
+    moves = _ints_at(address_of(space.moves), (_MOST_MOVES,))
+    is_told = reading.rules.visible_discards == SEE_ALL and not flaw.fault
+    entries = _moves_at(history, (given_or(request.history_count, 0) if is_told else 0,))
+    count = read_history(entries, reading.given.indicator, seats, moves, flaw)
+    if not flaw.fault:
+        know_view(_referee_at(roster.referee), reading, seats[:count], moves[:count], scratch)
+
+
+@kernel
+def _find_bot(roster: Roster, request: Request, teams: bool, bot: Bot, flaw: Flaw) -> None:
+    address, place = roster.first, 0
+    while address and place != request.agent:
+        address, place = _exported_at(address).following, place + 1
+    need(flaw, address != 0, messages.NO_AGENT)
+    if address:
+        agent = _exported_at(address)
+        copy_struct(bot, _bot_at(agent.team_bot if teams else agent.bot))
+        if not math.isnan(request.skill):
+            bot.skill = request.skill
+            need(flaw, agent.takes_skill and 0 <= bot.skill <= 1, messages.NO_SKILL)
+        if request.style != ABSENT:
+            bot.style = request.style
+            need(flaw, agent.takes_style and 0 <= bot.style < _STYLES, messages.NO_STYLE)
+
+
+@kernel
+def _write_turn(turn: Turn, seat: Knowledge, written: WrittenTurn) -> None:
+    written.value, written.move_count = turn.value, turn.length
+    for step in range(turn.length):
+        move = written.moves[step]
+        spell_move(turn.moves[step], move)
+        move.seat = seat.seat
+        for place in range(move.count):
+            move.tiles[place] = tile_word(move.tiles[place], seat.public.indicator)
+
+
+@kernel
+def _play(request: Request, space: _Workspace, answer: Answer, scratch: Scratch) -> None:
+    bot, seat, choices = space.bot, space.reading.knowledge, space.choices
+    key = agent_key(request.seed, request.seed_is_unsigned == 1)
+    choices.count, choices.turns[0].length = 1, 0
+    if request.alternatives == ABSENT:
+        whole_turn(bot, bot.choose, seat, key, choices.turns[0], scratch)
+    else:
+        list_choices(bot, seat, key, request.alternatives, choices, scratch)
+    answer.choice_count = choices.count
+    for place in range(choices.count):
+        _write_turn(choices.turns[place], seat, answer.choices[place])
+
+
+@kernel
+def _answer(
+    roster: Roster,
+    request: Request,
+    history: Address,
+    answer: Answer,
+    space: _Workspace,
+    clock: Address,
+) -> int:
+    scratch = _ints_at(address_of(space.scratch), (_SCRATCH_WORDS,))
+    flaw, seat, bot = space.reading.flaw, space.reading.knowledge, space.bot
+    _check_settings(request, clock, flaw)
+    if flaw.fault:
+        return Code.BAD_REQUEST
+    arrival = 0.0 if request.time_ms == ABSENT else read_clock(clock)
+    need_of(
+        flaw,
+        given_or(request.rules.game, roster.game) == roster.game,
+        messages.OTHER_GAME,
+        roster.game,
+    )
+    if flaw.fault:
+        return Code.WRONG_GAME
+    _read_view(roster, request, history, space, scratch)
+    if flaw.fault:
+        return Code.BAD_VIEW
+    need(flaw, seat.public.end == PLAYING, messages.HAND_OVER)
+    if seat.public.seat != seat.seat:
+        note(flaw, messages.OTHER_MOVER, (seat.seat, seat.public.seat, 0, 0))
+    if flaw.fault:
+        return Code.NOT_TO_MOVE
+    _find_bot(roster, request, seat.public.rules.teams, bot, flaw)
+    if flaw.fault:
+        return Code.UNKNOWN_AGENT
+    if request.time_ms != ABSENT and bot.rollouts:
+        bot.clock, bot.due, bot.rollouts = clock, arrival + request.time_ms / 1000, UNLIMITED
+    _play(request, space, answer, scratch)
+    return Code.OK
+
+
+@entry
+def choose(
+    roster: Address,
+    request: Address,
+    history: Address,
+    answer: Address,
+    workspace: Address,
+    clock: Address,
+) -> int:
+    """The workspace holds nothing from one call to the next."""
+    agents, written = _roster_at(roster), _answer_at(answer)
+    space = _workspace_at((workspace + _ALIGNMENT - 1) & -_ALIGNMENT)
+    space.reading.flaw.fault = written.choice_count = 0
+    code = _answer(agents, _request_at(request), history, written, space, clock or agents.clock)
+    write_message(space.reading.flaw, written)
+    return code
+
+
+@entry
+def begin_request(blank: Address, request: Address) -> int:
+    copy_struct(_request_at(request), _request_at(blank))
+    return Code.OK

@@ -1,0 +1,104 @@
+"""The structs and the constants of an export, as C, C# and JavaScript need them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from okey_agents.compiled.choices import MAX_ALTERNATIVES
+from okey_agents.export.answering import WORKSPACE_BYTES
+from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Options, Request, WrittenTurn
+from okey_agents.styles import STYLE_NAMES
+from okey_env.core.state import MAX_MELDS, MAX_SEATS, NO_SEAT
+from okey_env.core.tiles import NO_TILE, OKEY
+from okey_env.core.written import MOST_WRITTEN, WrittenMove
+from okey_env.game.fields import END_NAMES, OPENED_NAMES
+from okey_env.game.view_input.faults import FALSE_JOKER, TILE_WORDS
+from okey_env.game.view_input.partial import (
+    MAX_HISTORY,
+    TILE_COUNT,
+    PartialTurn,
+    PartialView,
+    TileList,
+)
+from okey_env.jit.structs import dtype_of
+from okey_env.notation.melds import MELD_KINDS
+from okey_env.notation.moves import ENDS, VERBS
+from okey_env.notation.tiles import COLOUR_WORDS
+from okey_env.options import OPTIONS
+
+# Each comes after those that it holds.
+STRUCTS: dict[str, Any] = {
+    "tiles": TileList,
+    "move": WrittenMove,
+    "turn": PartialTurn,
+    "view": PartialView,
+    "rules": Options,
+    "request": Request,
+    "choice": WrittenTurn,
+    "answer": Answer,
+}
+NUMBERS = {
+    "WILD": OKEY,
+    "FALSE_JOKER": FALSE_JOKER,
+    "NO_TILE": NO_TILE,
+    "NO_SEAT": NO_SEAT,
+    "TILE_COUNT": TILE_COUNT,
+    "MAX_SEATS": MAX_SEATS,
+    "MAX_MELDS": MAX_MELDS,
+    "MAX_MOVE_TILES": MOST_WRITTEN,
+    "MAX_HISTORY": MAX_HISTORY,
+    "MAX_TIME_MS": MAX_TIME_MS,
+    "MAX_ALTERNATIVES": MAX_ALTERNATIVES,
+    "WORKSPACE_BYTES": WORKSPACE_BYTES,
+}
+# Each word's number is its place.
+WORDS: dict[str, tuple[str | None, ...]] = {
+    "tiles": TILE_WORDS,
+    "verbs": VERBS,
+    "ends": ENDS,
+    "melds": MELD_KINDS,
+    "opened": OPENED_NAMES,
+    "endings": END_NAMES,
+    "styles": STYLE_NAMES,
+    "codes": tuple(code.name.lower() for code in Code),
+}
+
+
+class Field(NamedTuple):
+    name: str
+    offset: int
+    kind: str  # a name among STRUCTS, or numpy's for a number
+    length: int  # 0 unless it is an array
+
+
+def fields_of(struct: str) -> Iterator[Field]:
+    names: dict[np.dtype[Any], str] = {dtype_of(each): name for name, each in STRUCTS.items()}
+    for name, (dtype, offset, *_) in (dtype_of(STRUCTS[struct]).fields or {}).items():
+        kind = names.get(dtype.base, dtype.base.name)
+        yield Field(name.removesuffix("_"), offset, kind, sum(dtype.shape))
+
+
+def constants(agents: list[str]) -> dict[str, dict[str, int]]:
+    """By what they are for."""
+
+    def numbered(prefix: str, words: Any) -> dict[str, int]:
+        names = (re.sub(r"\W", "_", f"{prefix}{word or 'none'}").upper() for word in words)
+        return {name: number for number, name in enumerate(names)}
+
+    return {
+        "request.agent": numbered("agent_", agents),
+        "request.style": numbered("style_", STYLE_NAMES),
+        "the result of a call": numbered("", WORDS["codes"]),
+        "colours": numbered("", COLOUR_WORDS),
+        "move.kind": numbered("", VERBS),
+        "move.end": numbered("end_", ENDS),
+        "view.opened": numbered("opened_", OPENED_NAMES),
+        **{
+            f"rules.{name}": numbered(f"{name}_", option.words)
+            for name, option in OPTIONS.items()
+            if option.words
+        },
+        "tiles and limits": NUMBERS,
+    }

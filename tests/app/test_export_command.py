@@ -1,0 +1,66 @@
+"""What `okey export` refuses before it compiles anything. tests/export has the rest."""
+
+import importlib.util
+from pathlib import Path
+
+import pytest
+
+from okey_agents.export.roster import Export
+from okey_agents.export.seeds import agent_key
+from okey_app.cli import main
+from okey_env import Rules
+from okey_env.core.chance import key_for
+
+FORMATS = Path(__file__).parents[1] / "formats"
+NET = str(FORMATS / "value-classic-1.safetensors")
+
+
+def refusal(capsys, *arguments):
+    with pytest.raises(SystemExit, match="2"):
+        main(["export", *map(str, arguments)])
+    return capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([FORMATS / "checkpoint-1.safetensors"], "it is a torch policy"),
+        (["cmd:node bot.js"], "cannot export cmd:node bot.js"),
+        (["mine=py:bots:make"], "cannot export py:bots:make"),
+        (["champoin"], 'did you mean "champion"'),
+        (["hard@0.5"], "take a skill, not hard"),
+        (["a=easy", "A=hard"], 'two agents are named "a"'),
+        (["a-b=easy", "a.b=hard"], "only in punctuation"),
+        ([NET, "--rules", "101"], "trained for the game classic"),
+        (["easy", "--platform", "linux-arm"], 'did you mean "linux-arm64"'),
+        (["easy", "--platform", "ios-arm64", "--target", "js"], "--platform is for --target c"),
+    ],
+)
+def test_what_cannot_be_exported_is_named(capsys, tmp_path, arguments, message):
+    assert message in refusal(capsys, "--target", "c", "--out", tmp_path / "bots", *arguments)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_folder_is_never_overwritten(capsys, tmp_path):
+    (tmp_path / "index.js").write_text("mine")
+    assert "already exists" in refusal(capsys, "easy", "--target", "js", "--out", tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def test_without_the_linker_it_names_the_extra(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda _: None)
+    assert ".[export]" in refusal(capsys, "easy", "--target", "js", "--out", tmp_path / "bots")
+
+
+def test_an_agent_is_named_by_its_spec_unless_it_is_given_a_name():
+    specs = ["Champion@0.5", "champion:bold", "Novice=champion@0.1", NET]
+    assert list(Export.of(specs, Rules("classic")).agents) == [
+        "champion",
+        "novice",
+        "value-classic-1",
+    ]
+
+
+@pytest.mark.parametrize("seed", [0, 7, -1, 10**18, -(2**63), 2**63 - 1, 2**63, 2**64 - 1])
+def test_a_seed_gives_an_export_the_key_that_it_gives_python(seed):
+    assert agent_key(seed - 2**64 * (seed >= 2**63), seed >= 0) == key_for("agent", seed)

@@ -1,0 +1,31 @@
+"""A cache that is filled for a kind of processor serves on another of that kind."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+PLAY = (
+    "import okey_agents, okey_env\n"
+    "view = okey_env.Game.deal('classic', seed=0, starter=0).view(0)\n"
+    "print(okey_agents.load('medium').turn(view))"
+)
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="emulates an x86 processor")
+@pytest.mark.needs("qemu-x86_64-static")
+def test_a_processor_of_2008_compiles_nothing_and_makes_the_same_move(tmp_path):
+    baked = {"OKEY_CACHE_DIR": tmp_path, "NUMBA_CPU_NAME": "x86-64-v2", "NUMBA_CPU_FEATURES": ""}
+    here, there = (
+        subprocess.run(
+            [*emulator, sys.executable, "-c", PLAY],
+            env=os.environ | baked,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        for emulator in ((), ("qemu-x86_64-static", "-cpu", "Nehalem"))
+    )
+    assert "compiling" in here.stderr and "compiling" not in there.stderr
+    assert there.stdout == here.stdout and "discard" in here.stdout
