@@ -6,10 +6,10 @@ import numpy as np
 
 from okey_agents.nets.value import ValueAgent
 from okey_env.jit.structs import Array, FloatGrid, Floats, Ints
-from okey_env.objectives import EDGE
-from okey_env.rules import points_scale
+from okey_env.objectives import EDGE, points_scale
 from okey_env.tables import Tables
 from okey_train.league import League
+from okey_train.learners.contrasts import Contraster
 
 _ANY_CHOICE = 1e6  # a temperature at which values do not matter
 
@@ -42,10 +42,18 @@ class Hands:
         self._arena = league.arena(self._tables) if league else None
         self._tables.deal(self._tables.everyone(), random.integers(-(2**63), 2**63, count))
 
-    def play(self, temperature: float, random_share: float, trace: float) -> Experience:
+    def play(
+        self,
+        temperature: float,
+        random_share: float,
+        trace: float,
+        contraster: Contraster | None = None,
+    ) -> Experience:
         tables, history = self._tables, []
         while len(which := self._learner_to_move()):
             candidates, values = self._agent.weigh(tables.know(which))
+            if contraster:
+                contraster.add(tables, which, candidates, values)
             at_random = self._random.random(len(which)) < random_share
             spread = np.where(at_random, _ANY_CHOICE, temperature * self._scale)
             # Gumbel noise makes the best noisy value a draw from the softmax.
