@@ -10,6 +10,7 @@ from okey_agents.baselines.agents import KERNELS
 from okey_agents.champion import champion_for
 from okey_agents.compiled.agent import CompiledAgent, moves_of
 from okey_agents.compiled.bot import NO_VALUE, Bot
+from okey_agents.manners import PLAIN, Manner
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import FEW_DEALS
 from okey_agents.search.lines import Line, Lines, list_lines
@@ -23,6 +24,8 @@ from okey_env.jit.structs import Rows, Scratch, new, new_rows, scratch
 from okey_env.notation.moves import Move
 from okey_env.rules import RulesLike
 
+# The champion behind each name.
+MASTERS = {"master": "champion"}
 # About 50 ms on one core.
 _ROLLOUTS = {"classic": 600, "101": 300}
 # The games in which search is used in play, and not only for advice.
@@ -66,11 +69,11 @@ class Master(CompiledAgent):
     """It values the champion's close choices again, by playing them out."""
 
     def __init__(
-        self, rules: RulesLike, seed: int = 0, style: str | None = None, champion: str = "champion"
+        self, rules: RulesLike, seed: int = 0, manner: Manner = PLAIN, champion: str = "champion"
     ) -> None:
         super().__init__(rules, seed)
         game = self.rules.game
-        net = ValueAgent(champion_for(self.rules, champion), self.rules).in_manner(1.0, style)
+        net = ValueAgent(champion_for(self.rules, champion), self.rules).in_manner(manner)
         self.bot = net.bot | search_parts(game)
         self.searches = game in _SEARCH_HELPS
         if self.searches:

@@ -9,18 +9,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 from okey_agents.baselines.agents import BASELINES, Baseline
 from okey_agents.champion import CHAMPIONS, champion_for
-from okey_agents.master import Master
+from okey_agents.manners import manner_of
+from okey_agents.master import MASTERS, Master
 from okey_agents.nets.loading import load_checkpoint
 from okey_agents.nets.value import ValueAgent
 from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, CommandAgent
 from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.protocol import Agent, AgentError, BatchAgent, Player, adopted
-from okey_agents.styles import STYLES
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules, RulesLike, as_rules
-from okey_env.words import did_you_mean, either, quote
+from okey_env.words import did_you_mean, quote
 
-BUILT_IN = (*BASELINES, *CHAMPIONS, "master")
+BUILT_IN = (*BASELINES, *CHAMPIONS, *MASTERS)
 # The first release had only these names, so a path or a served net may have any later one.
 RESERVED = (*BASELINES, "champion", "master")
 SERVED_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
@@ -29,7 +29,7 @@ Entrant: TypeAlias = str | os.PathLike[str] | Agent
 
 
 def base_name(spec: str) -> str:
-    """Of a built-in agent's spec, what comes before its skill and its style."""
+    """Of a built-in agent's spec, what comes before its manner."""
     return re.split("[@:]", spec.strip().lower())[0]
 
 
@@ -154,38 +154,24 @@ def built_in(spec: str, rules: Rules, seed: int = 0) -> BatchAgent:
     manner = spec.removeprefix(name)
     if name in CHAMPIONS:
         return in_manner(ValueAgent(champion_for(rules, name), rules, seed), manner, name)
-    if name == "master" and not manner.startswith("@"):
-        return Master(rules, seed, _style(manner[1:].strip()) if manner else None)
+    if name in MASTERS and not manner.startswith("@"):
+        return Master(rules, seed, manner_of(manner), MASTERS[name])
     return in_manner(
-        Master(rules) if name == "master" else Baseline(name, rules, seed), manner, name
+        Master(rules) if name in MASTERS else Baseline(name, rules, seed), manner, name
     )
 
 
 def in_manner(agent: BatchAgent, manner: str, name: str) -> BatchAgent:
-    """The agent with a skill and a style, as in "@0.7:bold". Either may be left out."""
-    skill, has_style, style = manner.partition(":")
+    """The agent as a text such as "@0.7:bold,match" asks, which may be empty."""
+    if not manner:
+        return agent
     if isinstance(agent, ValueAgent):
-        chosen = _style(style.strip()) if has_style else None
-        return agent.in_manner(_skill(skill[1:]) if skill else 1.0, chosen) if manner else agent
-    if skill:
+        return agent.in_manner(manner_of(manner))
+    if manner.startswith("@"):
         raise AgentError(f"only champion and other value nets take a skill, not {name}")
-    if has_style:
-        raise AgentError(f"only champion, master and other value nets take a style, not {name}")
-    return agent
-
-
-def _style(text: str) -> str:
-    if text not in STYLES:
-        hint = did_you_mean(text, STYLES) or f"; a style is {either(STYLES)}"
-        raise AgentError(f"unknown style {quote(text)}{hint}")
-    return text
-
-
-def _skill(text: str) -> float:
-    number = text.strip().replace(",", ".")
-    if not re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", number) or float(number) > 1:
-        raise AgentError(f"a skill is a number from 0 to 1, as in champion@0.6, not {quote(text)}")
-    return float(number)
+    raise AgentError(
+        f"only champion, master and other value nets take a style or match, not {name}"
+    )
 
 
 def _python_agent(spec: str, rules: Rules, seed: int) -> Agent:

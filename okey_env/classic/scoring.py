@@ -129,6 +129,13 @@ def _finish_loss(table: Table, seat: int) -> int:
 
 
 @kernel
+def seat_points(public: Public, seat: int, for_finish: int) -> int:
+    """`for_finish` is what another side's finish costs the seat, with its multiplier, or 0."""
+    is_shown = public.shown_by != NO_SEAT and not same_side(public, seat, public.shown_by)
+    return -(for_finish + is_shown * public.rules.show_points) * hand_multiplier(public)
+
+
+@kernel
 def score(table: Table, last: int) -> None:
     """Score a hand that has just ended. `last` is the finishing tile, if there is one."""
     public = table.public
@@ -136,7 +143,5 @@ def score(table: Table, last: int) -> None:
         loss = 0
         if public.finisher != NO_SEAT and not same_side(public, seat, public.finisher):
             multiplier = finish_multiplier(public, rack_of(table, public.finisher), last)
-            loss += multiplier * _finish_loss(table, seat)
-        if public.shown_by != NO_SEAT and not same_side(public, seat, public.shown_by):
-            loss += public.rules.show_points
-        public.scores[seat] = -loss * hand_multiplier(public)
+            loss = multiplier * _finish_loss(table, seat)
+        public.scores[seat] = seat_points(public, seat, loss)

@@ -65,7 +65,7 @@ def test_searches_hold_up_nothing_and_too_many_are_refused(monkeypatch):
     searching, may_end = [], threading.Event()
 
     def stuck(master, view):
-        searching.append(master._time_ms)
+        searching.append("clock" in master.bot.values)
         assert may_end.wait(60)
         return ["draw"]
 
@@ -79,7 +79,7 @@ def test_searches_hold_up_nothing_and_too_many_are_refused(monkeypatch):
             await asyncio.sleep(0.001)
         assert (await client.post("/v1/move", json=EXAMPLE)).status_code == 200
         assert (await client.get("/health")).json()["status"] == "ok"
-        assert searching == [10_000, 10_000]
+        assert searching == [True, True]
         may_end.set()
         return sorted(answer.status_code for answer in await asyncio.gather(*searches))
 

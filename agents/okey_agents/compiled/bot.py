@@ -25,6 +25,7 @@ _SHARE_BITS = 23
 
 class Net(Struct):
     list_seat: Address
+    list_for_match: Address  # if it has learned to play for a match
     widths: Address  # of the inputs, of each hidden layer and of the output
     depth: int  # how many those are
     weights: Address
@@ -44,6 +45,7 @@ class Bot(Struct):
     skill: float
     styles: Address
     style: int  # its row among those
+    for_match: bool
     make_likely: Address  # adjusts a sampled deal
     rollouts: int  # for each decision
     clock: Address

@@ -107,6 +107,10 @@ def _find_bot(roster: Roster, request: Request, teams: bool, bot: Bot, flaw: Fla
         if request.style != ABSENT:
             bot.style = request.style
             need(flaw, agent.takes_style and 0 <= bot.style < _STYLES, messages.NO_STYLE)
+        if request.match != ABSENT:
+            bot.for_match = request.match == 1
+            is_able = bot.net.list_for_match != 0
+            need(flaw, request.match == 0 or (bot.for_match and is_able), messages.NO_MATCH)
 
 
 @kernel

@@ -37,6 +37,7 @@ class Request(Struct):
     agent: int  # its place among those exported
     skill: float  # NaN for that with which it was exported
     style: int
+    match: int  # 1 to play for the match, and 0 for the hand
     seed: int
     seed_is_unsigned: int
     time_ms: int

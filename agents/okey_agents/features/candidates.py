@@ -23,7 +23,7 @@ from okey_env.jit.structs import (
 
 NO_PLAN = -1
 # Of one decision, in any version of the features.
-MOST_ROWS, MOST_FEATURES = 40, 8192
+MOST_ROWS, MOST_FEATURES = 43, 11_776
 
 
 class Candidate(Struct):

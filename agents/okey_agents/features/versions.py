@@ -49,11 +49,21 @@ def _list_rows(
 
 
 class Features:
-    """`row` is a struct of floats, and a seat has at most `most_rows` of them."""
+    """`row` is a struct of floats, and a seat has at most `most_rows` of them.
 
-    def __init__(self, row: Any, most_rows: int, list_seat: ListKernel) -> None:
+    `for_match` is the same, but also fills in the inputs that show the match, if there are any.
+    """
+
+    def __init__(
+        self,
+        row: Any,
+        most_rows: int,
+        list_seat: ListKernel,
+        list_for_match: ListKernel | None = None,
+    ) -> None:
         self._row, self.width = row, bytes_in(row) // np.float32().itemsize
         self._most_rows, self.list_seat = most_rows, list_seat
+        self.for_match = Features(row, most_rows, list_for_match) if list_for_match else None
         assert most_rows <= MOST_ROWS and most_rows * self.width <= MOST_FEATURES
 
     def column(self, name: str) -> int:
@@ -80,7 +90,11 @@ FEATURES = {
         "101": Features(okey101_row.Row, okey101.MOST_ROWS, okey101.list_seat),
     },
     2: {
-        "classic": Features(classic_v2.Row, classic.MOST_ROWS, classic_v2.list_seat),
-        "101": Features(okey101_v2.Row, okey101_v2.MOST_ROWS, okey101_v2.list_seat),
+        "classic": Features(
+            classic_v2.Row, classic.MOST_ROWS, classic_v2.list_seat, classic_v2.list_for_match
+        ),
+        "101": Features(
+            okey101_v2.Row, okey101_v2.MOST_ROWS, okey101_v2.list_seat, okey101_v2.list_for_match
+        ),
     },
 }

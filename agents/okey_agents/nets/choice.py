@@ -56,9 +56,8 @@ def weigh(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) ->
     widths = _ints_at(net.widths, (net.depth,))
     rows = _grid_at(address_of(weighed.features), (MOST_FEATURES // widths[0], widths[0]))
     turns = _candidates_at(address_of(weighed.turns), (MOST_ROWS,))
-    weighed.count, weighed.forced = call_list_seat(
-        net.list_seat, knowledge, rows, turns, 0, scratch
-    )
+    list_seat = net.list_for_match if bot.for_match else net.list_seat
+    weighed.count, weighed.forced = call_list_seat(list_seat, knowledge, rows, turns, 0, scratch)
     values = _floats_at(address_of(weighed.values), (weighed.count,))
     evaluate(rows[: weighed.count], widths, _floats_at(net.weights, (net.size,)), values)
     for row in range(weighed.count):

@@ -11,9 +11,11 @@ from okey_agents.compiled.agent import CompiledAgent
 from okey_agents.compiled.bot import bot_for
 from okey_agents.features.candidates import Candidates
 from okey_agents.features.versions import FEATURES, Features
+from okey_agents.manners import Manner
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.choice import choose_by_net
 from okey_agents.nets.dense import MAX_WIDTH, evaluate
+from okey_agents.protocol import AgentError
 from okey_agents.styles import STYLE_NAMES, compiled_styles
 from okey_env.core.state import Knowledge
 from okey_env.jit.structs import FloatGrid, Floats, HoldsArrays, Rows
@@ -21,6 +23,7 @@ from okey_env.objectives import points_scale
 from okey_env.rules import Rules, RulesLike
 
 KIND = "value"
+MATCHES = "matches"  # in a checkpoint's `net`: it has learned to play for a match
 
 
 class ValueNet(HoldsArrays):
@@ -61,8 +64,11 @@ class ValueAgent(CompiledAgent):
         super().__init__(rules, seed)
         self.checkpoint = checkpoint
         self._net = net = ValueNet(checkpoint, self.rules)
+        self.plays_for_match = False
+        in_match = self.features.for_match if checkpoint.net.get(MATCHES) else None
         self.bot = bot_for(self.rules.game, choose_by_net) | {
             "net.list_seat": self.features.list_seat,
+            "net.list_for_match": in_match.list_seat if in_match else 0,
             "net.widths": net.widths,
             "net.depth": len(net.widths),
             "net.weights": net.weights,
@@ -70,18 +76,26 @@ class ValueAgent(CompiledAgent):
             "styles": compiled_styles(self.rules.game),
         }
 
-    def in_manner(self, skill: float, style: str | None) -> Self:
+    def in_manner(self, manner: Manner) -> Self:
         """Below skill 1 it misjudges each candidate a little, so that its mistakes are near misses.
 
         An okey is never among the candidate discards, and a finish is never misjudged.
         """
-        agent = copy.copy(self)
-        agent.bot |= {"skill": skill, "style": STYLE_NAMES.index(style)}
+        if manner.for_match and not self.bot.values["net.list_for_match"]:
+            raise AgentError(
+                "this net was never trained on matches, so it cannot play for one. "
+                "Train it further with td.features = 2 and a td.match_share"
+            )
+        agent, skill = copy.copy(self), 1.0 if manner.skill is None else manner.skill
+        agent.plays_for_match = manner.for_match
+        style = STYLE_NAMES.index(manner.style)
+        agent.bot |= {"skill": skill, "style": style, "for_match": manner.for_match}
         return agent
 
     @property
     def features(self) -> Features:
-        return FEATURES[self.checkpoint.encoding][self.rules.game]
+        features = FEATURES[self.checkpoint.encoding][self.rules.game]
+        return features.for_match if self.plays_for_match and features.for_match else features
 
     def weigh(self, knowledge: Rows[Knowledge]) -> tuple[Candidates, Floats]:
         """The candidates, and for each the edge that the hand is then worth, in points."""

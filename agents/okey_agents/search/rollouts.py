@@ -7,6 +7,7 @@ and the net judges the position once the seat has drawn again.
 import math
 
 from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose, new_table
+from okey_agents.features.v2.match_odds import match_worth
 from okey_agents.nets.choice import new_weighed, weigh
 from okey_agents.search.lines import (
     Lines,
@@ -77,7 +78,7 @@ def rollout(bot: Bot, table: Table, turn: Turn, key: int, scratch: Scratch) -> f
             if action == DRAW and not has_drawn:
                 _bring_up_the_draw(table)
         play_action(bot.plan_of, bot.apply, table, action, plan, scratch)
-    return edge_of(public, seat)
+    return match_worth(public, seat) if bot.for_match else edge_of(public, seat)
 
 
 @kernel

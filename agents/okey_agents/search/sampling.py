@@ -1,37 +1,35 @@
 """The deals that search plays on, made from a seat's knowledge alone.
 
-In 101 they allow for what the other seats would have done with their tiles. The tile at the
-bottom of each stock is spread evenly over the unseen ones, for use as the seat's next draw.
+In 101 they follow learned beliefs about the hidden racks. The tile at the bottom of each stock is
+spread evenly over the unseen ones, for use as the seat's next draw.
 """
 
 from typing import Annotated
 
 import numpy as np
 
-from okey_agents.compiled.bot import Bot
+from okey_agents.compiled.bot import Bot, share_of
+from okey_agents.features.v2.beliefs import new_beliefs, weigh_tiles
 from okey_env.core.chance import mix, pick, pick_bit
 from okey_env.core.knowledge import determinize
 from okey_env.core.state import (
     UNOPENED,
     WITH_RUNS,
     Knowledge,
-    Public,
     Table,
     known_of,
-    left_seat,
     rack_of,
     set_rack,
 )
-from okey_env.core.tiles import ALL_TILES, OKEY_BIT, TILES, has, minus, plus, size, without
+from okey_env.core.tiles import TILES, minus, plus, without
 from okey_env.jit import entry, kernel, lowest, on_stack
 from okey_env.jit.addresses import Address, indirect
 from okey_env.jit.structs import Array, Scratch, Struct
 from okey_env.okey101.branch_and_bound import new_planner
-from okey_env.okey101.melds import openings_of
 from okey_env.okey101.opening import opening_need
 from okey_env.okey101.value import value_and_spare
 
-_TRIES = 12
+_TRIES, _SWEEPS = 12, 8
 _FULL_RACK = 21  # a smaller stock is traded with that much less often
 
 
@@ -41,7 +39,15 @@ class Arrears(Struct):
     of: Annotated[Array, np.float64, TILES]
 
 
-new_arrears = on_stack(Arrears)
+class _Places(Struct):
+    """The unseen tiles, each with the seat that holds it. The mover stands for the stock."""
+
+    count: int
+    tiles: Annotated[Array, np.int8, 2 * TILES]
+    owners: Annotated[Array, np.int8, 2 * TILES]
+
+
+new_arrears, _new_places = on_stack(Arrears), on_stack(_Places)
 
 
 @kernel
@@ -50,8 +56,8 @@ def _unknown_faces(table: Table, seat: int) -> int:
 
 
 @kernel
-def _trade(table: Table, seat: int, tile: int, welcome: int, key: int) -> None:
-    """Swap the seat's tile for a `welcome` one of the stock or of another unopened rack."""
+def _trade(table: Table, seat: int, tile: int, key: int) -> None:
+    """Swap the seat's tile for one of the stock or of another unopened rack."""
     public = table.public
     bottom = int(public.rules.indicator_drawable)
     for attempt in range(_TRIES):
@@ -60,11 +66,11 @@ def _trade(table: Table, seat: int, tile: int, welcome: int, key: int) -> None:
         other, place = pick(luck, public.rules.players), mix(luck, 0)
         if other == public.seat:
             at = bottom + pick(place, max(public.stock, _FULL_RACK))
-            if at >= public.stock or not has(welcome, table.stock[at]):
+            if at >= public.stock:
                 continue
             given, table.stock[at] = int(table.stock[at]), tile
         else:
-            faces = _unknown_faces(table, other) & welcome
+            faces = _unknown_faces(table, other)
             if other == seat or public.opened[other] != UNOPENED or faces == 0:
                 continue
             given = pick_bit(place, faces)
@@ -74,28 +80,49 @@ def _trade(table: Table, seat: int, tile: int, welcome: int, key: int) -> None:
 
 
 @kernel
-def _passed_up(public: Public, seat: int) -> int:
-    """The tiles that an opened seat would have laid in its last turn, if it had held them."""
-    faces, is_old = OKEY_BIT, seat == left_seat(public, public.seat)
-    for index in range(public.meld_count - 1, -1, -1):
-        meld = public.melds[index]
-        is_own_new = meld.seat == public.seat and public.opened_now
-        is_old |= meld.seat == seat or (meld.seat == public.seat and not is_own_new)
-        faces |= openings_of(meld) if is_old and not is_own_new else 0
-    return faces
+def _gather(table: Table, places: _Places) -> int:
+    """Take the unseen tiles out of the racks, and add the stock. Return how many the racks had."""
+    public, places.count = table.public, 0
+    for seat in range(public.rules.players):
+        unknown = without(rack_of(table, seat), known_of(public, seat))
+        while unknown.once and seat != public.seat:
+            places.tiles[places.count], places.owners[places.count] = lowest(unknown.once), seat
+            unknown, places.count = minus(unknown, unknown.once & -unknown.once), places.count + 1
+        if seat != public.seat:
+            set_rack(table, seat, known_of(public, seat))
+    in_racks = places.count
+    for depth in range(int(public.rules.indicator_drawable), public.stock):
+        places.tiles[places.count], places.owners[places.count] = table.stock[depth], public.seat
+        places.count += 1
+    return in_racks
+
+
+@kernel
+def _deal_by_beliefs(table: Table, key: int) -> None:
+    """Random exchanges of two tiles, each kept by Metropolis's rule."""
+    public, places, beliefs = table.public, _new_places(), new_beliefs()
+    weigh_tiles(public, beliefs)
+    in_racks, odds = _gather(table, places), beliefs.odds
+    for step in range(_SWEEPS * in_racks):
+        luck, here = mix(key, step), step % in_racks
+        there = pick(luck, places.count)
+        one, other = places.owners[here], places.owners[there]
+        tile, swapped = places.tiles[here], places.tiles[there]
+        gain = odds[one, swapped] * odds[other, tile] / (odds[one, tile] * odds[other, swapped])
+        if share_of(luck, 0) < gain:
+            places.tiles[here], places.tiles[there] = swapped, tile
+    for place in range(in_racks):
+        seat = places.owners[place]
+        set_rack(table, seat, plus(rack_of(table, seat), 1 << places.tiles[place]))
+    for place in range(in_racks, places.count):
+        table.stock[public.stock - places.count + place] = places.tiles[place]
 
 
 @kernel
 def make_likely(table: Table, key: int, scratch: Scratch) -> None:
-    """An opened seat holds nothing playable, and one that has had a turn could not open."""
+    """The racks follow the beliefs, and a seat that has had a turn could not open."""
     public, memo = table.public, new_planner(scratch).memo
-    for seat in range(public.rules.players):
-        if seat != public.seat and public.opened[seat] != UNOPENED:
-            unlikely = _passed_up(public, seat)
-            for attempt in range(size(rack_of(table, seat))):
-                if _unknown_faces(table, seat) & unlikely:
-                    tile = lowest(_unknown_faces(table, seat) & unlikely)
-                    _trade(table, seat, tile, ~unlikely, mix(mix(key, seat), attempt))
+    _deal_by_beliefs(table, mix(key, -1))
     for seat in range(public.rules.players):
         has_moved = (public.seat - seat) % public.rules.players <= public.number
         if seat != public.seat and public.opened[seat] == UNOPENED and has_moved:
@@ -104,7 +131,7 @@ def make_likely(table: Table, key: int, scratch: Scratch) -> None:
                 melded, luck = _unknown_faces(table, seat) & ~spare, mix(mix(key, seat), attempt)
                 if value < opening_need(public, seat, WITH_RUNS) or melded == 0:
                     break
-                _trade(table, seat, pick_bit(luck, melded), ALL_TILES, luck)
+                _trade(table, seat, pick_bit(luck, melded), luck)
 
 
 @indirect

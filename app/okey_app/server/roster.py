@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from okey_agents.alternatives import alternatives
-from okey_agents.master import Master
+from okey_agents.master import MASTERS, Master
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
 from okey_agents.protocol import AgentError, BatchAgent
@@ -62,7 +62,7 @@ class Roster:
         return name not in self._checkpoints or self._checkpoints[name].rules.game == rules.game
 
     def searches(self, name: str) -> bool:
-        return base_name(name) == "master"
+        return base_name(name) in MASTERS
 
     def listed_name(self, name: str) -> str:
         """The one of `names` that this is, at any skill and style, or else nothing."""

@@ -8,18 +8,20 @@ import copy
 from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import torch
 from pydantic import Field, field_validator
 
 from okey_agents.features.versions import FEATURES
+from okey_agents.manners import Manner
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.dense import MAX_WIDTH
-from okey_agents.nets.value import KIND, ValueAgent, ValueNet, widened
+from okey_agents.nets.value import KIND, MATCHES, ValueAgent, ValueNet, widened
 from okey_env.core.chance import key_for
 from okey_env.encoding.encoding import one_of
+from okey_env.errors import OkeyError, RulesError
 from okey_env.jit.structs import FloatGrid
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
@@ -78,6 +80,12 @@ class TDSettings(Settings):
     mixed_share: Share = Field(
         default=0.0, description="the share of steps under a random mix of options"
     )
+    match_share: Share = Field(
+        default=0.0, description="the share of steps that play for a match; it needs features 2"
+    )
+    matches: list[dict[str, bool | int | str]] = Field(
+        default=[], description="changes to the rules, one of which each such step makes"
+    )
 
     @field_validator("features")
     @classmethod
@@ -100,13 +108,20 @@ class TD(Learner):
         super().__init__(settings, setup)
         self.settings = settings
         self._variants = [setup.rules.replace(**changes) for changes in settings.variants]
+        for changes in settings.matches:
+            setup.rules.replace(**changes)
         self._random = np.random.default_rng(key_for("train", setup.seed) % 2**63)
-        self._hidden, self._version, start = settings.hidden, settings.features, setup.start
+        self._version, start = settings.features, setup.start
+        self._shape: dict[str, Any] = {"hidden": settings.hidden}
+        self._shape |= {MATCHES: True} if settings.match_share else {}
         if start:
             ValueNet(start, setup.rules)
             start = widened(start, max(start.encoding, settings.features))
-            self._hidden, self._version = start.net["hidden"], start.encoding
-        widths = [FEATURES[self._version][setup.rules.game].width, *self._hidden, 1]
+            self._shape, self._version = self._shape | start.net, start.encoding
+        features = FEATURES[self._version][setup.rules.game]
+        if settings.match_share and not features.for_match:
+            raise OkeyError('"match_share" needs "features" = 2, since 1 does not show the match')
+        widths = [features.width, *self._shape["hidden"], 1]
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
         first = start or self._checkpoint(self._learning.state_dict())
         self._whitening = Whitening(torch.from_numpy(self._sample(first)))
@@ -131,14 +146,29 @@ class TD(Learner):
     def _sample(self, net: Checkpoint) -> FloatGrid:
         """Features as they will come. Every process must whiten alike, so the seed is fixed."""
         settings, random, features = self.settings, np.random.default_rng(0), []
-        parts = _SAMPLE_MIXES if self._variants or settings.mixed_share else 1
+        is_mixed = self._variants or settings.mixed_share or settings.match_share
+        parts = _SAMPLE_MIXES if is_mixed else 1
         for _ in range(parts):
-            agent = ValueAgent(net, self._next_rules(random))
-            hands = Hands(agent, None, max(_SAMPLE_HANDS // parts, 4), random)
+            hands = Hands(
+                self._next_agent(net, random), None, max(_SAMPLE_HANDS // parts, 4), random
+            )
             features.append(
                 hands.play(settings.temperature, settings.random_share, settings.trace).features
             )
         return np.concatenate(features)
+
+    def _next_agent(self, net: Checkpoint, random: np.random.Generator) -> ValueAgent:
+        settings, rules = self.settings, self._next_rules(random)
+        if not (settings.match_share and random.random() < settings.match_share):
+            return ValueAgent(net, rules)
+        if settings.matches:
+            changes = settings.matches[random.integers(len(settings.matches))]
+            try:
+                rules = rules.replace(**changes)
+            except RulesError:
+                # Some options exclude each other.
+                rules = self.setup.rules.replace(**changes)
+        return ValueAgent(net, rules).in_manner(Manner(for_match=True))
 
     def _next_rules(self, random: np.random.Generator) -> Rules:
         settings, rules = self.settings, self.setup.rules
@@ -153,10 +183,10 @@ class TD(Learner):
 
     def _checkpoint(self, weights: Weights) -> Checkpoint:
         arrays = {name: each.cpu().numpy().copy() for name, each in weights.items()}
-        return Checkpoint(KIND, self.setup.rules, self._version, {"hidden": self._hidden}, arrays)
+        return Checkpoint(KIND, self.setup.rules, self._version, self._shape, arrays)
 
     def update(self, progress: float) -> Update:
-        settings, played = self.settings, self._play(self._next_rules(self._random), progress)
+        settings, played = self.settings, self._play(progress)
         self._memory.append(played)
         self._steps += 1
         # Targets come from the net that played, so while it improves fast they soon go stale.
@@ -168,8 +198,8 @@ class TD(Learner):
         metrics = dict(zip(("loss/value", "loss/contrast"), losses.tolist(), strict=False))
         return Update(len(played[0].features), metrics | {"learning_rate": rate})
 
-    def _play(self, rules: Rules, progress: float) -> list[Experience | Contrasts]:
-        settings, agent = self.settings, ValueAgent(self.checkpoint(), rules)
+    def _play(self, progress: float) -> list[Experience | Contrasts]:
+        settings, agent = self.settings, self._next_agent(self.checkpoint(), self._random)
         hands = Hands(agent, self.setup.league, settings.tables, self._random)
         trace = float(np.interp(progress, [0, 1 / 3], [settings.first_trace, settings.trace]))
         temperature = settings.temperature * (1 - 0.75 * progress)

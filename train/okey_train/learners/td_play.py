@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from okey_agents.features.v2.match_odds import match_worth_rows
 from okey_agents.nets.value import ValueAgent
 from okey_env.jit.structs import Array, FloatGrid, Floats, Ints
 from okey_env.objectives import EDGE, points_scale
@@ -12,6 +13,7 @@ from okey_train.league import League
 from okey_train.learners.contrasts import Contraster
 
 _ANY_CHOICE = 1e6  # a temperature at which values do not matter
+_HANDS_A_MATCH, _MOST_HANDS = 3, 6  # about so many, and no more
 
 
 class Experience(NamedTuple):
@@ -31,14 +33,23 @@ class _Choices(NamedTuple):
 
 
 class Hands:
-    """Hands played by one agent, with exploring, against itself and the league if there is one."""
+    """Hands played by one agent, with exploring, against itself and the league if there is one.
+
+    An agent that plays for the match gets fewer tables, and several hands of a match at each.
+    """
 
     def __init__(
         self, agent: ValueAgent, league: League | None, count: int, random: np.random.Generator
     ) -> None:
+        count = -(-count // _HANDS_A_MATCH) if agent.plays_for_match else count
         self._agent, self._random = agent, random
         self._scale = points_scale(agent.rules)
-        self._tables = Tables(agent.rules, count, logged=bool(league and league.needs_history))
+        self._tables = Tables(
+            agent.rules,
+            count,
+            logged=bool(league and league.needs_history),
+            matches=agent.plays_for_match,
+        )
         self._arena = league.arena(self._tables) if league else None
         self._tables.deal(self._tables.everyone(), random.integers(-(2**63), 2**63, count))
 
@@ -48,6 +59,16 @@ class Hands:
         random_share: float,
         trace: float,
         contraster: Contraster | None = None,
+    ) -> Experience:
+        tables, going = self._tables, self._tables.everyone()
+        played: list[Experience] = []
+        while len(going) and len(played) < _MOST_HANDS:
+            played.append(self._play_hand(temperature, random_share, trace, contraster))
+            tables.deal_next(going := tables.settle(going))
+        return Experience(*map(np.concatenate, zip(*played, strict=True)))
+
+    def _play_hand(
+        self, temperature: float, random_share: float, trace: float, contraster: Contraster | None
     ) -> Experience:
         tables, history = self._tables, []
         while len(which := self._learner_to_move()):
@@ -70,6 +91,8 @@ class Hands:
 
     def _returns(self, history: list[_Choices], trace: float) -> Experience:
         returns = self._tables.payoffs(EDGE)
+        if self._agent.plays_for_match:
+            match_worth_rows(self._tables.rows, returns)
         # A hand may end before the learner has had a choice.
         features = [np.zeros((0, self._agent.features.width), np.float32)]
         targets: list[Array] = [np.zeros(0, np.float32)]

@@ -59,7 +59,7 @@ export interface View {
 
 export interface MoveRequest {
   view: View;
-  /** One of `agents`. A net may have a skill and a style, as in "champion@@0.7:bold". */
+  /** One of `agents`. A net may have a skill, a style and `match`: "champion@@0.7:bold,match". */
   agent: string;
   /** The same view, agent and seed give the same moves. By default 0. */
   seed?: number | bigint | null;

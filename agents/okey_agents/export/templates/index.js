@@ -191,7 +191,7 @@ class Bots {
   /** What cannot be read becomes a number out of range, and is refused in its turn. */
   #writeAgent(at, spec) {
     need(typeof spec === "string" && spec.length <= 64, 'a name such as "champion"');
-    const [, name, skill, style] = /^([^@:]*)(?:@([^:]*))?(?::(.*))?$/s.exec(spec.trim().toLowerCase());
+    const [, name, skill, manner] = /^([^@:]*)(?:@([^:]*))?(?::(.*))?$/s.exec(spec.trim().toLowerCase());
     const to = offsets.request;
     this.#put(at + to.agent, layout.agents.indexOf(name));
     if (skill !== undefined) {
@@ -199,7 +199,10 @@ class Bots {
       const number = /^([0-9]+\.?[0-9]*|\.[0-9]+)$/.test(digits) ? Number(digits) : -1;
       this.#memory.setFloat64(at + to.skill, number, true);
     }
-    if (style !== undefined) this.#put(at + to.style, words.styles.indexOf(style.trim()));
+    const given = manner?.split(",").map((word) => word.trim()) ?? [];
+    const styles = given.filter((word) => word !== "match");
+    if (styles.length) this.#put(at + to.style, words.styles.indexOf(styles.join()));
+    if (styles.length < given.length) this.#put(at + to.match, 1);
   }
 
   #writeRules(at, rules) {

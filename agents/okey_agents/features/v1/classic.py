@@ -45,6 +45,7 @@ from okey_env.jit.structs import Array, Float32, FloatGrid, Rows, Scratch, Struc
 
 MOST_DISCARDS = 6
 MOST_ROWS = MOST_DISCARDS + 2
+LEFTOVER_UNIT = 40
 _DISTANCES = 6
 # A rack one tile further from a finish needs about this many times the ways to be as good.
 _STEP = 12.0
@@ -178,7 +179,7 @@ def _describe_rack(
     _describe_outs(survey, hidden, reach.outs[tile] if spare and distance else 0, row)
     row.connected = how_many(hidden, completers(kept.once)) / 24
     if public.rules.counted:
-        row.leftover = leftover(kept, public.rules.ace_high, public.indicator) / 40
+        row.leftover = leftover(kept, public.rules.ace_high, public.indicator) / LEFTOVER_UNIT
 
 
 @kernel
@@ -198,9 +199,10 @@ def _good_discards(survey: Survey, rack: Tiles, tiles: int, least: float) -> int
 
 
 @kernel
-def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
+def list_turns(
+    knowledge: Knowledge, may_decline: bool, rows: FloatGrid, turns: Rows[Candidate], at: int
 ) -> tuple[int, int]:
+    """With `may_decline`, a seat that could finish may play on even if it holds no okey."""
     public, rack, hidden = knowledge.public, own_rack(knowledge), unseen(knowledge)
     if show_fault(public, rack) == Fault.NONE:
         return at, SHOW
@@ -221,7 +223,7 @@ def list_seat(
         note_candidate(turns[at], action, NO_PLAN, last).finishes = True
         at += 1
         # The only reason to play on is to finish with the okey.
-        if last == OKEY or not has(rack.once, OKEY):
+        if last == OKEY or not (may_decline or has(rack.once, OKEY)):
             return at, 0
     weigh_draws(knowledge, hidden, survey.ways)
     count_ways(rack, public.rules.ace_high, survey.reach.kept, survey.ways)
@@ -243,3 +245,10 @@ def list_seat(
         at += 1
         tiles &= tiles - 1
     return at, 0
+
+
+@kernel
+def list_seat(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
+) -> tuple[int, int]:
+    return list_turns(knowledge, False, rows, turns, at)

@@ -2,6 +2,7 @@
 
 from okey_agents.features.candidates import NO_PLAN, Candidate, note_candidate
 from okey_agents.features.v1.heuristics import (
+    TileScores,
     best_few,
     keeping_score,
     new_tile_scores,
@@ -86,7 +87,9 @@ class Survey(Struct):
     hidden_once: int
     hidden_twice: int
     # Later versions may widen the discards that get a row, and narrow the draws that are foreseen.
-    more_discards: int
+    more_discards: int  # of an unopened rack
+    safe_discards: int  # of an opened one: how many more, by their `safety`
+    safety: TileScores
     foreseen: int
     at: int  # the next free row
     taken: int  # the tile that the rows now being listed begin by taking, or NO_TILE
@@ -196,7 +199,9 @@ def _list_opened(
         row.finish, row.finish_with_okey = 1, has(rack.once, OKEY)
         return
     if public.drawn:
-        tiles = _cheapest(public, rack, 0, hidden, safe_discards(public, rack), _OPENED_DISCARDS)
+        free = safe_discards(public, rack)
+        tiles = _cheapest(public, rack, 0, hidden, free, _OPENED_DISCARDS)
+        tiles |= best_few(survey.safety, free & ALL_FACES, survey.safe_discards)
     _look_ahead(survey, public, rack, tiles, planner)
     while tiles:
         tile = lowest(tiles)
@@ -323,6 +328,7 @@ def list_seat(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
 ) -> tuple[int, int]:
     survey = new_survey()
-    survey.at, survey.more_discards, survey.foreseen = at, 0, ALL_TILES
+    survey.at, survey.foreseen = at, ALL_TILES
+    survey.more_discards = survey.safe_discards = 0
     list_turns(knowledge, survey, new_planner(scratch), rows, turns)
     return survey.at, blind_start(knowledge.public)

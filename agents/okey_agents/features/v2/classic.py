@@ -1,9 +1,35 @@
 """Classic's rows."""
 
+from typing import Annotated
+
+import numpy as np
+
 from okey_agents.features.candidates import Candidate
 from okey_agents.features.v1 import classic as v1
-from okey_env.classic.scoring import doubles_for_colour, hand_multiplier, lone_twin
-from okey_env.core.state import NO_SEAT, Knowledge, Public, offered_tile, own_rack, same_side
+from okey_agents.features.v1.lookahead.tile_counts import other_seat
+from okey_agents.features.v2.match_odds import (
+    Exchange,
+    find_exchange,
+    match_gain,
+    new_ending,
+    new_exchange,
+)
+from okey_env.classic.scoring import (
+    FINISH_POINTS,
+    doubles_for_colour,
+    hand_multiplier,
+    lone_twin,
+    seat_points,
+)
+from okey_env.core.state import (
+    MAX_SEATS,
+    NO_SEAT,
+    Knowledge,
+    Public,
+    offered_tile,
+    own_rack,
+    same_side,
+)
 from okey_env.core.tiles import (
     COLOURS,
     NO_TILE,
@@ -15,9 +41,13 @@ from okey_env.core.tiles import (
     minus,
     plus,
 )
-from okey_env.jit import kernel
+from okey_env.jit import clear_struct, kernel
 from okey_env.jit.intrinsics import inside
-from okey_env.jit.structs import Float32, FloatGrid, Rows, Scratch, Struct
+from okey_env.jit.structs import Array, Float32, FloatGrid, Rows, Scratch, Struct
+
+_TYPICAL_LEFTOVER = 25
+# A finish that the match makes worth this much less than usual may be declined.
+_POOR_FINISH = -0.75
 
 
 class House(Struct):
@@ -31,9 +61,20 @@ class House(Struct):
     counted_turns: Float32  # under `counted`, the rack's leftover times the turns played
 
 
+class Standing(Struct):
+    """What each way for the hand to end is worth in the match, less its edge."""
+
+    applies: Float32
+    now: Float32  # the candidate's own finish
+    void: Float32
+    # A plain finish and a doubled one: by the seat itself, and then by the seats in turn after it.
+    finishes: Annotated[Array, np.float32, MAX_SEATS, 2]
+
+
 class Row(Struct):
     base: v1.Row
     house: House
+    standing: Standing
 
 
 _as_row = inside(Row)
@@ -72,14 +113,68 @@ def _describe(public: Public, kept: Tiles, row: Row) -> None:
 
 
 @kernel
-def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
+def _finish_gain(
+    public: Public, finisher: int, multiplier: int, leftover: int, exchange: Exchange
+) -> float:
+    rules, ending = public.rules, new_ending()
+    clear_struct(ending)
+    for seat in range(rules.players):
+        loss = FINISH_POINTS
+        if rules.counted:
+            loss = leftover if same_side(public, seat, public.seat) else _TYPICAL_LEFTOVER
+            loss += _TYPICAL_LEFTOVER * rules.teams
+        loss = 0 if same_side(public, seat, finisher) else multiplier * loss
+        ending.points[seat] = seat_points(public, seat, loss)
+    return match_gain(public, ending, exchange)
+
+
+@kernel
+def _describe_standing(public: Public, exchange: Exchange, row: Row) -> None:
+    standing, void = row.standing, new_ending()
+    standing.applies = 1
+    if row.base.finish:
+        standing.now = _finish_gain(public, public.seat, int(2 * row.base.finish), 0, exchange)
+        return
+    clear_struct(void)
+    void.is_void, leftover = True, int(v1.LEFTOVER_UNIT * row.base.leftover + 0.5)
+    standing.void = match_gain(public, void, exchange)
+    for place in range(MAX_SEATS):
+        seat = other_seat(public, place - 1) if place else public.seat
+        for doubled in range(0 if seat == NO_SEAT else 2):
+            gain = _finish_gain(public, seat, 1 + doubled, leftover, exchange)
+            standing.finishes[place, doubled] = gain
+
+
+@kernel
+def _list(
+    knowledge: Knowledge, may_decline: bool, rows: FloatGrid, turns: Rows[Candidate], at: int
 ) -> tuple[int, int]:
     public = knowledge.public
-    end, forced = v1.list_seat(knowledge, rows, turns, at, scratch)
+    end, forced = v1.list_turns(knowledge, may_decline, rows, turns, at)
     for place in range(at, end):
         kept, last = own_rack(knowledge), turns[place].last
         if last != NO_TILE:
             kept = minus(plus(kept, 0 if public.drawn else 1 << offered_tile(public)), 1 << last)
         _describe(public, kept, _as_row(rows[place]))
+        clear_struct(_as_row(rows[place]).standing)
+    return end, forced
+
+
+@kernel
+def list_seat(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
+) -> tuple[int, int]:
+    return _list(knowledge, False, rows, turns, at)
+
+
+@kernel
+def list_for_match(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
+) -> tuple[int, int]:
+    public, exchange = knowledge.public, new_exchange()
+    find_exchange(public, public.seat, exchange)
+    is_poor = _finish_gain(public, public.seat, 1, 0, exchange) < _POOR_FINISH
+    end, forced = _list(knowledge, is_poor, rows, turns, at)
+    for place in range(at, end):
+        _describe_standing(public, exchange, _as_row(rows[place]))
     return end, forced

@@ -5,10 +5,15 @@ import numpy as np
 from okey_agents.features.candidates import NO_PLAN, Candidate
 from okey_agents.features.v1 import okey101 as v1
 from okey_agents.features.v1 import okey101_row
-from okey_agents.features.v1.heuristics import best_few, new_tile_scores, safe_discards
+from okey_agents.features.v1.heuristics import best_few, safe_discards
 from okey_agents.features.v1.lookahead.draws import after_laying
+from okey_agents.features.v2.beliefs import believe, new_beliefs
+from okey_agents.features.v2.match_odds import find_exchange, new_exchange
+from okey_agents.features.v2.okey101_faces import Faces, describe_faces
 from okey_agents.features.v2.okey101_rules import House, describe_rules
 from okey_agents.features.v2.okey101_stakes import Stakes, can_feed, describe_stakes, fit_of
+from okey_agents.features.v2.okey101_standing import Standing, describe_standing
+from okey_env.core.actions import PLANS
 from okey_env.core.knowledge import unseen
 from okey_env.core.state import (
     FINE_OFF,
@@ -32,17 +37,17 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.core.turns import blind_start, forget_turn
-from okey_env.jit import copy_struct, kernel, lowest
+from okey_env.jit import clear_struct, copy_struct, kernel, lowest
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import FloatGrid, Rows, Scratch, Struct
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.melds import swap_faces_on
 from okey_env.okey101.penalties import take_fine
 from okey_env.okey101.play import can_take
-from okey_env.okey101.value import value_and_spare
+from okey_env.okey101.value import Memo, value_and_spare
 
-_SAFE_SPARES, _SAFE_OTHERS = 2, 1
-MOST_ROWS = v1.MOST_ROWS + _SAFE_SPARES + _SAFE_OTHERS
+_SAFE_SPARES, _SAFE_OTHERS, _SAFE_AFTER_PLAN = 4, 1, 2
+MOST_ROWS = v1.MOST_ROWS + _SAFE_SPARES + _SAFE_OTHERS + PLANS * _SAFE_AFTER_PLAN
 
 # A rack with more pieces and visits than this is slow to plan, so only some draws are foreseen.
 _LIGHT_WORK = 150
@@ -56,23 +61,31 @@ class Row(Struct):
     base: okey101_row.Row
     house: House
     stakes: Stakes
+    faces: Faces
+    standing: Standing
 
 
 _as_row = inside(Row)
 
 
 @kernel
-def _safest_discards(public: Public, rack: Tiles, spare: int, hidden: Tiles) -> int:
-    """Under a fine it may pay even to break a meld."""
-    scores, tiles = new_tile_scores(), safe_discards(public, rack) & ALL_FACES
-    rest = tiles
-    while rest:
-        tile = lowest(rest)
+def _widen(public: Public, rack: Tiles, hidden: Tiles, memo: Memo, survey: v1.Survey) -> None:
+    """Add the discards that are safest. Under a fine it may pay even to break a meld."""
+    survey.more_discards = survey.safe_discards = 0
+    if not can_feed(public):
+        return
+    faces = rack.once & ALL_FACES
+    while faces:
+        tile = lowest(faces)
         cost = NUMBER[tile] + 3 + take_fine(public, tile, WITH_RUNS)
-        scores.scores[tile] = -cost * fit_of(public, hidden, tile)
-        rest &= rest - 1
-    others = 0 if public.rules.take_fine == FINE_OFF else _SAFE_OTHERS
-    return best_few(scores, tiles & spare, _SAFE_SPARES) | best_few(scores, tiles & ~spare, others)
+        survey.safety.scores[tile] = -cost * fit_of(public, hidden, tile)
+        faces &= faces - 1
+    survey.safe_discards = _SAFE_AFTER_PLAN
+    if public.opened[public.seat] == UNOPENED:
+        free, spare = safe_discards(public, rack) & ALL_FACES, value_and_spare(rack, memo)[1]
+        others = 0 if public.rules.take_fine == FINE_OFF else _SAFE_OTHERS
+        survey.more_discards = best_few(survey.safety, free & spare, _SAFE_SPARES)
+        survey.more_discards |= best_few(survey.safety, free & ~spare, others)
 
 
 @kernel
@@ -89,31 +102,57 @@ def _foreseen_draws(public: Public, rack: Tiles, planner: Planner) -> int:
 
 
 @kernel
-def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
+def _list(
+    knowledge: Knowledge,
+    for_match: bool,
+    rows: FloatGrid,
+    turns: Rows[Candidate],
+    at: int,
+    scratch: Scratch,
 ) -> tuple[int, int]:
     public, survey, planner = knowledge.public, v1.new_survey(), new_planner(scratch)
     if not public.drawn and not can_take(public, own_rack(knowledge), planner):
         return at, blind_start(public)
     hidden, rack = unseen(knowledge), own_rack(knowledge)
     full = rack if public.drawn else plus(rack, 1 << offered_tile(public))
-    is_unopened = public.opened[public.seat] == UNOPENED
-    spare = value_and_spare(full, planner.memo)[1] if is_unopened else ALL_FACES
     survey.at, survey.foreseen = at, _foreseen_draws(public, full, planner)
-    survey.more_discards = (
-        _safest_discards(public, full, spare, hidden) if is_unopened and can_feed(public) else 0
-    )
+    _widen(public, full, hidden, planner.memo, survey)
     v1.list_turns(knowledge, survey, planner, rows, turns)
+    beliefs, exchange = new_beliefs(), new_exchange()
+    believe(public, hidden, beliefs)
+    if for_match:
+        find_exchange(public, public.seat, exchange)
     for place in range(at, survey.at):
         row, turn = _as_row(rows[place]), turns[place]
-        after, kept, loose = public, rack, spare
+        after, kept = public, rack if turn.last == NO_TILE else full
         if turn.plan != NO_PLAN:
-            after, loose = survey.offers.after[turn.plan], ALL_FACES
+            after = survey.offers.after[turn.plan]
             kept = Tiles(survey.offers.once[turn.plan], survey.offers.twice[turn.plan])
-        elif turn.last != NO_TILE:
-            kept = full
         if turn.last != NO_TILE:
             kept = minus(kept, 1 << turn.last)
+        loose = kept.once & ALL_FACES
+        if after.opened[public.seat] == UNOPENED:
+            loose &= value_and_spare(kept, planner.memo)[1]
         describe_rules(public.rules, row.house)
         describe_stakes(after, kept, loose, hidden, turn.last, row.base, row.stakes)
+        clear_struct(row.faces)
+        if not turn.finishes:
+            describe_faces(after, kept, loose, hidden, turn.last, beliefs, row.faces)
+        clear_struct(row.standing)
+        if for_match:
+            describe_standing(after, kept, turn, exchange, row.standing)
     return survey.at, blind_start(public)
+
+
+@kernel
+def list_seat(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
+) -> tuple[int, int]:
+    return _list(knowledge, False, rows, turns, at, scratch)
+
+
+@kernel
+def list_for_match(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
+) -> tuple[int, int]:
+    return _list(knowledge, True, rows, turns, at, scratch)

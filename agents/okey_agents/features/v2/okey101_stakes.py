@@ -9,6 +9,7 @@ from okey_agents.features.v1.lookahead.tile_counts import (
     run_ways,
     set_ways,
 )
+from okey_agents.features.v2.match_odds import Ending, edge_at, new_ending
 from okey_agents.features.v2.okey101_rules import hundreds
 from okey_env.core.state import (
     FINE_OFF,
@@ -23,7 +24,6 @@ from okey_env.core.state import (
     same_side,
 )
 from okey_env.core.tiles import (
-    ALL_FACES,
     NO_TILE,
     NUMBERS,
     OKEY,
@@ -161,20 +161,32 @@ def _describe_exposure(
 
 
 @kernel
-def _edge_at_end(ended: Public, kept: Tiles, last: int) -> float:
-    """Before penalties, in units of 101."""
-    share, edge = 1.0 if ended.rules.teams else 1 / (ended.rules.players - 1), 0.0
+def foresee(ended: Public, kept: Tiles, last: int, ending: Ending) -> None:
+    """The points of a hand that ends so, before penalties, with typical racks for the others."""
+    clear_struct(ending)
     for seat in range(ended.rules.players):
-        score = seat_score(
-            ended, seat, kept if seat == ended.seat else Tiles(_TYPICAL_TILE, 0), last
+        is_own = seat == ended.seat
+        score = seat_score(ended, seat, kept if is_own else Tiles(_TYPICAL_TILE, 0), last)
+        more, tiles = 0 if is_own else ended.rack_sizes[seat] - 1, score.tiles
+        charge(
+            ended,
+            seat,
+            total_of(score) + more * tiles.points * tiles.for_pairs * tiles.multiplier,
+            ending,
         )
-        others = 0 if seat == ended.seat else ended.rack_sizes[seat] - 1
-        figure = (
-            total_of(score)
-            + others * score.tiles.points * score.tiles.for_pairs * score.tiles.multiplier
-        )
-        edge += figure * (-1 if same_side(ended, ended.seat, seat) else share)
-    return hundreds(edge)
+
+
+@kernel
+def charge(public: Public, seat: int, figure: int, ending: Ending) -> None:
+    ending.points[seat] -= figure
+    ending.points[seat ^ 2] -= figure * public.rules.teams
+
+
+@kernel
+def _edge_at_end(ended: Public, kept: Tiles, last: int) -> float:
+    ending = new_ending()
+    foresee(ended, kept, last, ending)
+    return hundreds(edge_at(ended, ending, ended.seat))
 
 
 @kernel
@@ -213,6 +225,6 @@ def describe_stakes(
     """`public` and `kept` are the table and the rack after the turn, which ends with `tile`."""
     clear_struct(stakes)
     if not base.finish:
-        _describe_feeding(public, spare & kept.once & ALL_FACES, hidden, tile, base, stakes.feeding)
+        _describe_feeding(public, spare, hidden, tile, base, stakes.feeding)
         _describe_exposure(public, kept, hidden, tile, stakes.exposure)
     _describe_endings(public, kept, tile, base, stakes.endings)
