@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from okey_env.core.knowledge import know
 from okey_env.core.loops import begin_rows, deal_next_rows, know_rows, settle_rows
 from okey_env.core.match import MatchState
 from okey_env.core.moves import MAX_PLAN
 from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Knowledge, Table
 from okey_env.engines import ENGINES
+from okey_env.jit import entry
 from okey_env.jit.structs import (
     Array,
     DoubleGrid,
@@ -29,6 +31,18 @@ _FIRST_LOG = 128
 
 def as_ints(values: object) -> Ints:
     return np.ascontiguousarray(values, np.int64)
+
+
+@entry
+def _know_seat(table: Rows[Table], seat: int, knowledge: Rows[Knowledge]) -> None:
+    know(table[0], seat, knowledge[0])
+
+
+def knowledge_at(table: Rows[Table], seat: int) -> Rows[Knowledge]:
+    """Numba takes tens of microseconds to accept a single row, and almost none for an array."""
+    knowledge = new_rows(Knowledge, 1)
+    _know_seat(table, seat, knowledge)
+    return knowledge
 
 
 class Tables(HoldsArrays):

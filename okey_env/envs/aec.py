@@ -78,10 +78,12 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[self._table.player]
         if any(step.rewards) or any(self.rewards.values()):
             self._share_rewards(step.rewards)
-        self._share_infos(step.scores, agent if self._table.was_illegal else None)
+        if step.scores is not None or self._table.was_illegal or self._infos_have_news:
+            self._share_infos(step.scores, agent if self._table.was_illegal else None)
         if step.scores is not None:
             self._end_episodes(step)
-        self._count_step()
+        if self.max_cycles:
+            self._count_step(self.max_cycles)
         if self.render_mode == "human":
             self.render()
 
@@ -109,7 +111,6 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         self.truncations = dict.fromkeys(names, False)
         self._skip_agent_selection = None
         self._steps = 0
-        self._infos_have_news = True
         self._share_infos(None, None)
 
     def _share_rewards(self, rewards: list[float]) -> None:
@@ -118,14 +119,12 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             self._cumulative_rewards[agent] += reward
 
     def _share_infos(self, scores: Array | None, offender: str | None) -> None:
-        had_news = self._infos_have_news
         self._infos_have_news = bool(offender or scores is not None)
-        if had_news or self._infos_have_news:
-            scores = np.zeros(self.rules.players, np.int64) if scores is None else scores
-            self.infos = {
-                agent: {"scores": scores.copy(), "illegal": int(agent == offender)}
-                for agent in self.agents
-            }
+        scores = np.zeros(self.rules.players, np.int64) if scores is None else scores
+        self.infos = {
+            agent: {"scores": scores.copy(), "illegal": int(agent == offender)}
+            for agent in self.agents
+        }
 
     def _end_episodes(self, step: Step) -> None:
         for agent in self.agents:
@@ -134,10 +133,10 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
             self.truncations[agent] = step.truncated and not is_out
         self._deads_step_first()
 
-    def _count_step(self) -> None:
+    def _count_step(self, cycles: int) -> None:
         """As in PettingZoo's own games, a cycle is as many actions as there are agents."""
         self._steps += 1
-        if self.max_cycles and self._steps == self.max_cycles * self.max_num_agents:
+        if self._steps == cycles * self.max_num_agents:
             for agent in self.agents:
                 self.truncations[agent] = not self.terminations[agent]
 

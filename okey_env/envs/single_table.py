@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from okey_env.core.knowledge import know
 from okey_env.core.match import STILL_IN
-from okey_env.core.state import Knowledge, Table
+from okey_env.core.state import Table
 from okey_env.envs.episodes import Episodes
 from okey_env.envs.options import Options
 from okey_env.envs.steps import NO_ACTION
@@ -18,7 +17,7 @@ from okey_env.game.view import View
 from okey_env.jit.structs import Array, HoldsArrays, new_rows
 from okey_env.notation.moves import move_of
 from okey_env.rules import Rules
-from okey_env.tables import ONLY_TABLE
+from okey_env.tables import ONLY_TABLE, knowledge_at
 
 
 class Step(NamedTuple):
@@ -106,8 +105,8 @@ class SingleTable(HoldsArrays):
             }
         if not self.is_in(player):
             return self.encoding.observe(self.view(player))
-        knowledge, tables = new_rows(Knowledge, 1), self.tables
-        know(tables.rows[0], self._seat_of(player), knowledge[0])
+        tables = self.tables
+        knowledge = knowledge_at(tables.rows, self._seat_of(player))
         observations, masks = self.encoding.encode(knowledge)
         self.encoding.recall(
             tables.rows, tables.log[0], tables.log_lengths, knowledge, observations

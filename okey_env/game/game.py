@@ -2,12 +2,12 @@
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from okey_env.core.chance import key_for, mix
 from okey_env.core.deal import deal
-from okey_env.core.knowledge import know
-from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
+from okey_env.core.state import NO_SEAT, PLAYING, Public, Table
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
 from okey_env.game import fields
@@ -28,6 +28,7 @@ from okey_env.game.wording import refusal
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.rules import Rules, RulesLike, as_rules
+from okey_env.tables import knowledge_at
 
 MAX_RECORD_MOVES = 1_000_000
 
@@ -57,10 +58,20 @@ class Game:
         self.rules = rules
         self.rows = tables
         self.moves = list(moves)
-        self._table = tables[0]
-        self._public = self._table.public
-        self._indicator = int(self._public.indicator)
         self._origin = {"in_match": in_match, "has_history": has_history, "has_deal": has_deal}
+
+    # Numpy is slow to reach into a row, and an environment's game is seldom looked at.
+    @cached_property
+    def _table(self) -> Table:
+        return self.rows[0]
+
+    @cached_property
+    def _public(self) -> Public:
+        return self._table.public
+
+    @cached_property
+    def _indicator(self) -> int:
+        return int(self._public.indicator)
 
     @classmethod
     def deal(
@@ -146,8 +157,7 @@ class Game:
         self._play(moves)
 
     def view(self, seat: int) -> View:
-        knowledge = new_rows(Knowledge, 1)
-        know(self._table, whole("seat", seat, 0, self.rules.players - 1), knowledge[0])
+        knowledge = knowledge_at(self.rows, whole("seat", seat, 0, self.rules.players - 1))
         if not self._origin["has_history"]:
             return View(self.rules, knowledge, None)
         drawn = draws_of(self.rules, self._table, self.moves, seat)

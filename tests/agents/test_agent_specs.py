@@ -20,7 +20,7 @@ from okey_env import Game, Rules
         ("hard@0.5", "value nets take a skill, not hard"),
         ("champion:blod", 'did you mean "bold"'),
         ("master:", "a style is hasty, bold or careful"),
-        ("hard:bold", "value nets take a style, not hard"),
+        ("hard:bold", "value nets take a style or match, not hard"),
         ("py:nothing", "py:module:factory"),
         ("py:no_such_module:make", "no_such_module"),
         ("py:builtins:slice", "no act"),

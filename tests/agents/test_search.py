@@ -6,6 +6,7 @@ import pytest
 import okey_agents
 from okey_agents.search.sampling import Arrears, sample_deal
 from okey_env import Game
+from okey_env.core.knowledge import determinize
 from okey_env.core.state import Table
 from okey_env.jit.structs import new, scratch
 from okey_env.notation.tiles import listed
@@ -74,3 +75,22 @@ def test_sampled_deals_give_the_seat_its_own_view(game_name, cases):
                 tiles += sampled.view(seat).rack
                 assert len(sampled.view(seat).rack) == seen["rack_sizes"][seat]
             assert max(map(tiles.count, tiles)) <= 2
+
+
+def test_beliefs_tell_the_true_racks_better_than_chance_and_sampled_racks_follow_them():
+    """Counted in the hidden tiles of opened seats that a sampled deal places rightly."""
+    medium, by_beliefs, by_chance = okey_agents.load("medium", "101"), 0, 0
+    for seed in range(40):
+        game = Game.deal("101", seed=seed)
+        while not game.over and game.rows[0].public.stock > 4:
+            game.play(medium.act(game.view(game.seat)))
+        view = game.view(game.seat)
+        opened = [
+            seat for seat in range(4) if seat != view.seat and game.rows[0].public.opened[seat]
+        ]
+        for key, table in enumerate(() if game.over else sampled_deals(view, 30)):
+            determinize(view.knowledge[0], key, uniform := new(Table))
+            truth = game.rows[0].rack_once[opened]
+            by_beliefs += np.bitwise_count(table.rack_once[opened] & truth).sum()
+            by_chance += np.bitwise_count(uniform.rack_once[opened] & truth).sum()
+    assert by_beliefs > 1.15 * by_chance

@@ -4,7 +4,8 @@ from functools import cache
 
 import pytest
 
-from exchanges import AGENTS, OWN_NET
+from exchanges import AGENTS
+from match_nets import stirred_champion
 from okey_app.cli import main
 
 
@@ -24,8 +25,9 @@ def exported(tmp_path_factory):
         out = tmp_path_factory.mktemp("export") / "bots"
         options = ["--rules", game, "--target", target, "--out", str(out)]
         options += [f"--platform={name}" for name in platforms]
+        own = stirred_champion(game, out.with_name("house.safetensors"))
         with pytest.raises(SystemExit, match="0"):
-            main(["export", *AGENTS, f"house={OWN_NET[game]}", *options])
+            main(["export", *AGENTS, f"house={own}", *options])
         return out
 
     return export

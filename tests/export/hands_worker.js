@@ -2,7 +2,7 @@
 import { loadBots } from "./bots/index.js";
 import { Hand } from "./hand.js";
 
-const AGENTS = ["master", "champion@0.7:bold", "hard", "house"];
+const AGENTS = ["master", "champion@0.7:bold", "hard", "house:match"];
 const bots = await loadBots();
 let state = 1;
 const random = () => (state = (state * 48271) % 2147483647) / 2147483647;

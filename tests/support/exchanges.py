@@ -5,9 +5,11 @@ import random
 from functools import cache
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
+from match_nets import stirred_champion
 from mutations import mutated
 from okey_agents import load
 from okey_app.server.refusals import RefusalError
@@ -18,16 +20,13 @@ from random_hands import random_move
 from rule_mixes import random_rules
 
 AGENTS = ("random", "easy", "medium", "hard", "champion-1", "champion", "master")
-OWN_NET = {
-    game: Path(__file__).parents[1] / f"formats/value-{game}-1.safetensors"
-    for game in ("classic", "101")
-}
 NEEDED = ("rules", "seat", "indicator", "rack", "stock", "piles", "melds", "turn")
 
 
 @cache
 def _roster(game):
-    return Roster({"house": OWN_NET[game]})
+    with TemporaryDirectory() as folder:
+        return Roster({"house": stirred_champion(game, Path(folder, "house.safetensors"))})
 
 
 def answer_of(request, game):
@@ -56,13 +55,19 @@ def _agent(rng):
         return rng.choice(["master", "master:careful"])
     skill, style = f"@{rng.random():.2f}", f":{rng.choice(['hasty', 'bold', 'careful'])}"
     net = rng.choice(["champion", "champion", "champion-1", "house"])
-    return rng.choice([rng.choice(AGENTS[:4]), net + rng.choice(["", skill, style, skill + style])])
+    manners = ["", skill, style, skill + style]
+    if net == "house" or rng.random() < 0.1:
+        manners += [":match", ":match", f"{skill}{style}, match"]
+    return rng.choice([rng.choice(AGENTS[:4]), net + rng.choice(manners)])
 
 
 def sound_requests(game, seed):
     rng = random.Random(seed)
     for view in _views(game, rng):
         told = rng.choice([view, view | {"history": None}, {key: view[key] for key in NEEDED}])
+        if rng.random() < 0.5:
+            totals = [total + rng.randrange(20) for total in view["totals"][:2]] * 2
+            told = told | {"totals": totals[: len(view["totals"])]}
         request = {"view": told, "agent": _agent(rng)}
         request["seed"] = rng.choice([None, rng.randrange(99), -rng.getrandbits(50), 10**19])
         yield request | {"alternatives": rng.choice([None, None, rng.randint(1, 8)])}

@@ -174,3 +174,12 @@ def test_a_sequence_net_plays_a_view_as_it_would_in_its_environment(tmp_path):
         out = batch.step(actions)
     code.layout["move_tiles"].of(observation)[:] = 0
     assert not torch.equal(net(observation, mask), scores)
+
+
+def test_ppo_trains_on_whole_matches_for_their_win(tmp_path):
+    ppo = {"encoding": 2, "episode": "match", "reward": "win", "shaping": 0.0, "horizon": 128}
+    config = tiny(rules={"game": "101", "hands": 2}, ppo=ppo)
+    with own_torch(config), built_learner(config) as learner:
+        learner.update(0)
+        assert learner.env.tables.column("hand").max() == 1
+    assert train(config, tmp_path).is_settled

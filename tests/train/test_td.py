@@ -4,9 +4,11 @@ import pytest
 from command_line import okey
 from okey_agents import load
 from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.value import ValueNet
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_train.config_files import config_of
+from okey_train.learners.contrasts import Contraster
 from okey_train.learners.td_play import Hands
 from okey_train.loop import train
 from tiny_runs import last_weights
@@ -76,3 +78,30 @@ def test_a_hand_that_ends_before_the_learner_moves_does_no_harm(tmp_path):
     )
     assert train(config, tmp_path).is_settled
     assert okey("eval", tmp_path, "easy", "--hands", 4).status == 0
+
+
+@pytest.mark.parametrize("rules", ["team", "masabasi"])
+def test_a_net_that_was_trained_on_matches_plays_for_one(rules, tmp_path):
+    td = {"features": 2, "match_share": 0.5, "matches": [{"hands": 2}, {"players": 4}]}
+    train(tiny_td(td, rules=rules, league={"agents_share": 0.5}), tmp_path)
+    assert (
+        okey("eval", f"{tmp_path}@0.9:bold,match", "easy", "--rules", rules, "--hands", 4).status
+        == 0
+    )
+
+
+def test_matches_need_features_that_show_them(tmp_path):
+    with pytest.raises(OkeyError, match='"features" = 2'):
+        train(tiny_td({"match_share": 0.5}), tmp_path)
+
+
+def test_contrasts_agree_with_the_champions_own_differences_and_are_less_noisy_than_returns():
+    agent, random = load("champion-1", "101"), np.random.default_rng(0)
+    contraster = Contraster(agent, 2, random)
+    returns = Hands(agent, None, 48, random).play(1e-12, 0, 1, contraster).targets
+    features, gaps = contraster.all()
+    first, second = (
+        ValueNet(agent.checkpoint, agent.rules)(features[:, at].copy()) for at in (0, 1)
+    )
+    assert np.polyfit(first - second, gaps, 1)[0] == pytest.approx(1, abs=0.35)
+    assert gaps.var() < returns.var() / 2

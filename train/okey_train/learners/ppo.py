@@ -20,6 +20,8 @@ from okey_train.learners.base import Learner, Setup, Update, weights_of
 from okey_train.learners.ppo_nets import ActorCritic
 from okey_train.learners.ppo_settings import PPOSettings
 
+_OF_THE_ENVIRONMENT = {"actions", "hints", "encoding", "reward", "episode", "shaping"}
+
 
 class Choices(NamedTuple):
     """A row for each decision with more than one legal action."""
@@ -43,7 +45,7 @@ class PPO(Learner):
 
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
-        options = settings.model_dump(include={"actions", "hints", "encoding", "reward", "shaping"})
+        options = settings.model_dump(include=_OF_THE_ENVIRONMENT)
         threads = torch.get_num_threads()
         self.env = Episodes(
             setup.rules, settings.tables, Options(**options), deals_again=True, threads=threads

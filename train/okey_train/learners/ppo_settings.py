@@ -22,6 +22,7 @@ class PPOSettings(Settings):
     reward: Literal["edge", "points", "win"] = Field(
         default="edge", description="as in the environments"
     )
+    episode: Literal["hand", "match"] = Field(default="hand", description="as in the environments")
     shaping: Weight = Field(default=2.0, description="as in the environments")
     net: str = Field(
         default="candidates", description="`candidates`, `flat`, `sequence` or `module:Class`"
