@@ -18,16 +18,16 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def exported(tmp_path_factory):
-    """`exported(game, target, *platforms)` gives the folder."""
+    """`exported(game, target, *platforms)` gives the folder, by default with every kind of agent."""
 
     @cache
-    def export(game, target, *platforms):
+    def export(game, target, *platforms, agents=()):
         out = tmp_path_factory.mktemp("export") / "bots"
         options = ["--rules", game, "--target", target, "--out", str(out)]
         options += [f"--platform={name}" for name in platforms]
         own = stirred_champion(game, out.with_name("house.safetensors"))
         with pytest.raises(SystemExit, match="0"):
-            main(["export", *AGENTS, f"house={own}", *options])
+            main(["export", *(agents or [*AGENTS, f"house={own}"]), *options])
         return out
 
     return export

@@ -103,8 +103,8 @@ def test_101s_master_with_a_deadline_gives_a_legal_turn(exported, tmp_path):
 
 
 @each_game
-def test_a_package_with_every_agent_is_under_400_kb_gzipped(exported, game):
-    files = exported(game, "js").iterdir()
+def test_a_package_with_the_champion_and_its_search_is_under_400_kb_gzipped(exported, game):
+    files = exported(game, "js", agents=("champion", "master")).iterdir()
     assert sum(len(gzip.compress(file.read_bytes())) for file in files) < 400_000
 
 

@@ -73,7 +73,8 @@ def _caption(reference: str) -> str:
 
 
 def _decimals(leaks: Sequence[Leak]) -> int:
-    return decimals_for(max((leak.loss_ci95[1] - leak.loss for leak in leaks), default=0))
+    """By the costliest kind, since a rare one may have a far wider interval."""
+    return decimals_for(leaks[0].loss_ci95[1] - leaks[0].loss if leaks else 0)
 
 
 def _place(example: Example) -> str:
