@@ -1,23 +1,49 @@
-"""TorchRL's PPO with a masked policy, in one seat of Classic Okey against `easy`."""
+"""TorchRL's PPO with a masked policy, in one seat at many tables of Classic Okey against `easy`."""
 
 import argparse
 
 import gymnasium
 import torch
 from tensordict.nn import TensorDictModule
-from torchrl.envs import DTypeCastTransform, GymWrapper, check_env_specs
+from torchrl.data import Binary
+from torchrl.envs import GymWrapper, Transform, check_env_specs
 from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
+TABLES = 64
+
+
+class Masks(Transform):
+    """TorchRL cannot read a vector environment's dictionaries, so the masks are fetched apart."""
+
+    def __init__(self, envs):
+        super().__init__()
+        self.fetch = envs.action_masks
+        self.shape = envs.num_envs, envs.encoding.action_count
+
+    def _call(self, seen):
+        return seen.set("action_mask", torch.from_numpy(self.fetch()).bool())
+
+    def _reset(self, _before, seen):
+        return self._call(seen)
+
+    def transform_observation_spec(self, spec):
+        return spec.set("action_mask", Binary(shape=self.shape, dtype=torch.bool))
+
 
 def make_env():
-    # TorchRL's own checks sample actions without the mask.
-    env = gymnasium.make("okey_env:Okey-v0", opponents="easy", shaping=8, on_illegal="random")
-    as_flags = DTypeCastTransform(torch.int8, torch.bool, in_keys=["action_mask"], in_keys_inv=[])
-    return GymWrapper(env, categorical_action_encoding=True).append_transform(
-        as_flags
-    ), env.encoding
+    envs = gymnasium.make_vec(
+        "okey_env:OkeyVector-v0",
+        TABLES,
+        opponents="easy",
+        flat=True,
+        shaping=8,
+        on_illegal="random",  # TorchRL's own checks sample actions without the mask
+        autoreset_mode="SameStep",  # the only mode that it knows
+    )
+    wrapped = GymWrapper(envs, categorical_action_encoding=True)
+    return wrapped.append_transform(Masks(envs)), envs.encoding
 
 
 def main():
@@ -42,7 +68,7 @@ def main():
 
     for done in range(1, args.rounds + 1):
         with torch.no_grad():
-            steps = advantage(env.rollout(1024, actor, break_when_any_done=False))
+            steps = advantage(env.rollout(32, actor, break_when_any_done=False)).reshape(-1)
         for rows in torch.randperm(len(steps)).chunk(4):
             losses = objective(steps[rows])
             optimizer.zero_grad()

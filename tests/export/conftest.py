@@ -18,7 +18,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def exported(tmp_path_factory):
-    """`exported(game, target, *platforms)` gives the folder, by default with every kind of agent."""
+    """`exported(game, target, *platforms)` gives the folder. By default it has every agent."""
 
     @cache
     def export(game, target, *platforms, agents=()):

@@ -1,6 +1,7 @@
-"""Our PPO beside Stable-Baselines3's MaskablePPO, in decisions learned from in a second.
+"""Our PPO beside Stable-Baselines3's MaskablePPO, in decisions a second.
 
 Both get the same observations, tables, horizon, epochs, minibatch and precision, on one thread.
+Forced decisions count for both, as they do for the environments.
 """
 
 from collections.abc import Callable, Iterator
@@ -34,12 +35,17 @@ def _measure(game: str, label: str, options: dict[str, Any], seconds: float) -> 
     with own_torch(config), built_learner(config) as learner:
         learner.update(0)
         with FlopCounterMode(display=False) as counter:
-            decisions, _ = learner.update(0)
-        ours = partial(_timed, lambda: learner.update(0)[0])
+            decisions = _step(learner)
+        ours = partial(_timed, partial(_step, learner))
         yield Figure(f"{game}, PPO, {label}", repeated(ours, seconds).rate, DECISIONS)
         if find_spec("sb3_contrib"):
             cost = counter.get_total_flops() / decisions
             yield from _beside(ours, game, learner.settings, cost, seconds)
+
+
+def _step(learner: Any) -> int:
+    learner.update(0)
+    return int(learner.settings.tables * learner.settings.horizon)
 
 
 def _beside(
