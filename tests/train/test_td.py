@@ -80,10 +80,12 @@ def test_a_hand_that_ends_before_the_learner_moves_does_no_harm(tmp_path):
     assert okey("eval", tmp_path, "easy", "--hands", 4).status == 0
 
 
-@pytest.mark.parametrize("rules", ["team", "masabasi"])
-def test_a_net_that_was_trained_on_matches_plays_for_one(rules, tmp_path):
+@pytest.mark.parametrize(
+    ("rules", "start"), [("team", {"start_from": "champion-1"}), ("masabasi", {})]
+)
+def test_a_net_that_was_trained_on_matches_plays_for_one(rules, start, tmp_path):
     td = {"features": 2, "match_share": 0.5, "matches": [{"hands": 2}, {"players": 4}]}
-    train(tiny_td(td, rules=rules, league={"agents_share": 0.5}), tmp_path)
+    train(tiny_td(td, rules=rules, league={"agents_share": 0.5}, **start), tmp_path)
     assert (
         okey("eval", f"{tmp_path}@0.9:bold,match", "easy", "--rules", rules, "--hands", 4).status
         == 0

@@ -7,6 +7,7 @@ next decision, mixed by λ with how that later choice turned out, and so on to t
 import copy
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -123,7 +124,8 @@ class TD(Learner):
             raise OkeyError('"match_share" needs "features" = 2, since 1 does not show the match')
         widths = [features.width, *self._shape["hidden"], 1]
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
-        first = start or self._checkpoint(self._learning.state_dict())
+        first = self._checkpoint(self._learning.state_dict())
+        first = replace(first, weights=start.weights) if start else first
         self._whitening = Whitening(torch.from_numpy(self._sample(first)))
         if start:
             weights = {name: torch.tensor(each) for name, each in start.weights.items()}
