@@ -4,11 +4,9 @@ import pytest
 from command_line import okey
 from okey_agents import load
 from okey_agents.nets.checkpoint import Checkpoint
-from okey_agents.nets.value import ValueNet
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_train.config_files import config_of
-from okey_train.learners.contrasts import Contraster
 from okey_train.learners.td_play import Hands
 from okey_train.loop import train
 from tiny_runs import last_weights
@@ -97,13 +95,10 @@ def test_matches_need_features_that_show_them(tmp_path):
         train(tiny_td({"match_share": 0.5}), tmp_path)
 
 
-def test_contrasts_agree_with_the_champions_own_differences_and_are_less_noisy_than_returns():
-    agent, random = load("champion-1", "101"), np.random.default_rng(0)
-    contraster = Contraster(agent, 2, random)
-    returns = Hands(agent, None, 48, random).play(1e-12, 0, 1, contraster).targets
-    features, gaps = contraster.all()
-    first, second = (
-        ValueNet(agent.checkpoint, agent.rules)(features[:, at].copy()) for at in (0, 1)
+def test_threads_do_not_change_what_is_learned_from():
+    alone, shared = (
+        Hands(load("champion", "101"), None, 150, np.random.default_rng(0)).play(0.02, 0.03, 0.3, n)
+        for n in (1, 3)
     )
-    assert np.polyfit(first - second, gaps, 1)[0] == pytest.approx(1, abs=0.35)
-    assert gaps.var() < returns.var() / 2
+    assert len(alone.targets) > 1000
+    assert all(map(np.array_equal, alone, shared))

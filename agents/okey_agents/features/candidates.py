@@ -1,7 +1,7 @@
 """A decision's candidates: the turns that a value net chooses among, each with its features."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -75,8 +75,7 @@ def note_candidate(candidate: Candidate, action: int, plan: int, last: int) -> C
     return candidate
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     """Each seat's rows follow the last seat's. A seat with only one thing to do may have none."""
 
     features: FloatGrid

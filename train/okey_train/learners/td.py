@@ -6,7 +6,7 @@ next decision, mixed by λ with how that later choice turned out, and so on to t
 
 import copy
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any
@@ -26,7 +26,6 @@ from okey_env.errors import OkeyError, RulesError
 from okey_env.jit.structs import FloatGrid
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
-from okey_train.learners.contrasts import Contraster, Contrasts
 from okey_train.learners.rule_mixes import mixed_rules
 from okey_train.learners.td_play import Experience, Hands
 from okey_train.learners.whitening import Weights, Whitening
@@ -34,8 +33,6 @@ from okey_train.settings import Count, Positive, Settings, Share
 
 _SAMPLE_HANDS, _SAMPLE_MIXES = 200, 200
 _STEPS_A_MEMORY = 8
-
-_Batch = tuple[torch.Tensor, ...]
 
 
 class TDSettings(Settings):
@@ -52,14 +49,6 @@ class TDSettings(Settings):
         default=0.02, description="of the choice among values, at first; it falls to a quarter"
     )
     random_share: Share = Field(default=0.03, description="the share of choices made at random")
-    contrasts: int = Field(
-        default=0,
-        ge=0,
-        description="how many other candidates each decision's first is set against",
-    )
-    contrast_weight: Positive = Field(
-        default=8.0, description="of an error in their difference, beside one in a value"
-    )
     memory: Count = Field(
         default=32,
         description="for how many steps a position is kept, and at most an eighth of those so far",
@@ -138,12 +127,11 @@ class TD(Learner):
         self.optimizer = torch.optim.AdamW(
             self._learning.parameters(), weight_decay=settings.weight_decay, fused=True
         )
-        self._memory: deque[list[Experience | Contrasts]] = deque()
+        self._memory: deque[Experience] = deque()
         self._steps = 0
         # This compiles the league.
-        Hands(ValueAgent(first, setup.rules), setup.league, 8, np.random.default_rng(0)).play(
-            1, 0, 0
-        )
+        hands = Hands(ValueAgent(first, setup.rules), setup.league, 8, np.random.default_rng(0))
+        hands.play(temperature=1, random_share=0, trace=0)
 
     def _sample(self, net: Checkpoint) -> FloatGrid:
         """Features as they will come. Every process must whiten alike, so the seed is fixed."""
@@ -195,41 +183,30 @@ class TD(Learner):
         while len(self._memory) > min(settings.memory, 1 + self._steps // _STEPS_A_MEMORY):
             self._memory.popleft()
         rate = settings.learning_rate * (1 - progress)
-        drawn = [self._draw(lessons) for lessons in zip(*self._memory, strict=True)]
-        losses = np.mean([self._fit(batches, rate) for batches in zip(*drawn, strict=True)], axis=0)
-        metrics = dict(zip(("loss/value", "loss/contrast"), losses.tolist(), strict=False))
-        return Update(len(played[0].features), metrics | {"learning_rate": rate})
+        loss = np.mean([self._fit(features, targets, rate) for features, targets in self._replay()])
+        return Update(len(played.features), {"loss/value": float(loss), "learning_rate": rate})
 
-    def _play(self, progress: float) -> list[Experience | Contrasts]:
+    def _play(self, progress: float) -> Experience:
         settings, agent = self.settings, self._next_agent(self.checkpoint(), self._random)
         hands = Hands(agent, self.setup.league, settings.tables, self._random)
         trace = float(np.interp(progress, [0, 1 / 3], [settings.first_trace, settings.trace]))
         temperature = settings.temperature * (1 - 0.75 * progress)
-        if not settings.contrasts:
-            return [hands.play(temperature, settings.random_share, trace)]
-        contraster = Contraster(agent, settings.contrasts, self._random)
-        return [hands.play(temperature, settings.random_share, trace, contraster), contraster.all()]
+        return hands.play(temperature, settings.random_share, trace, torch.get_num_threads())
 
-    def _draw(self, steps: Sequence[Experience | Contrasts]) -> list[_Batch]:
+    def _replay(self) -> Iterator[tuple[torch.Tensor, ...]]:
         """Features and targets by minibatch, each with an equal share of every remembered step."""
-        share, drawn = -(-self.settings.minibatch // len(steps)), []
-        for features, targets in steps:
+        share, drawn = -(-self.settings.minibatch // len(self._memory)), []
+        for features, targets in self._memory:
             shape = self.settings.minibatches, share if len(targets) else 0
             rows = self._random.integers(max(len(targets), 1), size=shape)
             drawn.append((features[rows], targets[rows]))
         joined = (np.concatenate(parts, axis=1) for parts in zip(*drawn, strict=True))
         tensors = (torch.from_numpy(each).to(self.setup.group.device) for each in joined)
-        return list(zip(*tensors, strict=True))
+        return zip(*tensors, strict=True)
 
-    def _loss(self, features: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-        values: torch.Tensor = self._learning(self._whitening(features))
-        estimates = values[:, 0] - values[:, 1] if values.ndim == 2 else values
-        return (estimates - targets).square().sum() / max(len(targets), 1)
-
-    def _fit(self, batches: Sequence[_Batch], rate: float) -> list[float]:
-        """On a batch of values, and then any of contrasts."""
-        losses = [self._loss(*batch) for batch in batches]
-        loss = losses[0] + self.settings.contrast_weight * sum(losses[1:])
+    def _fit(self, features: torch.Tensor, targets: torch.Tensor, rate: float) -> float:
+        errors: torch.Tensor = self._learning(self._whitening(features)) - targets
+        loss = errors.square().sum() / max(len(targets), 1)
         self.descend(loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
         fits = float(next(iter(self.optimizer.state.values()))["step"])
@@ -239,4 +216,4 @@ class TD(Learner):
                 self._playing.parameters(), self._learning.parameters(), strict=True
             ):
                 playing.lerp_(learning, following)
-        return [each.item() for each in losses]
+        return loss.item()

@@ -1,19 +1,24 @@
 """What TD(λ) learns from: the positions that were chosen in whole hands, and their returns."""
 
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
+from okey_agents.features.candidates import Candidates
 from okey_agents.features.v2.match_odds import match_worth_rows
 from okey_agents.nets.value import ValueAgent
-from okey_env.jit.structs import Array, FloatGrid, Floats, Ints
+from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, as_array
 from okey_env.objectives import EDGE, points_scale
 from okey_env.tables import Tables
 from okey_train.league import League
-from okey_train.learners.contrasts import Contraster
 
 _ANY_CHOICE = 1e6  # a temperature at which values do not matter
 _HANDS_A_MATCH, _MOST_HANDS = 3, 6  # about so many, and no more
+_SEATS_A_TASK = 64  # at most, so that threads finish together
+
+_Map = Callable[..., Iterator[tuple[Candidates, Floats]]]
 
 
 class Experience(NamedTuple):
@@ -54,27 +59,26 @@ class Hands:
         self._tables.deal(self._tables.everyone(), random.integers(-(2**63), 2**63, count))
 
     def play(
-        self,
-        temperature: float,
-        random_share: float,
-        trace: float,
-        contraster: Contraster | None = None,
+        self, temperature: float, random_share: float, trace: float, threads: int = 1
     ) -> Experience:
+        """The result does not depend on the number of threads."""
         tables, going = self._tables, self._tables.everyone()
         played: list[Experience] = []
-        while len(going) and len(played) < _MOST_HANDS:
-            played.append(self._play_hand(temperature, random_share, trace, contraster))
-            tables.deal_next(going := tables.settle(going))
+        with ThreadPoolExecutor(threads, "okey-td") as pool:
+            while len(going) and len(played) < _MOST_HANDS:
+                history = self._play_hand(
+                    temperature, random_share, pool.map if threads > 1 else map
+                )
+                played.append(self._returns(history, trace))
+                tables.deal_next(going := tables.settle(going))
         return Experience(*map(np.concatenate, zip(*played, strict=True)))
 
     def _play_hand(
-        self, temperature: float, random_share: float, trace: float, contraster: Contraster | None
-    ) -> Experience:
+        self, temperature: float, random_share: float, share_out: _Map
+    ) -> list[_Choices]:
         tables, history = self._tables, []
         while len(which := self._learner_to_move()):
-            candidates, values = self._agent.weigh(tables.know(which))
-            if contraster:
-                contraster.add(tables, which, candidates, values)
+            candidates, values = self._weigh(which, share_out)
             at_random = self._random.random(len(which)) < random_share
             spread = np.where(at_random, _ANY_CHOICE, temperature * self._scale)
             # Gumbel noise makes the best noisy value a draw from the softmax.
@@ -84,7 +88,18 @@ class Hands:
             features, certain = candidates.features[chosen], candidates.turns["certain"][chosen]
             history.append(_Choices(choosing, seats, features, certain, values[chosen], best))
             tables.step(which, candidates.actions_of(chosen))
-        return self._returns(history, trace)
+        return history
+
+    def _weigh(self, which: Ints, share_out: _Map) -> tuple[Candidates, Floats]:
+        """Nearly all of a step's time goes here."""
+        knowledge = self._tables.know(which)
+        if len(which) < _SEATS_A_TASK:
+            return self._agent.weigh(knowledge)
+        tasks = np.array_split(as_array(knowledge), 1 + len(which) // _SEATS_A_TASK)
+        candidates, values = zip(*share_out(self._agent.weigh, tasks), strict=True)
+        return Candidates(*map(np.concatenate, zip(*candidates, strict=True))), np.concatenate(
+            values
+        )
 
     def _learner_to_move(self) -> Ints:
         return self._arena.play() if self._arena else self._tables.playing()
