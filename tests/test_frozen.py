@@ -14,8 +14,6 @@ from okey_app import coach
 from okey_app.server.app import build_app
 from okey_app.server.roster import Roster
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 DIGESTS = json.loads(frozen.DIGESTS.read_text())
 
 

@@ -7,30 +7,36 @@ from importlib import resources
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.rules import Rules
 
+FIRST_CHAMPION = "champion-1"
 # The folder of weights behind each name. A numbered one is frozen, like the baselines.
-CHAMPIONS = {"champion-1": "champion-1", "champion": "champion-1"}
+CHAMPIONS = {FIRST_CHAMPION: FIRST_CHAMPION, "champion": "champion-2"}
 _MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands")
 
 
 class NearestChampionWarning(UserWarning):
-    """No shipped net was trained for exactly these rules."""
+    """`champion-1` was not trained for these rules, and cannot see them."""
+
+
+def champion_for(rules: Rules, name: str = "champion") -> Checkpoint:
+    """`champion-1` has a net for each of four presets, and later ones have a net for each game."""
+    folder = CHAMPIONS[name]
+    return _shipped(folder, _nearest_preset(rules) if folder == FIRST_CHAMPION else rules.game)
 
 
 @cache
-def _shipped(name: str, preset: str) -> Checkpoint:
-    weights = resources.files("okey_agents") / "weights" / CHAMPIONS[name]
-    with resources.as_file(weights / f"{preset}.safetensors") as file:
+def _shipped(folder: str, net: str) -> Checkpoint:
+    weights = resources.files("okey_agents") / "weights" / folder
+    with resources.as_file(weights / f"{net}.safetensors") as file:
         return Checkpoint.read(file)
 
 
 @lru_cache(64)
-def champion_for(rules: Rules, name: str = "champion") -> Checkpoint:
-    """The net for these rules. If it is only the nearest one, say so once."""
+def _nearest_preset(rules: Rules) -> str:
+    """If it is only the nearest, say so once."""
     solo, team = ("classic", "team") if rules.game == "classic" else ("101", "team101")
     preset = team if rules.teams else solo
     trained = Rules.preset(preset).to_dict()
-    others = [key for key in rules.to_dict() if key not in (*trained, *_MATCH_OPTIONS)]
-    if others:
-        message = f"{name} plays with its net for {preset}, the nearest to rules that change"
-        warnings.warn(f"{message} {', '.join(others)}", NearestChampionWarning, stacklevel=2)
-    return _shipped(name, preset)
+    if others := [key for key in rules.to_dict() if key not in (*trained, *_MATCH_OPTIONS)]:
+        message = f"{FIRST_CHAMPION} plays with its net for {preset}, the nearest to rules that"
+        warnings.warn(f"{message} change {', '.join(others)}", NearestChampionWarning, stacklevel=3)
+    return preset

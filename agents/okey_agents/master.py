@@ -24,8 +24,8 @@ from okey_env.jit.structs import Rows, Scratch, new, new_rows, scratch
 from okey_env.notation.moves import Move
 from okey_env.rules import RulesLike
 
-# The champion behind each name.
-MASTERS = {"master": "champion"}
+# The champion behind each name. A stored tournament may need a numbered one.
+MASTERS = {"master-1": "champion-1", "master": "champion"}
 # About 50 ms on one core.
 _ROLLOUTS = {"classic": 600, "101": 300}
 # The games in which search is used in play, and not only for advice.

@@ -47,15 +47,23 @@ def test_a_python_agent_comes_from_the_working_folder(tmp_path, monkeypatch):
     assert load("py:first_mover:Bot", "101", seed=4).made_with == ("101", 4)
 
 
-def test_the_champion_says_when_it_is_only_the_nearest():
+def test_the_first_champion_says_when_it_is_only_the_nearest():
     with pytest.warns(NearestChampionWarning, match="net for team101.*threshold"):
-        load("champion", Rules.preset("team101", threshold=77))
+        load("champion-1", Rules.preset("team101", threshold=77))
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("preset", ["classic", "team", "101", "team101"])
-def test_each_preset_has_a_champion_of_its_own(preset):
-    assert load("champion", preset).checkpoint.rules == Rules.preset(preset)
+def test_the_first_champion_has_a_net_for_each_preset(preset):
+    assert load("champion-1", preset).checkpoint.rules == Rules.preset(preset)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("presets", [("classic", "team", "counted"), ("101", "team101", "cezali")])
+def test_one_small_net_plays_a_game_under_any_rules(presets):
+    first, *others = (load("champion", preset).checkpoint for preset in presets)
+    assert all(other is first for other in others)
+    assert sum(each.nbytes for each in first.weights.values()) < 240_000
 
 
 def test_no_built_in_agent_imports_torch():

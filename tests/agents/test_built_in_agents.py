@@ -15,8 +15,6 @@ from okey_env.tables import Tables
 from positions import position
 from rule_mixes import random_rules
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 QUICK = ["random", "easy", "medium", "hard", "champion", "champion@0.3:bold"]
 GAMES = ["classic", "101"]
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from match_nets import stirred_champion
 from okey_agents import AgentError, load
 from okey_agents.features.v2.match_odds import match_worth_rows
 from okey_env import Game, Rules
@@ -49,32 +48,30 @@ def test_partners_have_one_worth():
     assert found[0] == found[2] == pytest.approx(-found[1])
 
 
-def test_a_finish_that_would_lose_the_match_may_be_declined(tmp_path):
-    net = stirred_champion("classic", tmp_path / "net.safetensors")
+def test_a_finish_that_would_lose_the_match_may_be_declined():
     game = position("classic", rack="R1 R2 R3 R4 B5 B6 B7 K9 K10 K11 K12 R8 B8 K8 Y13")
 
     def candidates(spec, totals):
         game.rows[0].public.totals[:] = totals
         return load(spec, "classic").weigh(game.view(0).knowledge)[0].sizes[0]
 
-    assert candidates(f"{net}:match", [6, 12, 2, 8]) > 1
-    assert candidates(f"{net}:match", [12, 12, 2, 8]) == candidates(f"{net}", [6, 12, 2, 8]) == 1
+    assert candidates("champion:match", [6, 12, 2, 8]) > 1
+    assert (
+        candidates("champion:match", [12, 12, 2, 8]) == candidates("champion", [6, 12, 2, 8]) == 1
+    )
 
 
 @pytest.mark.parametrize("game_name", ["classic", "101"])
-def test_only_an_agent_for_the_match_heeds_the_totals(game_name, tmp_path):
-    net, rules = (
-        stirred_champion(game_name, tmp_path / "net.safetensors"),
-        Rules(game_name, hands=1),
-    )
+def test_only_an_agent_for_the_match_heeds_the_totals(game_name):
+    rules = Rules(game_name, hands=1)
     game = Game.deal(rules, seed=1)
 
     def values(spec, lead):
         game.rows[0].public.totals[game.seat] = rules.start_points + lead
         return load(spec, rules).weigh(game.view(game.seat).knowledge)[1].tolist()
 
-    assert values(f"{net}", 0) == values(f"{net}", 3)
-    assert values(f"{net}:match", 0) != values(f"{net}:match", 3)
+    assert values("champion", 0) == values("champion", 3)
+    assert values("champion:match", 0) != values("champion:match", 3)
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,6 @@ from okey_env.rules import as_rules
 from positions import play, position
 from rule_mixes import random_rules
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 
 def score_after(spec, game):
     game = game.copy()

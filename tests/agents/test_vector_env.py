@@ -12,8 +12,6 @@ from driving import random_actions
 from okey_agents.sb3 import as_vec_env
 from okey_env import Game, IllegalMoveError, OkeyError
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 TABLES = 3
 ELIMINATION = {"game": "classic", "start_points": 3, "at_limit": "eliminate", "max_turns": 60}
 

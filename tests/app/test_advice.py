@@ -12,8 +12,6 @@ from okey_app.coach.typed_position import typed_view
 from okey_env import Game, OkeyError, Rules
 from random_hands import random_views
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 WAITING = "R1 R2 R3 R4 Y9 Y10 Y11 B4 B5 B6 B7 K8 K9 K1"
 SHORT_OF_101 = "R10 R11 R12 R13 Y9 B9 K9 B6 B7 K1 K2 K4 Y1 Y3 R2 R5 B1 B13 K12 Y12 R7"
 

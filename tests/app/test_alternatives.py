@@ -16,8 +16,6 @@ from okey_env import Encoding, Game, Rules
 from positions import play, position, rack
 from rule_mixes import random_rules
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 GAMES = ["classic", "101"]
 WITH_VALUES = ["champion", "champion@0.3", "master"]
 WITHOUT_VALUES = ["random", "easy", "medium", "hard", "atomic-{}", "planned-{}"]

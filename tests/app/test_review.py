@@ -17,8 +17,6 @@ from okey_env import Game
 from okey_env.notation.tiles import read_indicator, tile_names
 from rule_mixes import random_rules
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 WAITING = "R1 R2 R3 R4 Y9 Y10 Y11 B4 B5 B6 B7 K8 K9 K1"
 TWO_AWAY = "R1 R2 R3 R4 Y9 Y10 Y11 B4 B5 B6 B13 K8 K9 K1"
 MELDS_101 = "R10 R11 R12 R13 Y11 B11 K11 B7 B8 B9"

@@ -19,8 +19,6 @@ from okey_env.game.json_text import read_json
 from okey_env.game.view_input.partial import MAX_HISTORY
 from random_hands import random_views
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 VIEW = EXAMPLE["view"]
 
 

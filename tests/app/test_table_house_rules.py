@@ -17,8 +17,6 @@ from random_hands import random_move
 from random_positions import random_limited_position
 from rule_mixes import random_rules
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 CAUSES = ("penalties", "take_fine", "swap_fine", "bonus")
 ENGLISH, TURKISH = (
     json.loads((server.STATIC / "strings" / f"{code}.json").read_text("utf-8"))

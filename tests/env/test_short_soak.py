@@ -8,8 +8,6 @@ from okey_env.rules import as_rules
 from rule_mixes import random_rules
 from soaking import Soak
 
-pytestmark = pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
-
 
 @pytest.mark.parametrize("game", ["classic", "101"])
 def test_mixed_players_under_mixed_options_play_sound_hands(game, cases):

@@ -27,7 +27,6 @@ pytestmark = [
     pytest.mark.skipif(
         (sys.platform, os.uname().machine) != ("linux", "x86_64"), reason="runs linux-x64's library"
     ),
-    pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning"),
 ]
 each_game = pytest.mark.parametrize("game", ["classic", "101"])
 HERE = Path(__file__).parent

@@ -21,7 +21,6 @@ from okey_env import Game
 
 pytestmark = [
     pytest.mark.needs("node"),
-    pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning"),
 ]
 each_game = pytest.mark.parametrize("game", ["classic", "101"])
 HERE = Path(__file__).parent

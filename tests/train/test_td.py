@@ -3,6 +3,7 @@ import pytest
 
 from command_line import okey
 from okey_agents import load
+from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
@@ -48,7 +49,6 @@ def test_with_a_full_trace_and_no_exploring_every_target_is_the_hands_edge():
     assert edges.min() < 0 < edges.max()
 
 
-@pytest.mark.filterwarnings("ignore::okey_agents.champion.NearestChampionWarning")
 @pytest.mark.parametrize("name", ["champion", "champion-1"])
 def test_a_run_may_adapt_the_champion_to_house_rules(name, tmp_path):
     rules = {"game": "101", "threshold": 51}
@@ -102,3 +102,17 @@ def test_threads_do_not_change_what_is_learned_from():
     )
     assert len(alone.targets) > 1000
     assert all(map(np.array_equal, alone, shared))
+
+
+def test_a_net_ignores_the_options_that_it_never_saw_change(tmp_path):
+    train(tiny_td({"features": 2}, rules="101"), tmp_path)
+    net, features = (
+        Checkpoint.read(tmp_path / "checkpoints/step-0000003.safetensors"),
+        FEATURES[2]["101"],
+    )
+    strengths = np.abs(net.weights["0.weight"]).max(axis=0)
+    assert (
+        strengths[features.column("house.swap_fine")]
+        < 1e-3
+        < strengths[features.column("base.size")]
+    )

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import typer
@@ -24,6 +24,15 @@ HOST = "127.0.0.1"
 _HANDS = 40
 _ROUNDS = 4
 _STARTING_SECONDS = 900
+
+
+class Round(NamedTuple):
+    requests_a_second: float
+    # In milliseconds: the median wait, its 99th percentile, and the processor's time for a request.
+    median: float
+    tail: float
+    cost: float
+    mebibytes: float
 
 
 @contextmanager
@@ -111,6 +120,22 @@ def _usage(server: int) -> tuple[float, float]:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20, ticks / os.sysconf("SC_CLK_TCK")
 
 
+def rounds(
+    port: int, server: int, preset: str, agent: str, callers: int, searchers: int, seconds: float
+) -> Iterator[Round]:
+    views = list(_real_views(preset))
+    timed = [_requests(views, agent=agent)] * callers
+    slow = [_requests(views, agent="master", time_ms=1000)] * searchers
+    _wait_for_every_worker(server)
+    for _ in range(_ROUNDS):
+        busy_before = _usage(server)[1]
+        waits, elapsed = asyncio.run(_round(port, timed, slow, seconds / _ROUNDS))
+        memory, busy = _usage(server)
+        median, tail = 1000 * np.percentile(waits, [50, 99])
+        cost = 1000 * (busy - busy_before) / len(waits)
+        yield Round(len(waits) / elapsed, median, tail, cost, memory)
+
+
 def main(
     rules: Annotated[list[str] | None, typer.Option(help="[default: classic and 101]")] = None,
     agent: str = "champion",
@@ -124,20 +149,11 @@ def main(
     """Requests a second, their waits and the server's memory, in four rounds for each rule set."""
     with own_server("--workers", str(workers)) as (port, server):
         for preset in rules or ("classic", "101"):
-            views = list(_real_views(preset))
-            timed = [_requests(views, agent=agent)] * callers
-            slow = [_requests(views, agent="master", time_ms=1000)] * searchers
-            _wait_for_every_worker(server)
-            for _ in range(_ROUNDS):
-                busy_before = _usage(server)[1]
-                waits, elapsed = asyncio.run(_round(port, timed, slow, seconds / _ROUNDS))
-                memory, busy = _usage(server)
-                median, tail = 1000 * np.percentile(waits, [50, 99])
-                cost = 1000 * (busy - busy_before) / len(waits)
+            for each in rounds(port, server, preset, agent, callers, searchers, seconds):
                 print(
-                    f"{preset}: {len(waits) / elapsed:,.0f} requests/s, median {median:.1f} ms, "
-                    f"99th percentile {tail:.1f} ms, {cost:.2f} ms of processor each, "
-                    f"{memory:.1f} MiB",
+                    f"{preset}: {each.requests_a_second:,.0f} requests/s, "
+                    f"median {each.median:.1f} ms, 99th percentile {each.tail:.1f} ms, "
+                    f"{each.cost:.2f} ms of processor each, {each.mebibytes:.1f} MiB",
                     flush=True,
                 )
 

@@ -62,7 +62,7 @@ class Roster:
         return name not in self._checkpoints or self._checkpoints[name].rules.game == rules.game
 
     def searches(self, name: str) -> bool:
-        return base_name(name) in MASTERS
+        return base_name(name) in MASTERS.keys() - self._checkpoints
 
     def listed_name(self, name: str) -> str:
         """The one of `names` that this is, at any skill and style, or else nothing."""

@@ -113,7 +113,8 @@ class MoveRequest(BaseModel):
 
     view: View
     agent: str = Field(
-        description="One that /health lists, or with a skill and a style, as in champion@0.7:bold."
+        description="One that /health lists. A net may have a skill, a style and match, "
+        "as in champion@0.7:bold,match."
     )
     seed: int | None = Field(
         None, ge=LEAST_SEED, le=MOST_SEED, description="Fixes the agent's chance; by default 0."

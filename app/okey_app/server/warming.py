@@ -12,14 +12,16 @@ from okey_env.errors import OkeyError
 from okey_env.game.game import Game
 from okey_env.rules import Rules
 
-# One for each shipped net.
+# `champion-1` has a net for each.
 _PRESETS = ("classic", "team", "101", "team101")
 
 
 def warm(roster: Roster) -> None:
     for preset in _PRESETS:
         rules = Rules.preset(preset)
-        names = [name for name in (*roster.names, "champion@0.5") if roster.plays(name, rules)]
+        names = [
+            name for name in (*roster.names, "champion@0.5:match") if roster.plays(name, rules)
+        ]
         views = list(_views_of_a_hand(roster, rules))
         for name in names:
             # The first is after a draw, and the next before one.

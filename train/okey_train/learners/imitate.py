@@ -87,11 +87,7 @@ class Imitate(Learner):
         self._whitening = Whitening(torch.from_numpy(sample.candidates.features))
         widths = [self._features.width, *self._hidden, 1]
         self._layers = torch.nn.ModuleList(torch.nn.Linear(*pair) for pair in pairwise(widths))
-        if setup.start:
-            weights = {name: torch.tensor(each) for name, each in setup.start.weights.items()}
-            self._layers.load_state_dict(self._whitening.unfolded(weights))
-        else:
-            self._layers[-1].get_parameter("weight").data *= 0.1
+        self._whitening.initialise(self._layers, setup.start)
         self.net = torch.nn.ModuleList([self._layers, self._whitening]).to(self.device)
         self.optimizer = torch.optim.AdamW(
             self._layers.parameters(), weight_decay=settings.weight_decay, fused=True

@@ -116,11 +116,7 @@ class TD(Learner):
         first = self._checkpoint(self._learning.state_dict())
         first = replace(first, weights=start.weights) if start else first
         self._whitening = Whitening(torch.from_numpy(self._sample(first)))
-        if start:
-            weights = {name: torch.tensor(each) for name, each in start.weights.items()}
-            self._learning.load_state_dict(self._whitening.unfolded(weights))
-        else:
-            self._learning[-1].get_parameter("weight").data *= 0.1
+        self._whitening.initialise(self._learning, start)
         self._playing = copy.deepcopy(self._learning).requires_grad_(False)
         self.net = torch.nn.ModuleList([self._learning, self._playing, self._whitening])
         self.net.to(setup.group.device)
