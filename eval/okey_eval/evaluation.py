@@ -7,8 +7,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from okey_agents.outside import MOVE_TIMEOUT, BotSettings
 from okey_agents.specs import Entrant, entry_of
 from okey_env.errors import OkeyError
@@ -20,7 +18,6 @@ from okey_eval.play.lineup import field_of, require_own_names
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.result import Evaluation, Tally
-from okey_eval.statistics import Numbers
 
 
 def evaluate(
@@ -92,20 +89,3 @@ def _saved(chunks: Iterable[Played], write: Callable[..., None]) -> Iterator[Pla
                 yield replace(played, outcomes=outcomes, luck=luck, places=places)
             raise
         yield played
-
-
-def edges_by_deal(
-    a: Entrant,
-    b: Entrant,
-    rules: RulesLike,
-    hands: int,
-    seed: int = 0,
-    *,
-    purpose: str = "eval",
-    workers: int | None = None,
-) -> Numbers:
-    """A's edge on each deal. One seed and purpose give any agents the same deals."""
-    schedule = Schedule(as_rules(rules), hands, seed, purpose=purpose)
-    entries, (lineup,) = field_of(schedule.rules, [a], b)
-    with Workers(entries, schedule, workers) as crew:
-        return np.concatenate([played.edges for played in crew.play_all(lineup)])

@@ -15,7 +15,6 @@ from okey_env.core.moves import SHOW
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.records import read_games, read_records
 from okey_eval import evaluate
-from okey_eval.evaluation import edges_by_deal
 from okey_eval.play.schedule import Schedule
 from processes import ENVIRONMENT
 
@@ -229,11 +228,11 @@ def test_never_winning_in_a_short_run_does_not_prove_a_win_rate_of_zero():
 
 def test_seeds_and_purposes_have_deals_of_their_own():
     edges = [
-        tuple(edges_by_deal("medium", "easy", "101", 40, seed, purpose=purpose))
+        evaluate("medium", "easy", "101", 40, seed, _purpose=purpose).edge
         for seed, purpose in ((0, "eval"), (1, "eval"), (0, "select"))
     ]
     assert len(set(edges)) == 3
-    assert fmean(edges[0]) == pytest.approx(evaluate("medium", "easy", "101", 40).edge)
+    assert edges[0] == evaluate("medium", "easy", "101", 40).edge
 
 
 def test_an_agents_seed_deals_none_of_its_hands(played):

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from okey_agents.champion import CHAMPIONS
+from okey_agents.champion import CHAMPIONS, FIRST_CHAMPION
 from okey_agents.specs import Entry, as_it_was
 from okey_env.errors import OkeyError
 from okey_env.files import write_atomically
@@ -23,8 +23,6 @@ from okey_eval.statistics import Numbers
 FORMAT = 1
 SECONDS_BETWEEN_SAVES = 2.0
 DEALS, FORFEITS = "deals", "forfeits.json"
-# What `champion` meant in the folders that do not say.
-_FIRST_CHAMPION = "champion-1"
 
 
 def settings_of(entries: Sequence[Entry], schedule: Schedule, champion: str) -> dict[str, Any]:
@@ -86,7 +84,8 @@ class Folder:
         self._path, self._kind, self._results = path, kind, results
         self._stored = self._read(f"{kind}.json")
         if self._stored is not None:
-            self._stored.setdefault("champion", _FIRST_CHAMPION)
+            # The first release did not say what `champion` meant.
+            self._stored.setdefault("champion", FIRST_CHAMPION)
 
     @property
     def champion(self) -> str:

@@ -1,9 +1,5 @@
-"""The size and speed of an exported champion, beside the same kernels on this machine.
+"""The size and speed of an exported champion, beside the same kernels on this machine."""
 
-python scripts/export_figures.py 101
-"""
-
-import argparse
 import gzip
 import json
 import subprocess
@@ -14,14 +10,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-import okey_agents
 from okey_agents.export.answering import WORKSPACE_BYTES, choose
 from okey_agents.export.folders import write_package
 from okey_agents.export.roster import Export
 from okey_agents.export.wire import Answer, Request
-from okey_env import Game, Rules
+from okey_env import Rules
 from okey_env.jit.addresses import address_here
 from okey_env.jit.structs import bytes_in, new_rows
+from studies.cells import figure
+from studies.playing import GAMES, champions_views
 
 ROUNDS = 7
 # It times the module's own function apart from `move`, and keeps the bytes that this was given.
@@ -55,17 +52,6 @@ console.log(JSON.stringify({ ready, megabytes, inside, whole }));
 """
 
 
-def requests_of(rules, hands):
-    champion = okey_agents.load("champion", rules)
-    for seed in range(hands):
-        game = Game.deal(rules, seed)
-        while not game.over:
-            view = game.view(game.seat)
-            yield {"agent": "champion", "view": view.to_dict() | {"history": None}}
-            for move in champion.turn(view):
-                game.play(move)
-
-
 def native_milliseconds(roster, requests):
     answer, space = new_rows(Answer, 1), np.empty(WORKSPACE_BYTES, np.uint8)
     agents, written, work = map(address_here, (roster, answer, space))
@@ -77,11 +63,10 @@ def native_milliseconds(roster, requests):
     return 1000 * (time.perf_counter() - began)
 
 
-def main(folder):
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("rules")
-    rules = Rules.preset(parser.parse_args().rules)
-    export, requests = Export.of(["champion"], rules), list(requests_of(rules, 100))
+def _row(rules, folder):
+    export = Export.of(["champion"], rules)
+    views = (view.to_dict() | {"history": None} for view in champions_views(rules, 100))
+    requests = [{"agent": "champion", "view": view} for view in views]
     write_package(export, folder / "bots", print)
     size = sum(len(gzip.compress(file.read_bytes())) for file in (folder / "bots").iterdir())
     (folder / "requests.json").write_text(json.dumps(requests))
@@ -94,13 +79,18 @@ def main(folder):
         rounds.append(figures | {"native": native_milliseconds(export.roster(), written)})
     ready, megabytes, inside, whole, native = (median(r[key] for r in rounds) for key in rounds[0])
     each = 1000 / len(requests)
-    print(f"{size / 1000:.0f} kB gzipped; first answer after {ready:.0f} ms; {megabytes:.1f} MB")
-    print(
-        f"a turn: {inside * each:.0f} µs, {inside / native:.2f} × native's {native * each:.0f} µs"
-    )
-    print(f"with the request's text: {whole * each:.0f} µs; {len(requests):,} requests")
+    return {
+        "Game": f"`{rules.game}`",
+        "Package, gzipped": figure(size / 1000, "{:.0f} kB"),
+        "Loading and first answer": figure(ready, "{:.0f} ms"),
+        "Memory": figure(megabytes, "{:.1f} MB"),
+        "A turn": figure(inside * each, "{:.0f} µs"),
+        "That over native code": figure(inside / native, "{:.1f} ×"),
+        "A turn, with reading the request": figure(whole * each, "{:.0f} µs"),
+    }
 
 
-if __name__ == "__main__":
-    with TemporaryDirectory() as temporary:
-        main(Path(temporary))
+def exports():
+    for game in GAMES:
+        with TemporaryDirectory() as folder:
+            yield _row(Rules(game), Path(folder))

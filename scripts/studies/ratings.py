@@ -1,10 +1,5 @@
-"""Whether `okey rate` orders agents from few hands, and finds flaws that were planted in one.
+"""Whether `okey rate` orders agents from few hands, and finds flaws that were planted in one."""
 
-python scripts/rating_study.py order 101
-python scripts/rating_study.py flaws 101
-"""
-
-import argparse
 import random
 import tempfile
 from pathlib import Path
@@ -17,6 +12,8 @@ from okey_env.core.tiles import NUMBERS, OKEY
 from okey_env.okey101.penalties import discard_penalty
 from okey_eval import evaluate
 from okey_eval.decisions.rating import Rater
+from studies.cells import figure, with_interval
+from studies.playing import GAMES
 
 RUNS, HANDS_IN_A_RUN = 1000, 50
 
@@ -65,17 +62,18 @@ def _lowest_safe(view, otherwise):
     return min(safe, key=lambda move: move.tile % NUMBERS, default=otherwise)
 
 
+# Each in words, and the kind of leak that it should cause.
 FLAWS = {
     "classic": {
-        never_takes: "passed_tile",
-        takes_anything: "needless_take",
-        overlooks_finishes: "missed_finish",
-        slips: "setback",
+        never_takes: ("never takes", "passed_tile"),
+        takes_anything: ("often takes any tile", "needless_take"),
+        overlooks_finishes: ("overlooks half its finishes", "missed_finish"),
+        slips: ("often discards at random", "setback"),
     },
     "101": {
-        ignores_the_table: "needless_penalty",
-        opens_last: "missed_opening",
-        hoards_high_tiles: "kept_costly_tiles",
+        ignores_the_table: ("often discards a playable tile", "needless_penalty"),
+        opens_last: ("waits to open until the stock is nearly out", "missed_opening"),
+        hoards_high_tiles: ("discards its lowest tile once it has opened", "kept_costly_tiles"),
     },
 }
 
@@ -98,42 +96,35 @@ def rated(agent, rules, hands):
     return rater.result(), np.diff(totals)
 
 
-def in_words(kind, loss, interval):
-    return f"{kind} {loss:+.3f} ± {interval[1] - loss:.3f}"
+def _loss(rating_or_leak):
+    return with_interval(rating_or_leak.loss, rating_or_leak.loss_ci95)
 
 
-def show(name, rating, most):
-    leaks = (in_words(leak.kind, leak.loss, leak.loss_ci95) for leak in rating.leaks[:most])
-    print(in_words(name, rating.loss, rating.loss_ci95), *leaks, sep="; ", flush=True)
+def rating_order():
+    for game in GAMES:
+        chance, means, row = np.random.default_rng(0), [], {"Rules": f"`{game}`"}
+        for agent in ("easy", "medium", "champion-1"):
+            rating, losses = rated(agent, game, 160)
+            means.append(chance.choice(losses, (RUNS, HANDS_IN_A_RUN)).mean(axis=1))
+            if agent != "champion-1":
+                row[f"`{agent}`'s loss"] = _loss(rating)
+            if agent == "easy":
+                unexplained = (leak for leak in rating.leaks if leak.kind == "weaker_move")
+                row["Of which `weaker_move`"] = next(map(_loss, unexplained), "none")
+        in_order = np.mean((means[0] > means[1]) & (means[1] > means[2]))
+        yield row | {"Sets in the right order": figure(in_order, "{:.0%}")}
 
 
-def order(rules, hands):
-    chance, means = np.random.default_rng(0), []
-    for agent in ("easy", "medium", "champion-1"):
-        rating, losses = rated(agent, rules, hands)
-        show(agent, rating, None)
-        means.append(chance.choice(losses, (RUNS, HANDS_IN_A_RUN)).mean(axis=1))
-    print(f"in order: {np.mean((means[0] > means[1]) & (means[1] > means[2])):.1%}")
-
-
-def flaws(rules, hands, host):
-    for flaw, kind in FLAWS[rules].items():
-        rating, _ = rated(Flawed(load(host, rules), flaw), rules, hands)
-        show(f"{flaw.__name__} (should be {kind})", rating, 2)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("study", choices=["order", "flaws"])
-    parser.add_argument("rules", choices=FLAWS)
-    parser.add_argument("--hands", type=int, default=200)
-    parser.add_argument("--host", default="hard", help="the agent that gets the flaws")
-    given = parser.parse_args()
-    if given.study == "order":
-        order(given.rules, given.hands)
-    else:
-        flaws(given.rules, given.hands, given.host)
-
-
-if __name__ == "__main__":
-    main()
+def planted_flaws():
+    for game, flaws in FLAWS.items():
+        for flaw, (words, kind) in flaws.items():
+            rating, _ = rated(Flawed(load("hard", game), flaw), game, 60)
+            top = rating.leaks[0]
+            yield {
+                "Rules": f"`{game}`",
+                "The flaw": words,
+                "Whole loss": _loss(rating),
+                "Top leak": f"`{top.kind}`",
+                "Its loss": _loss(top),
+                "Is that the flaw?": "yes" if top.kind == kind else "no",
+            }

@@ -1,0 +1,61 @@
+"""Take the measurements of some studies again, and store them in docs/results/.
+
+python scripts/measure.py skills styles
+python scripts/results_page.py
+"""
+
+import argparse
+import json
+import os
+import platform
+import re
+import time
+from pathlib import Path
+
+from okey_env.files import write_atomically
+from okey_env.release import STAMP
+from studies import decisions, exports, intervals, ratings, speed, strength, training
+from studies.cells import written
+from studies.playing import ROOT
+
+STUDIES = {
+    study.__name__: study
+    for study in (
+        *(strength.strength, strength.baselines, strength.partners, strength.champion_gains),
+        *(strength.champion_costs, strength.master_gains, strength.search_time),
+        *(strength.match_play, strength.skills, strength.styles),
+        *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
+        *(training.ppo_configs, training.imitation, training.beliefs),
+        *(intervals.coverage, intervals.luck, intervals.false_verdicts),
+        *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),
+        *(speed.environments, speed.vector_environment, speed.scaling, speed.ppo_speed),
+        *(speed.serving, speed.slowest_views, exports.exports),
+    )
+}
+
+
+def machine():
+    """Only Linux tells the processor's model."""
+    about = Path("/proc/cpuinfo")
+    model = about.exists() and re.search(r"model name\s*: (.+)", about.read_text())
+    return f"{os.cpu_count()} cores of {model[1] if model else platform.machine()}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("studies", nargs="+", choices=STUDIES, metavar="STUDY", help="%(choices)s")
+    for name in parser.parse_args().studies:
+        began, rows = time.monotonic(), []
+        for row in STUDIES[name]():
+            print(
+                name, *(written(row[key]) for key in row if key != "curve"), sep=" | ", flush=True
+            )
+            rows.append(row)
+        stored = {"format": 1, **STAMP, "machine": machine(), "rows": rows}
+        text = json.dumps(stored, indent=1, ensure_ascii=False)
+        write_atomically(ROOT / "docs/results" / f"{name}.json", text + "\n")
+        print(f"{name} took {time.monotonic() - began:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""What the studies share: their deals, and their ways to play."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from okey_agents import load
+from okey_env import Game
+from okey_env.rules import as_rules
+from okey_eval.play.lineup import field_of
+from okey_eval.play.schedule import Schedule
+from okey_eval.play.workers import Workers
+
+ROOT = Path(__file__).parents[2]
+SEED = 2026  # of `okey eval`, whose deals neither training nor the choice of a checkpoint meets
+GAMES = ("classic", "101")
+PRESETS = ("classic", "team", "101", "team101")
+_OTHER_RULES = {
+    "salon-101.toml": ROOT / "configs/rules/salon-101.toml",
+    "101, players=2": {"game": "101", "players": 2},
+    "101, hands=1": {"game": "101", "hands": 1},
+    "101, hands=3": {"game": "101", "hands": 3},
+    "team101, hands=3": {"preset": "team101", "hands": 3},
+}
+
+
+def rules_of(name):
+    return as_rules(_OTHER_RULES.get(name, name) if isinstance(name, str) else name)
+
+
+def _chunks(agent, others, schedule, **options):
+    entries, (lineup,) = field_of(schedule.rules, [agent], others)
+    with Workers(entries, schedule, None) as crew:
+        yield from crew.play_all(lineup, **options)
+
+
+def edges_by_deal(agent, others, rules, hands, adjust=False):
+    """Every agent gets the same deals, so two of these can be subtracted."""
+    chunks = _chunks(agent, others, Schedule(rules_of(rules), hands, SEED), adjust=adjust)
+    return np.concatenate([played.adjusted_edges for played in chunks])
+
+
+def wins_by_deal(agent, others, rules, matches):
+    """The same for the share of matches won."""
+    chunks = _chunks(agent, others, Schedule(rules_of(rules), matches, SEED, matches=True))
+    return np.concatenate([(played.places == 1).mean(axis=1) for played in chunks])
+
+
+def champions_views(rules, hands):
+    """Each view at which a game would ask for a turn, in hands of four champions."""
+    champion = load("champion", rules)
+    for seed in range(hands):
+        game = Game.deal(rules, seed)
+        while not game.over:
+            yield (view := game.view(game.seat))
+            for move in champion.turn(view):
+                game.play(move)
+
+
+def okey(*words):
+    """What a command prints with --json."""
+    command = [sys.executable, "-m", "okey_app", *map(str, words), "--json"]
+    return json.loads(subprocess.check_output(command))

@@ -1,0 +1,128 @@
+"""What the shipped configs reach, and what they win from the agents."""
+
+import csv
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import fit_beliefs
+from okey_agents import load
+from okey_agents.features.v2.belief_factors import LOG_FACTORS
+from okey_env.engines import ENGINES
+from okey_eval import evaluate
+from okey_eval.statistics import mean_of
+from okey_train.recorded import RecordedHands
+from studies.cells import edge, estimated, figure, points, with_interval
+from studies.playing import GAMES, ROOT, SEED, edges_by_deal, okey
+
+_ONE_MEASUREMENT = ("--set", "select.times=1")
+
+
+def _curve(run):
+    with (Path(run) / "edges.csv").open() as file:
+        for row in csv.DictReader(file):
+            mean, high = float(row["edge"]), float(row["high"])
+            yield {"Decisions": int(row["decisions"]), "Edge": points(mean, high - mean)}
+
+
+def champion_curves():
+    """It reads the runs of `okey train champion-GAME --out runs/champion-GAME`."""
+    for game in GAMES:
+        yield {"Game": game, "curve": list(_curve(ROOT / "runs" / f"champion-{game}"))}
+
+
+def quick_runs():
+    for game in GAMES:
+        for seed in range(3):
+            with TemporaryDirectory() as run:
+                trained = okey("train", game, "--out", run, "--seed", seed)
+                row = {"Game": f"`{game}`", "Seed": seed, "Decisions": trained["decisions"]}
+                for opponent in ("easy", "medium"):
+                    row[f"Against `{opponent}`"] = edge(evaluate(run, opponent, game, 20_000, SEED))
+                yield row | {"curve": list(_curve(run))}
+
+
+def ppo_configs():
+    for config, steps in (
+        ("classic-ppo", 100),
+        ("classic-sequence", 80),
+        ("classic-no-hints", 100),
+        ("101-ppo", 40),
+        ("101-ppo --set ppo.encoding=1", 40),
+        ("101-no-hints", 80),
+        ("101-atomic", 40),
+    ):
+        with TemporaryDirectory() as run:
+            options = "--out", run, "--steps", steps, *_ONE_MEASUREMENT
+            trained, game = okey("train", *config.split(), *options), config.partition("-")[0]
+            yield {"Config": f"`{config}`", "Steps": steps, "Decisions": trained["decisions"]} | {
+                f"Against `{opponent}`": edge(evaluate(run, opponent, game, 2000, SEED))
+                for opponent in ("easy", "medium")
+            }
+
+
+def _agreements(agent, records):
+    """By hand, for each decision with more than one legal action."""
+    for hand in RecordedHands(records):
+        is_open = ENGINES[agent.rules.game].masks(hand.knowledge).sum(axis=1) > 1
+        yield (agent.decide(hand.knowledge) == hand.replay.actions[hand.places])[is_open]
+
+
+def imitation():
+    for game in GAMES:
+        with TemporaryDirectory() as folder:
+            seen, unseen, run = (Path(folder, name) for name in ("seen.jsonl", "new.jsonl", "run"))
+            evaluate("hard", "hard", game, 20_000, independent=True, records=seen)
+            evaluate("hard", "hard", game, 400, SEED, independent=True, records=unseen)
+            options = "--set", f"imitate.records={seen}", "--steps", 160, *_ONE_MEASUREMENT
+            okey("train", "imitate", "--out", run, *options)
+            is_same = np.concatenate(list(_agreements(load(run, game), unseen)))
+            yield {
+                "Game": f"`{game}`",
+                "Decisions": len(is_same),
+                "The copy picks `hard`'s action": figure(is_same.mean(), "{:.1%}"),
+            }
+
+
+def exploits():
+    for game, minutes in (("101", 20), ("classic", 5)):
+        options = "--rules", game, "--config", f"adapt-{game}", "--minutes", minutes
+        found = okey("exploit", "champion", *options, "--hands", 24_000, "--seed", SEED)
+        yield {
+            "Rules": f"`{game}`",
+            "Minutes": minutes,
+            "Decisions": found["training"]["decisions"],
+            "Hands": found["hands"],
+            "Edge of the response": with_interval(found["edge"], found["edge_ci95"]),
+        }
+
+
+def adapting():
+    for options, hands in (
+        ({"preset": "cezali", "threshold": 81, "wait_after_opening": True}, 40_000),
+        ({"preset": "masabasi", "players": 3, "threshold": 51}, 24_000),
+    ):
+        changes = [f"{name}={str(value).lower()}" for name, value in list(options.items())[1:]]
+        with TemporaryDirectory() as run:
+            rules = "--rules", options["preset"], *(f"--set={change}" for change in changes)
+            okey("train", "adapt-101", *rules, "--out", run, "--minutes", 5)
+            adapted, champion = (
+                edges_by_deal(agent, "medium", options, hands) for agent in (run, "champion")
+            )
+        yield {
+            "Rules": f"`{', '.join([options['preset'], *changes])}`",
+            "Hands": hands,
+            "`champion`": estimated(mean_of(champion)),
+            "Gain from adapting": estimated(mean_of(adapted - champion)),
+        }
+
+
+def beliefs():
+    seats = ("not opened, after one or two turns", "not opened, later", "opened with runs")
+    factors = np.transpose(list(LOG_FACTORS.values()))
+    for seat, gaps, weights in zip(
+        (*seats, "opened with pairs"), fit_beliefs.play(seed=1, hands=1250), factors, strict=True
+    ):
+        loss = mean_of(np.logaddexp(0, -gaps @ weights))
+        yield {"The seat has": seat, "Pairs": len(gaps), "Log-loss": figure(loss.mean, "{:.3f}")}
