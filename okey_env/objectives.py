@@ -5,8 +5,10 @@ More is better in every one, although 101 itself counts points upwards against a
 
 from functools import lru_cache
 
+import numpy as np
+
 from okey_env.core.match import MatchState
-from okey_env.core.state import CLASSIC, NO_SEAT, Public, RuleSet, Table, same_side
+from okey_env.core.state import CLASSIC, MAX_SEATS, NO_SEAT, Public, RuleSet, Table, same_side
 from okey_env.jit import entry, kernel
 from okey_env.jit.structs import DoubleGrid, Rows
 from okey_env.rules import Rules
@@ -62,7 +64,14 @@ def payoff(public: Public, seat: int, objective: int) -> float:
 
 
 @entry
-def payoff_rows(tables: Rows[Table], objective: int, payoffs: DoubleGrid) -> None:
+def _payoff_rows(tables: Rows[Table], objective: int, payoffs: DoubleGrid) -> None:
     for index in range(len(tables)):
         for seat in range(tables[index].public.rules.players):
             payoffs[index, seat] = payoff(tables[index].public, seat, objective)
+
+
+def payoffs_at(tables: Rows[Table], objective: int = EDGE) -> DoubleGrid:
+    """By table and seat. They are zero where the hand is not over."""
+    payoffs = np.zeros((len(tables), MAX_SEATS))
+    _payoff_rows(tables, objective, payoffs)
+    return payoffs

@@ -8,12 +8,11 @@ from okey_env.core.knowledge import know
 from okey_env.core.loops import begin_rows, deal_next_rows, know_rows, settle_rows
 from okey_env.core.match import MatchState
 from okey_env.core.moves import MAX_PLAN
-from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Knowledge, Table
+from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
 from okey_env.engines import ENGINES
 from okey_env.jit import entry
 from okey_env.jit.structs import (
     Array,
-    DoubleGrid,
     HoldsArrays,
     Ints,
     Rows,
@@ -21,7 +20,6 @@ from okey_env.jit.structs import (
     as_rows,
     new_rows,
 )
-from okey_env.objectives import EDGE, payoff_rows
 from okey_env.rules import Rules
 
 ONLY_TABLE = np.zeros(1, np.int64)
@@ -91,12 +89,6 @@ class Tables(HoldsArrays):
         """Go on with these matches."""
         deal_next_rows(self.rows, self.matches, which)
         self.log_lengths[which] = 0
-
-    def payoffs(self, objective: int = EDGE) -> DoubleGrid:
-        """By table and seat. They are zero where the hand is not over."""
-        payoffs = np.zeros((len(self), MAX_SEATS))
-        payoff_rows(self.rows, objective, payoffs)
-        return payoffs
 
     def know(self, which: Ints) -> Rows[Knowledge]:
         """What the seats to move know. The rows are reused by the next call."""

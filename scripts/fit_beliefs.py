@@ -83,9 +83,6 @@ def fit(gaps):
 
 def main():
     weights = [fit(gaps) for gaps in play(0, HANDS)]
-    for stage, gaps in enumerate(play(1, HANDS // 4)):
-        loss = np.logaddexp(0, -gaps @ weights[stage]).mean()
-        print(f"stage {stage}: log-loss {loss:.4f} on {len(gaps):,} new pairs; a guess has 0.6931")
     lines = [
         f'    "{name}": ({", ".join(f"{each:.2f}" for each in row)}),\n'
         for name, row in zip(NAMES, np.transpose(weights), strict=True)

@@ -7,12 +7,12 @@ import gymnasium
 import numpy as np
 
 from okey_agents.arena import CALLER, Arena, other_seats
-from okey_agents.specs import Entrant, player_of
+from okey_agents.specs import Entrant, as_list, player_of
 from okey_env.core.state import MAX_SEATS
-from okey_env.encoding.encoding import one_of
 from okey_env.envs.options import Options, flat_space, observation_space
 from okey_env.envs.single_table import SingleTable, Step
 from okey_env.errors import OkeyError
+from okey_env.game.fields import one_of
 from okey_env.game.game import Game
 from okey_env.jit.structs import Array
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
@@ -43,8 +43,7 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self.action_space = gymnasium.spaces.Discrete(encoding.action_count)
         self.state_space = flat_space(encoding, encoding.state_size)
         self.seat = 0
-        listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-        self._line_up: list[Entrant] = other_seats(self.rules, listed, partner)
+        self._line_up = other_seats(self.rules, as_list(opponents), partner)
         self._arena = Arena(self._table.tables, [], np.full((1, MAX_SEATS), CALLER))
         self._load_others()
         self._is_playing = self._ended = self._truncated = False

@@ -48,20 +48,22 @@ def _adapter_type() -> type:
             self._actions = actions
 
         def step_wait(self) -> Any:
-            observations, rewards, terminated, truncated, told = self.envs.step(self._actions)
-            done, at_once = terminated | truncated, told.get("final_obs") is not None
+            observations, rewards, terminated, truncated, reported = self.envs.step(self._actions)
+            done, at_once = terminated | truncated, reported.get("final_obs") is not None
             infos = [
                 {"scores": scores, "illegal": illegal, "TimeLimit.truncated": False}
-                for scores, illegal in zip(told["scores"], told["illegal"].tolist(), strict=True)
+                for scores, illegal in zip(
+                    reported["scores"], reported["illegal"].tolist(), strict=True
+                )
             ]
             for table in np.flatnonzero(done).tolist():
-                last = told["final_info"] if at_once else told
+                last = reported["final_info"] if at_once else reported
                 infos[table] = {
                     "scores": last["scores"][table],
                     "illegal": int(last["illegal"][table]),
                     "TimeLimit.truncated": bool(truncated[table]),
                     "terminal_observation": (
-                        told["final_obs"][table] if at_once else _row(observations, table)
+                        reported["final_obs"][table] if at_once else _row(observations, table)
                     ),
                 }
             if done.any() and self.envs.metadata["autoreset_mode"] != AutoresetMode.SAME_STEP:

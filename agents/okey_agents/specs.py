@@ -4,8 +4,9 @@ import importlib
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from okey_agents.baselines.agents import BASELINES, Baseline
 from okey_agents.champion import CHAMPIONS, champion_for
@@ -97,6 +98,11 @@ class Entry(NamedTuple):
     @property
     def is_spec(self) -> bool:
         return isinstance(self.entrant, str | os.PathLike)
+
+
+def as_list(entrants: Entrant | Sequence[Entrant]) -> list[Entrant]:
+    """One entrant may stand for a list of it alone."""
+    return list(entrants) if isinstance(entrants, list | tuple) else [cast(Entrant, entrants)]
 
 
 def name_of(entrant: Entrant) -> str:

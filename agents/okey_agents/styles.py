@@ -49,7 +49,7 @@ STYLE_NAMES = (None, *STYLES)
 _MOST_TERMS, _MOST_FACTORS = 12, 3
 
 
-class Term(Struct):
+class Leaning(Struct):
     weight: Float32
     factors: Int16
     columns: Annotated[Array, np.int16, _MOST_FACTORS]
@@ -57,7 +57,7 @@ class Term(Struct):
 
 class Style(Struct):
     count: Int32
-    terms: Annotated[Rows[Term], Term, _MOST_TERMS]
+    terms: Annotated[Rows[Leaning], Leaning, _MOST_TERMS]
 
 
 @cache

@@ -12,15 +12,14 @@ from gymnasium.vector.utils import batch_space
 
 from okey_agents.arena import other_seats
 from okey_agents.opponents import Opponents
-from okey_agents.specs import Entrant
+from okey_agents.specs import Entrant, as_list
 from okey_env.core.match import STILL_IN
-from okey_env.encoding.encoding import one_of
 from okey_env.envs.batch import MAX_TABLES, MAX_THREADS
 from okey_env.envs.episodes import Episodes
 from okey_env.envs.options import Options, flat_space, observation_space
 from okey_env.envs.steps import NO_ACTION, SKIP
 from okey_env.errors import OkeyError
-from okey_env.game.fields import whole
+from okey_env.game.fields import one_of, whole
 from okey_env.game.game import Game, seed_key
 from okey_env.jit.structs import Array, HoldsArrays, Ints, as_array
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
@@ -91,8 +90,7 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         self._ended, self._told, self._truncated = np.zeros((3, count), bool)
         self._rewards = np.zeros(count)
         self._scores = np.zeros((count, self.rules.players), np.int64)
-        listed: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-        others: list[Entrant] = other_seats(self.rules, listed, partner)
+        others = other_seats(self.rules, as_list(opponents), partner)
         self._opponents = Opponents(self._episodes.tables, others)
 
     def reset(

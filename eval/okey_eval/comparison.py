@@ -12,10 +12,11 @@ import numpy as np
 
 from okey_agents.outside import DEFAULT_BOTS, BotSettings
 from okey_env.errors import OkeyError
+from okey_env.game.fields import whole
 from okey_env.objectives import points_scale
 from okey_eval.play.folder import SECONDS_BETWEEN_SAVES, Folder, as_they_were, settings_of
 from okey_eval.play.lineup import Field
-from okey_eval.play.schedule import Schedule, require_count
+from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.result import as_json
 from okey_eval.statistics import ENOUGH_DEALS, Estimate, Interval, Numbers, mean_of
@@ -84,7 +85,7 @@ class Comparer:
     """`field` has A's line-up and B's."""
 
     def __init__(self, field: Field, schedule: Schedule, margin: float | None = None) -> None:
-        require_count("hands", schedule.wanted, MOST_HANDS)
+        whole("hands", schedule.wanted, 1, MOST_HANDS)
         self._field, self._schedule, self._swing = field, schedule, points_scale(schedule.rules)
         self._margin = MARGIN * self._swing if margin is None else margin
         if not 0 <= self._margin < math.inf:
@@ -102,13 +103,13 @@ class Comparer:
     ) -> None:
         folder, schedule, lineups = Folder(out, "comparison"), self._schedule, self._field.lineups
         entries = as_they_were(self._field.entries, folder.champion)
-        with Workers(entries, schedule, workers, bots) as crew:
+        with Workers(entries, schedule, workers, bots) as pool:
             self._resume(folder)
             if self.deals and self.result().verdict != "undecided":
                 return
-            size, saved_at = min(crew.chunk_size(*lineups), DEALS_BETWEEN_LOOKS), time.monotonic()
+            size, saved_at = min(pool.chunk_size(*lineups), DEALS_BETWEEN_LOOKS), time.monotonic()
             try:
-                for both in crew.play(
+                for both in pool.play(
                     lineups, schedule.chunks(size, self.deals), size, adjust=True
                 ):
                     self.edges = np.hstack([self.edges, [each.adjusted_edges for each in both]])

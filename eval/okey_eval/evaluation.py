@@ -62,8 +62,8 @@ def evaluate(
     require_own_names(entries)
     tally = Tally(field, schedule, adjust, bots.on_failure == "forfeit", *references)
     writer = nullcontext() if records is None else record_writer(records)
-    with writer as write, Workers(entries, schedule, workers, bots) as crew:
-        chunks = crew.play_all(field.lineups[0], kind, adjust=adjust, recorded=records is not None)
+    with writer as write, Workers(entries, schedule, workers, bots) as pool:
+        chunks = pool.play_all(field.lineups[0], kind, adjust=adjust, recorded=records is not None)
         for played in _saved(chunks, write) if write else chunks:
             tally.add(played)
             if _watch:

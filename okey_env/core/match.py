@@ -19,6 +19,7 @@ from okey_env.core.state import (
     Public,
     RuleSet,
     Table,
+    sides_of,
 )
 from okey_env.jit import clear_struct, copy_struct, kernel, on_stack
 from okey_env.jit.structs import Array, Int8, Struct
@@ -124,11 +125,9 @@ def _is_ahead(match: MatchState, player: int, other: int) -> bool:
 
 @kernel
 def _place_players(match: MatchState) -> None:
-    # Partners have one total, so players 0 and 1 stand for their teams.
-    sides = 2 if match.rules.teams else match.rules.players
     for player in range(match.rules.players):
         match.places[player] = 1
-        for side in range(sides):
+        for side in range(sides_of(match.rules)):
             match.places[player] += _is_ahead(match, side, player)
 
 

@@ -164,7 +164,7 @@ class Knowledge(Struct):
     seat: Int8
 
 
-new_public, new_knowledge = on_stack(Public), on_stack(Knowledge)
+new_public, new_table, new_knowledge = on_stack(Public), on_stack(Table), on_stack(Knowledge)
 
 
 @kernel
@@ -211,6 +211,12 @@ def set_seen(public: Public, tiles: Tiles) -> None:
 def tracks_turn(rules: RuleSet) -> bool:
     """Whether `Public.new_melds` and `Public.grown` are kept."""
     return rules.extra_pairs != ANY_PAIRS or rules.layoff_cap > 0
+
+
+@kernel
+def sides_of(rules: RuleSet) -> int:
+    """Partners have one total, so seats 0 and 1 stand for their teams."""
+    return 2 if rules.teams else int(rules.players)
 
 
 @kernel

@@ -17,26 +17,17 @@ from okey_env.encoding.versions import ENCODERS, Encoder, encode_loop
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.draws import put_draws
+from okey_env.game.fields import one_of
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.jit.structs import Array, FlagGrid, Ints, Rows, new_rows, scratch
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.notation.tiles import tile_names
 from okey_env.rules import RulesLike, as_rules
-from okey_env.words import did_you_mean, either, quote
+from okey_env.words import quote
 
 DEFAULT_VERSION = 1
 ViewLike = View | Mapping[str, Any]
-
-
-def one_of(option: str, value: object, *choices: Any) -> Any:
-    """The choice that an option's value is."""
-    for choice in choices:
-        if not isinstance(value, np.ndarray) and value == choice:
-            return choice
-    allowed = either([repr(choice) for choice in choices])
-    close = did_you_mean(value, [choice for choice in choices if isinstance(choice, str)])
-    raise OkeyError(f"{option} must be {allowed}, not {quote(value)}{close}")
 
 
 class Encoding:

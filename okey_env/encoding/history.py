@@ -7,6 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
+from okey_env.core.deal import stock_size
 from okey_env.core.moves import (
     ADD,
     DISCARD,
@@ -26,17 +27,14 @@ from okey_env.core.moves import (
     swap_faces,
 )
 from okey_env.core.state import (
-    CLASSIC,
-    CLASSIC_RACK,
     MAX_MELDS,
     MAX_SEATS,
-    RACK_101,
     SEE_ALL,
     Knowledge,
     Table,
     next_seat,
 )
-from okey_env.core.tiles import NO_TILE, TILES
+from okey_env.core.tiles import NO_TILE
 from okey_env.encoding.actions import RUN_FORMS, SET_FORMS
 from okey_env.encoding.layout import ByteGrid, Bytes, Plane, end_to_end, size_of
 from okey_env.jit import count, entry, kernel, lowest, on_stack
@@ -127,8 +125,7 @@ def follow(history: History, table: Table, log: Ints, length: int) -> None:
     """Bring the history up to the first `length` moves of the table's log."""
     if history.followed == 0:
         rules = table.public.rules
-        dealt = (CLASSIC_RACK if rules.game == CLASSIC else RACK_101) * rules.players + 1
-        history.stock = 2 * TILES - 1 - dealt + rules.indicator_drawable
+        history.stock = stock_size(rules) + rules.indicator_drawable
         history.kept, history.mover = 0, table.public.starter
     for place in range(history.followed, length):
         _note(history, table, log[place])
@@ -148,13 +145,13 @@ def prefetch_history(history: History, log: Ints) -> None:
 @kernel
 def recall(history: History, knowledge: Knowledge, room: int, observation: Bytes) -> None:
     """Write the latest `room` moves as this seat saw them, at the start of its observation."""
-    is_told = knowledge.public.rules.visible_discards == SEE_ALL
-    told, own = min(history.kept, room) * is_told, np.uint8(_SECRET + knowledge.seat)
-    first, tiles = np.uint64(history.kept - told), np.uint64(room)
+    may_recall = knowledge.public.rules.visible_discards == SEE_ALL
+    recalled, own = min(history.kept, room) * may_recall, np.uint8(_SECRET + knowledge.seat)
+    first, tiles = np.uint64(history.kept - recalled), np.uint64(room)
     # Unsigned indices let these loops be vectorised.
     for place in range(np.uint64(2 * room)):
         observation[place] = 0
-    for place in range(np.uint64(told)):
+    for place in range(np.uint64(recalled)):
         code, tile = history.codes[first + place], history.tiles[first + place]
         is_draw = code >= np.uint8(_SECRET)
         observation[place] = np.uint8(_DRAW) if is_draw else code

@@ -11,20 +11,18 @@ from okey_env.core.calls import ApplyKernel
 from okey_env.core.deal import lay_table
 from okey_env.core.knowledge import know
 from okey_env.core.moves import FINISH, move_kind
-from okey_env.core.state import MAX_SEATS, MAX_STOCK, Knowledge, Table, own_rack
+from okey_env.core.state import MAX_SEATS, MAX_STOCK, Knowledge, Table, new_table, own_rack
 from okey_env.core.tiles import Tiles
 from okey_env.encoding.atomic import atomic_actions
 from okey_env.engines import ENGINES
 from okey_env.game.game import Game
-from okey_env.jit import entry, kernel, on_stack
+from okey_env.jit import entry, kernel
 from okey_env.jit.structs import Ints, Rows, Scratch, new_rows, scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.planned import Offers, new_offers, offer_plans
 
 # In place of an action: a later move of a plan; the first of table moves that no plan makes.
 WITHIN_PLAN, UNPLANNED = -1, -2
-
-_new_table = on_stack(Table)
 
 
 class Replay(NamedTuple):
@@ -63,7 +61,7 @@ def _rewind(played: Table, table: Table) -> None:
 def _knowledge_loop(apply: ApplyKernel) -> Callable[..., None]:
     @entry
     def know_each_move(played: Rows[Table], log: Ints, knowledge: Rows[Knowledge]) -> None:
-        table = _new_table()
+        table = new_table()
         _rewind(played[0], table)
         for place in range(len(log)):
             know(table, table.public.seat, knowledge[place])

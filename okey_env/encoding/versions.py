@@ -12,12 +12,11 @@ from okey_env.encoding.actions import ATOMIC_LAYOUT, CLASSIC_LAYOUT, PLANNED_LAY
 from okey_env.encoding.layout import ByteGrid, Layout
 from okey_env.encoding.memory import ObserveKernel, PotentialKernel, new_memory
 from okey_env.encoding.state import state_loop
+from okey_env.encoding.v1 import board as board_v1
 from okey_env.encoding.v1 import classic as classic_v1
 from okey_env.encoding.v1 import okey101 as okey101_v1
 from okey_env.encoding.v1 import planes as v1
-from okey_env.encoding.v1 import state as state_v1
-from okey_env.encoding.v1.board import write_board
-from okey_env.encoding.v2 import board as state_v2
+from okey_env.encoding.v2 import board as board_v2
 from okey_env.encoding.v2 import classic as classic_v2
 from okey_env.encoding.v2 import okey101 as okey101_v2
 from okey_env.encoding.v2 import planes as v2
@@ -46,8 +45,8 @@ class Encoder:
 
 
 _CLASSIC, _101 = solved_classic.potential, solved_101.potential
-_HIDDEN_V1 = state_v1.write_hidden, state_v1.write_nearness
-_HIDDEN_V2 = state_v2.write_hidden, state_v2.write_nearness
+_HIDDEN_V1 = board_v1.write_hidden, board_v1.write_nearness
+_HIDDEN_V2 = board_v2.write_hidden, board_v2.write_nearness
 
 ENCODERS = {
     1: {
@@ -57,7 +56,7 @@ ENCODERS = {
             state=(v1.Hidden, v1.Board),
             observe=classic_v1.observe,
             potential=_CLASSIC,
-            write_states=state_loop(*_HIDDEN_V1, write_board, _CLASSIC),
+            write_states=state_loop(*_HIDDEN_V1, board_v1.write_board, _CLASSIC),
             planned_actions=CLASSIC_LAYOUT,
         ),
         "101": Encoder(

@@ -1,6 +1,5 @@
 """The PettingZoo environment. It makes the checks of the usual wrappers itself, for speed."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,10 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 from okey_env.envs.options import Options, flat_space, observation_space
 from okey_env.envs.single_table import SingleTable, Step
 from okey_env.errors import OkeyError
+from okey_env.game.fields import whole
 from okey_env.game.game import Game
 from okey_env.jit.structs import Array
+from okey_env.options import LARGEST
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
 from okey_env.rules import RulesLike, as_rules
 from okey_env.words import quote
@@ -35,7 +36,9 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
     ) -> None:
         self.rules = as_rules(rules)
         self.render_mode = check_mode(render_mode)
-        self.max_cycles = _checked_cycles(max_cycles)
+        self.max_cycles = (
+            None if max_cycles is None else whole("max_cycles", max_cycles, 1, LARGEST)
+        )
         self._table = SingleTable(self.rules, Options.of(options))
         self.encoding = encoding = self._table.encoding
         self.possible_agents = names = [f"player_{seat}" for seat in range(self.rules.players)]
@@ -139,14 +142,6 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         if self._steps == cycles * self.max_num_agents:
             for agent in self.agents:
                 self.truncations[agent] = not self.terminations[agent]
-
-
-def _checked_cycles(cycles: Any) -> int | None:
-    if cycles is None:
-        return None
-    if isinstance(cycles, bool) or not isinstance(cycles, Integral) or cycles < 1:
-        raise OkeyError(f"max_cycles must be a whole number from 1, not {quote(cycles)}")
-    return int(cycles)
 
 
 def env(rules: RulesLike = "classic", **options: Any) -> OkeyEnv:

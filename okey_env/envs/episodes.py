@@ -194,9 +194,9 @@ class Episodes(HoldsArrays):
 
     def _advance_atomic(self, *arrays: Array) -> None:
         tables, *_, masks, actions, lent = arrays
-        atomic_moves(_knowledge_at(tables), actions, actions)
+        atomic_moves(_knowledge_of_movers(tables), actions, actions)
         self._loop(*arrays)
-        atomic_masks(_knowledge_at(tables), masks, np.empty(MAX_LEGAL, np.int64), lent)
+        atomic_masks(_knowledge_of_movers(tables), masks, np.empty(MAX_LEGAL, np.int64), lent)
 
     def _in_parts(self, work: Callable[..., None], *arrays: Any) -> None:
         """Each thread gets its own rows of all the arrays, and then its scratch memory."""
@@ -233,7 +233,7 @@ def _with_scratch(work: Callable[..., None], arrays: list[Array]) -> None:
     work(*arrays, scratch())
 
 
-def _knowledge_at(tables: Array) -> Rows[Knowledge]:
+def _knowledge_of_movers(tables: Array) -> Rows[Knowledge]:
     knowledge = new_rows(Knowledge, len(tables))
     know_rows(as_rows(Table, tables), np.arange(len(tables)), knowledge)
     return knowledge

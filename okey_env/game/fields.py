@@ -8,7 +8,7 @@ import numpy as np
 
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
-from okey_env.words import either, fold, quote
+from okey_env.words import did_you_mean, either, fold, quote
 
 T = TypeVar("T")
 
@@ -110,6 +110,16 @@ def whole(name: str, value: object, low: int = -(2**256), high: int = 2**256) ->
     if not low <= int(value) <= high:
         raise OkeyError(f"{name} must be from {low:,} to {high:,}, not {quote(int(value))}")
     return int(value)
+
+
+def one_of(option: str, value: object, *choices: Any) -> Any:
+    """The choice that an option's value is."""
+    for choice in choices:
+        if not isinstance(value, np.ndarray) and value == choice:
+            return choice
+    allowed = either([repr(choice) for choice in choices])
+    close = did_you_mean(value, [choice for choice in choices if isinstance(choice, str)])
+    raise OkeyError(f"{option} must be {allowed}, not {quote(value)}{close}")
 
 
 def header(source: object) -> tuple[Mapping[str, Any], Rules]:

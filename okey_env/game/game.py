@@ -114,9 +114,13 @@ class Game:
         if not isinstance(view, View):
             view = View.from_dict(view)
         tables = table_from_view(view, seed_key("imagine", seed))
-        told = view.moves is not None
+        has_history = view.moves is not None
         return cls(
-            view.rules, tables, view.moves or (), has_history=told, has_deal=told and not view.over
+            view.rules,
+            tables,
+            view.moves or (),
+            has_history=has_history,
+            has_deal=has_history and not view.over,
         )
 
     @classmethod
@@ -125,11 +129,13 @@ class Game:
     ) -> "Game":
         """A copy of a compiled table, played by these packed moves; None if none were kept."""
         indicator = int(table.public.indicator)
-        told = log is not None
+        has_history = log is not None
         moves = [move_of(int(code), indicator) for code in (() if log is None else log)]
         tables = row_from(Table, row_bytes(table))
         rules = rules_at(rules, table.public)
-        return cls(rules, tables, moves, in_match=in_match, has_history=told, has_deal=told)
+        return cls(
+            rules, tables, moves, in_match=in_match, has_history=has_history, has_deal=has_history
+        )
 
     @property
     def seat(self) -> int:

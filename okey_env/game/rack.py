@@ -46,7 +46,7 @@ def value_of(view: View) -> int:
 
 
 def pairs_of(view: View) -> int:
-    return most_pairs(view.own_tiles, _lone_twin(view))
+    return most_pairs(view.own_tiles, lone_twin_of(view))
 
 
 def needs_of(view: View) -> tuple[int, int] | tuple[None, None]:
@@ -83,14 +83,15 @@ def useful_tiles(view: View, hidden: Tiles) -> Counter[int]:
     return Counter({tile: copies[tile] for tile in copies if tile in wanted})
 
 
-def _lone_twin(view: View) -> int:
+def lone_twin_of(view: View) -> int:
+    """The tile that is a pair by itself for this seat, or NO_TILE."""
     counts = view.rules.game == "101" or view.public.shown_by == view.seat
     return view.indicator if view.rules.indicator_pair and counts else NO_TILE
 
 
 def _reach(view: View) -> Reach:
     reach = new(Reach)
-    measure(view.own_tiles, view.rules.ace_high, _lone_twin(view), reach)
+    measure(view.own_tiles, view.rules.ace_high, lone_twin_of(view), reach)
     return reach
 
 
@@ -106,7 +107,7 @@ def _goes_for_pairs(view: View) -> bool:
 
 def _pairs(view: View) -> Groups:
     """Each okey goes with one of the highest single tiles."""
-    held, twin = Counter(listed(*view.own_tiles)), _lone_twin(view)
+    held, twin = Counter(listed(*view.own_tiles)), lone_twin_of(view)
     okeys, groups = held.pop(OKEY, 0), [[twin] for _ in range(held.pop(twin, 0))]
     groups += [[tile, tile] for tile in held if held[tile] == 2]
     singles = sorted((tile for tile in held if held[tile] == 1), key=lambda t: -(t % NUMBERS))
@@ -120,7 +121,7 @@ def _with(view: View, tile: int) -> Tiles:
 
 def _builds_opening(view: View, tile: int) -> bool:
     if _goes_for_pairs(view):
-        return most_pairs(_with(view, tile), _lone_twin(view)) > pairs_of(view)
+        return most_pairs(_with(view, tile), lone_twin_of(view)) > pairs_of(view)
     return best_value(_with(view, tile), scratch()) > value_of(view)
 
 

@@ -15,7 +15,7 @@ from okey_env.notation.tiles import listed, tile_names, tiles_text
 from okey_env.rules import Rules
 
 
-class Laid(NamedTuple):
+class LaidMeld(NamedTuple):
     """A meld on the table, and the seat that laid it."""
 
     seat: int
@@ -28,7 +28,7 @@ class Facts(NamedTuple):
     rack_sizes: list[int]
     piles: list[list[int]]
     known: list[list[int]]
-    melds: list[Laid]
+    melds: list[LaidMeld]
     opened: list[int]
     opening_worth: list[int]
     penalties: list[int]
@@ -71,7 +71,7 @@ def facts_of(public: Public) -> Facts:
         "known": [listed(once, twice) for once, twice in known][:players],
         "piles": [values["piles"][seat, : sizes[seat]].tolist() for seat in range(players)],
         "melds": [
-            Laid(seat, Shape(kind, base, size, real)) for real, kind, seat, base, size in melds
+            LaidMeld(seat, Shape(kind, base, size, real)) for real, kind, seat, base, size in melds
         ],
     }
     return Facts(*[values[name] for name in Facts._fields])

@@ -15,7 +15,7 @@ COLOUR_WORDS = ("red", "yellow", "blue", "black")
 FACE_NAMES = tuple(f"{letter}{number + 1}" for letter in "RYBK" for number in range(NUMBERS))
 
 # Stands for `F` until the indicator says which face that is.
-_FALSE_JOKER = OKEY + 1
+FALSE_JOKER = OKEY + 1
 # Sets differ in their fourth colour, so green and orange stand for yellow.
 _FOURTH_COLOURS = ("yellow sari", "green yesil", "orange turuncu")
 _SPELLINGS = ("r red kirmizi", " ".join(("y", *_FOURTH_COLOURS)), "b blue mavi", "k black siyah")
@@ -26,8 +26,8 @@ _LETTER_Y = re.compile("(?<![a-z])y(?![a-z])")
 _FALSE_JOKERS = list(product(("false", "fake", "sahte"), ("joker", "okey")))
 _UNNUMBERED = {
     **dict.fromkeys(("o", "okey", "joker"), OKEY),
-    **dict.fromkeys(("f", "sahte", "★"), _FALSE_JOKER),
-    **{space.join(words): _FALSE_JOKER for words in _FALSE_JOKERS for space in (" ", "")},
+    **dict.fromkeys(("f", "sahte", "★"), FALSE_JOKER),
+    **{space.join(words): FALSE_JOKER for words in _FALSE_JOKERS for space in (" ", "")},
     "?": NO_TILE,
 }
 _NUMBERED = re.compile(r"([a-z]+) ?([0-9]{1,4})|([0-9]{1,4}) ?([a-z]+)")
@@ -148,7 +148,7 @@ def _placed(tiles: Iterable[int], indicator: int, as_printed: bool, hidden: bool
                 f"{FACE_NAMES[face]} is the okey's face when the indicator is "
                 f"{FACE_NAMES[indicator]}: write O for the okey or F for a false joker"
             )
-        placed.append(OKEY if tile == face else face if tile == _FALSE_JOKER else tile)
+        placed.append(OKEY if tile == face else face if tile == FALSE_JOKER else tile)
     return placed
 
 

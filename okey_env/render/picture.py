@@ -70,20 +70,20 @@ def _draw_melds(image: Array, top: int, melds: list[list[str]]) -> None:
 
 def picture_of(view: View) -> Array:
     """An array of height × width × RGB. A long pile shows its upper tiles."""
-    told = view.to_dict()
+    form = view.to_dict()
     melds_top = _MARGIN + _ROW + 8 + MAX_SEATS * _SEAT_HEIGHT
     height = melds_top + (_MELD_ROWS * _ROW if view.rules.game == "101" else 0) + 8
     image = np.full((height, _WIDTH, 3), _FELT, np.uint8)
-    _draw_tiles(image, _MARGIN, _MARGIN, [told["indicator"]])
+    _draw_tiles(image, _MARGIN, _MARGIN, [form["indicator"]])
     okey = FACE_NAMES[false_face(view.indicator)]
-    heading = f"okey {okey}, stock {told['stock']}: {status_of(told)}"
+    heading = f"okey {okey}, stock {form['stock']}: {status_of(form)}"
     _write(image, _MARGIN + _LABEL, _MARGIN + 8, heading, _CHALK, scale=3)
-    for seat, size in enumerate(told["rack_sizes"]):
+    for seat, size in enumerate(form["rack_sizes"]):
         top = _MARGIN + _ROW + 8 + seat * _SEAT_HEIGHT
-        ink = _GOLD if seat == told["turn"]["seat"] and not view.over else _CHALK
-        _write(image, _MARGIN, top, f"seat {seat}: {', '.join(notes_on(told, seat))}", ink)
-        shown = (told["rack"] if seat == view.seat else told["known"][seat]).split()
+        ink = _GOLD if seat == form["turn"]["seat"] and not view.over else _CHALK
+        _write(image, _MARGIN, top, f"seat {seat}: {', '.join(notes_on(form, seat))}", ink)
+        shown = (form["rack"] if seat == view.seat else form["known"][seat]).split()
         _draw_row(image, top + 16, "rack", shown + ["?"] * (size - len(shown)))
-        _draw_row(image, top + 16 + _ROW, "pile", told["piles"][seat].split())
-    _draw_melds(image, melds_top, [meld["tiles"].split() for meld in told["melds"]])
+        _draw_row(image, top + 16 + _ROW, "pile", form["piles"][seat].split())
+    _draw_melds(image, melds_top, [meld["tiles"].split() for meld in form["melds"]])
     return image

@@ -13,43 +13,43 @@ _ENDS = {
 }
 
 
-def status_of(told: dict[str, Any]) -> str:
+def status_of(form: dict[str, Any]) -> str:
     """Whose move it is, or how the hand ended, from a view's JSON form."""
-    if "end" in told:
-        return _ENDS.get(told["end"], f"seat {told['finisher']} finished")
-    turn = told["turn"]
+    if "end" in form:
+        return _ENDS.get(form["end"], f"seat {form['finisher']} finished")
+    turn = form["turn"]
     duty = f"use {turn['must_use']}" if turn["must_use"] else "play" if turn["drawn"] else "draw"
     return f"seat {turn['seat']} to {duty}"
 
 
-def notes_on(told: dict[str, Any], seat: int) -> list[str]:
-    notes = [f"total {told['totals'][seat]}"]
-    if told["shown_by"] == seat:
+def notes_on(form: dict[str, Any], seat: int) -> list[str]:
+    notes = [f"total {form['totals'][seat]}"]
+    if form["shown_by"] == seat:
         notes.append("showed")
-    if kind := told["opened"][seat]:
-        worth = told["opening_worth"][seat]
+    if kind := form["opened"][seat]:
+        worth = form["opening_worth"][seat]
         notes.append(f"opened with {plural(worth, 'pair') if kind == 'pairs' else worth}")
-    if told["penalties"][seat]:
-        notes.append(f"penalties {told['penalties'][seat]}")
-    if "scores" in told:
-        notes.append(f"scores {told['scores'][seat]}")
+    if form["penalties"][seat]:
+        notes.append(f"penalties {form['penalties'][seat]}")
+    if "scores" in form:
+        notes.append(f"scores {form['scores'][seat]}")
     return notes
 
 
 def text_of(view: View) -> str:
-    told = view.to_dict()
+    form = view.to_dict()
     okey = FACE_NAMES[false_face(view.indicator)]
     lines = [
-        f"indicator {told['indicator']}, okey {okey}, stock {told['stock']}: {status_of(told)}"
+        f"indicator {form['indicator']}, okey {okey}, stock {form['stock']}: {status_of(form)}"
     ]
-    for seat, size in enumerate(told["rack_sizes"]):
-        lines.append(f"seat {seat}: {', '.join([plural(size, 'tile'), *notes_on(told, seat)])}")
+    for seat, size in enumerate(form["rack_sizes"]):
+        lines.append(f"seat {seat}: {', '.join([plural(size, 'tile'), *notes_on(form, seat)])}")
         if seat == view.seat:
-            lines.append(f"  rack  {told['rack']}")
-        elif told["known"][seat]:
-            lines.append(f"  holds {told['known'][seat]}")
-        if told["piles"][seat]:
-            lines.append(f"  pile  {told['piles'][seat]}")
-    for number, meld in enumerate(told["melds"]):
+            lines.append(f"  rack  {form['rack']}")
+        elif form["known"][seat]:
+            lines.append(f"  holds {form['known'][seat]}")
+        if form["piles"][seat]:
+            lines.append(f"  pile  {form['piles'][seat]}")
+    for number, meld in enumerate(form["melds"]):
         lines.append(f"meld {number} (seat {meld['seat']}): {meld['kind']} {meld['tiles']}")
     return "\n".join(lines)

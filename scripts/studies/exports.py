@@ -14,11 +14,12 @@ from okey_agents.export.answering import WORKSPACE_BYTES, choose
 from okey_agents.export.folders import write_package
 from okey_agents.export.roster import Export
 from okey_agents.export.wire import Answer, Request
+from okey_app.server.benchmark import champions_views
 from okey_env import Rules
 from okey_env.jit.addresses import address_here
 from okey_env.jit.structs import bytes_in, new_rows
 from studies.cells import figure
-from studies.playing import GAMES, champions_views
+from studies.playing import GAMES
 
 ROUNDS = 7
 # It times the module's own function apart from `move`, and keeps the bytes that this was given.

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from okey_agents import load
-from okey_env import Game
 from okey_env.rules import as_rules
 from okey_eval.play.lineup import field_of
 from okey_eval.play.schedule import Schedule
@@ -33,8 +31,8 @@ def rules_of(name):
 
 def _chunks(agent, others, schedule, **options):
     entries, (lineup,) = field_of(schedule.rules, [agent], others)
-    with Workers(entries, schedule, None) as crew:
-        yield from crew.play_all(lineup, **options)
+    with Workers(entries, schedule, None) as pool:
+        yield from pool.play_all(lineup, **options)
 
 
 def edges_by_deal(agent, others, rules, hands, adjust=False):
@@ -47,17 +45,6 @@ def wins_by_deal(agent, others, rules, matches):
     """The same for the share of matches won."""
     chunks = _chunks(agent, others, Schedule(rules_of(rules), matches, SEED, matches=True))
     return np.concatenate([(played.places == 1).mean(axis=1) for played in chunks])
-
-
-def champions_views(rules, hands):
-    """Each view at which a game would ask for a turn, in hands of four champions."""
-    champion = load("champion", rules)
-    for seed in range(hands):
-        game = Game.deal(rules, seed)
-        while not game.over:
-            yield (view := game.view(game.seat))
-            for move in champion.turn(view):
-                game.play(move)
 
 
 def okey(*words):

@@ -3,10 +3,11 @@
 import time
 
 from okey_agents import load
+from okey_app.server.benchmark import champions_views
 from okey_eval import evaluate
 from okey_eval.statistics import mean_of
 from studies.cells import edge, estimated, figure, with_interval
-from studies.playing import PRESETS, SEED, champions_views, edges_by_deal, okey, wins_by_deal
+from studies.playing import PRESETS, SEED, edges_by_deal, okey, wins_by_deal
 
 _HANDS = {"classic": 90_000, "team": 60_000, "101": 48_000, "team101": 16_000}
 

@@ -46,7 +46,7 @@ def test_max_cycles_truncates_after_so_many_actions_for_each_player():
         assert not any(env.truncations.values())
         env.step(env.observe(env.agent_selection)["action_mask"].argmax())
     assert all(env.truncations.values()) and not any(env.terminations.values())
-    with pytest.raises(OkeyError, match="max_cycles must be a whole number from 1, not 0"):
+    with pytest.raises(OkeyError, match="max_cycles must be from 1 to 1,000,000,000, not 0"):
         okey_env.env(max_cycles=0)
 
 

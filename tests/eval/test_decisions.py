@@ -14,6 +14,7 @@ from okey_env.core.state import Table
 from okey_env.errors import OkeyError
 from okey_env.jit.structs import as_rows, row_bytes
 from okey_env.notation.tiles import listed
+from okey_env.objectives import payoffs_at
 from okey_env.tables import Tables
 from okey_eval import evaluate
 from okey_eval.decisions import rating
@@ -125,7 +126,7 @@ def test_a_rollouts_draw_is_each_tile_of_the_stock_equally_often():
         one.step(one.everyone(), np.zeros(1, int))
         while len(which := one.playing()):
             one.step(which, players[0].agent.decide(one.know(which)))
-        edges.append(one.payoffs()[0, 0])
+        edges.append(payoffs_at(one.rows)[0, 0])
     played = play_out(rules, players, forks, np.random.default_rng(0))
     assert played.tolist() == [[pytest.approx(np.mean(edges))] * 2]
     assert np.mean(edges) > 0

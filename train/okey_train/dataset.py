@@ -16,7 +16,7 @@ from okey_env.errors import OkeyError
 from okey_env.files import atomic_file, naming, set_aside
 from okey_env.jit.structs import Array
 from okey_env.rules import Rules
-from okey_train.recorded import Hand
+from okey_train.recorded import RecordedHand
 
 _FASTEST = 1  # of zlib's levels
 
@@ -42,7 +42,7 @@ class _Column:
             shutil.copyfileobj(unpacked, file)
 
 
-def arrays_of(hand: Hand, encoding: Encoding) -> dict[str, Array]:
+def arrays_of(hand: RecordedHand, encoding: Encoding) -> dict[str, Array]:
     knowledge, places = hand.knowledge, hand.places
     observations, masks = encoding.encode(knowledge)
     encoding.recall(hand.game.rows, hand.replay.log, places, knowledge, observations)
@@ -57,7 +57,7 @@ def arrays_of(hand: Hand, encoding: Encoding) -> dict[str, Array]:
 
 
 def write_dataset(
-    hands: Iterable[Hand], out: Path, encoding_for: Callable[[Rules], Encoding]
+    hands: Iterable[RecordedHand], out: Path, encoding_for: Callable[[Rules], Encoding]
 ) -> int:
     """Return the number of rows. An earlier file of this name is set aside."""
     if out.suffix.lower() != ".npz" or out.is_dir():

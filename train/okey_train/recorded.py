@@ -9,19 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from okey_env.core.actions import FIRST_PLAN
-from okey_env.core.state import MAX_SEATS, Knowledge
+from okey_env.core.state import Knowledge
 from okey_env.encoding.replay import UNPLANNED, Replay, replayed
 from okey_env.errors import RecordError
 from okey_env.game.game import Game
 from okey_env.game.records import UsableGames
 from okey_env.jit.structs import Array, Ints, Rows, as_array, row_from
-from okey_env.objectives import EDGE, payoff_rows
+from okey_env.objectives import payoffs_at
 from okey_env.words import did_you_mean, plural, quote
 
 _MOST_NAMES = 12
 
 
-class Hand(NamedTuple):
+class RecordedHand(NamedTuple):
     line: int
     game: Game
     replay: Replay
@@ -42,9 +42,7 @@ class Hand(NamedTuple):
     @property
     def edges(self) -> Array:
         """For each decision, the edge with which its seat ended the hand."""
-        edges = np.zeros((1, MAX_SEATS))
-        payoff_rows(self.game.rows, EDGE, edges)
-        return np.take(edges[0], self.seats.astype(np.int64))
+        return np.take(payoffs_at(self.game.rows)[0], self.seats.astype(np.int64))
 
 
 class RecordedHands:
@@ -65,7 +63,7 @@ class RecordedHands:
         self.hands = self.plans = self.unplanned = 0
         self.left_out = Counter[str]()
 
-    def __iter__(self) -> Iterator[Hand]:
+    def __iter__(self) -> Iterator[RecordedHand]:
         for line, record, game in self.games:
             if seats := self._seats_in(record.get("agents"), game):
                 replay = replayed(game, self._is_atomic)
@@ -74,7 +72,9 @@ class RecordedHands:
                 self.hands += 1
                 self.plans += 0 if self._is_atomic else int((actions >= FIRST_PLAN).sum())
                 self.unplanned += int((actions == UNPLANNED).sum())
-                yield Hand(line, game, replay, np.flatnonzero(is_asked & (replay.actions >= 0)))
+                yield RecordedHand(
+                    line, game, replay, np.flatnonzero(is_asked & (replay.actions >= 0))
+                )
         causes = [f"{plural(count, 'hand')} {cause}" for cause, count in self.left_out.items()]
         if not self.hands:
             raise RecordError(f"{self.games.path} has {self._lack(causes)}")

@@ -10,7 +10,7 @@ from okey_env.core.chance import mix
 from okey_env.core.knowledge import determinize, know
 from okey_env.core.loops import play_action
 from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, move_kind, new_plan
-from okey_env.core.state import Knowledge, Table, new_knowledge, own_rack
+from okey_env.core.state import Knowledge, Table, new_knowledge, new_table, own_rack
 from okey_env.engines import ENGINES
 from okey_env.jit import kernel, on_stack
 from okey_env.jit.addresses import Address, Linked, array_at, indirect
@@ -64,7 +64,7 @@ class Mask(Struct):
     allows: Annotated[Array, np.int8, ACTIONS_101]
 
 
-new_table, new_turn, new_mask = on_stack(Table), on_stack(Turn), on_stack(Mask)
+new_turn, new_mask = on_stack(Turn), on_stack(Mask)
 _flags_at = array_at(Flags)
 
 

@@ -12,7 +12,6 @@ from okey_agents.compiled.bot import (
     begin_turn,
     legal_actions,
     new_mask,
-    new_table,
     new_turn,
     play,
     turn_from,
@@ -34,7 +33,7 @@ from okey_env.core.actions import ACTIONS_101, FIRST_DISCARD, FIRST_FINISH, FIRS
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know
 from okey_env.core.moves import ADD, DRAW, LAY_PAIR, LAY_RUN, PASS, SHOW, SWAP, TAKE, move_kind
-from okey_env.core.state import Knowledge, new_knowledge, own_rack
+from okey_env.core.state import Knowledge, new_knowledge, new_table, own_rack
 from okey_env.core.tiles import size
 from okey_env.core.turns import blind_start
 from okey_env.core.written import new_written, spell_move

@@ -14,7 +14,7 @@ from okey_env.core.state import MAX_MELDS, MAX_SEATS, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.core.written import MOST_WRITTEN, WrittenMove
 from okey_env.game.fields import END_NAMES, OPENED_NAMES
-from okey_env.game.view_input.faults import FALSE_JOKER, TILE_WORDS
+from okey_env.game.view_input.faults import TILE_WORDS
 from okey_env.game.view_input.partial import (
     MAX_HISTORY,
     TILE_COUNT,
@@ -25,7 +25,7 @@ from okey_env.game.view_input.partial import (
 from okey_env.jit.structs import dtype_of
 from okey_env.notation.melds import MELD_KINDS
 from okey_env.notation.moves import ENDS, VERBS
-from okey_env.notation.tiles import COLOUR_WORDS
+from okey_env.notation.tiles import COLOUR_WORDS, FALSE_JOKER
 from okey_env.options import OPTIONS
 
 # Each comes after those that it holds.
@@ -66,18 +66,18 @@ WORDS: dict[str, tuple[str | None, ...]] = {
 }
 
 
-class Field(NamedTuple):
+class StructField(NamedTuple):
     name: str
     offset: int
     kind: str  # a name among STRUCTS, or numpy's for a number
     length: int  # 0 unless it is an array
 
 
-def fields_of(struct: str) -> Iterator[Field]:
+def fields_of(struct: str) -> Iterator[StructField]:
     names: dict[np.dtype[Any], str] = {dtype_of(each): name for name, each in STRUCTS.items()}
     for name, (dtype, offset, *_) in (dtype_of(STRUCTS[struct]).fields or {}).items():
         kind = names.get(dtype.base, dtype.base.name)
-        yield Field(name.removesuffix("_"), offset, kind, sum(dtype.shape))
+        yield StructField(name.removesuffix("_"), offset, kind, sum(dtype.shape))
 
 
 def constants(agents: list[str]) -> dict[str, dict[str, int]]:

@@ -3,9 +3,9 @@
 import math
 from typing import Annotated
 
-from okey_agents.compiled.bot import NO_VALUE, Bot, Turn, complete_turn, new_table, new_turn
+from okey_agents.compiled.bot import NO_VALUE, Bot, Turn, complete_turn, new_turn
 from okey_agents.nets.choice import new_weighed, next_best, reach_choice
-from okey_env.core.state import Knowledge, new_knowledge
+from okey_env.core.state import Knowledge, new_knowledge, new_table
 from okey_env.jit import clear_struct, copy_struct, count, kernel, on_stack
 from okey_env.jit.structs import Rows, Scratch, Struct
 

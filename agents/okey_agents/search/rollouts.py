@@ -6,7 +6,7 @@ and the net judges the position once the seat has drawn again.
 
 import math
 
-from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose, new_table
+from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose
 from okey_agents.features.v2.match_odds import match_worth
 from okey_agents.nets.choice import new_weighed, weigh
 from okey_agents.search.lines import (
@@ -23,7 +23,7 @@ from okey_env.core.chance import mix
 from okey_env.core.knowledge import know, knowledge_key
 from okey_env.core.loops import play_action
 from okey_env.core.moves import DRAW, new_plan
-from okey_env.core.state import PLAYING, Knowledge, Table, new_knowledge
+from okey_env.core.state import PLAYING, Knowledge, Table, new_knowledge, new_table
 from okey_env.jit import clear_struct, copy_struct, kernel
 from okey_env.jit.addresses import read_clock
 from okey_env.jit.structs import Scratch

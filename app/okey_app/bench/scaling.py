@@ -1,8 +1,9 @@
 """How a batch's speed changes with threads and with tables, and its memory with time."""
 
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+
+import psutil
 
 import okey_env
 from okey_agents.baselines.agents import Baseline
@@ -30,13 +31,11 @@ def measure(seconds: float) -> Iterator[Figure]:
 
 
 def _resident_megabytes() -> float:
-    with open("/proc/self/status") as status:  # noqa: PTH123
-        return next(int(line.split()[1]) for line in status if line.startswith("VmRSS")) / 1024
+    return psutil.Process().memory_info().rss / 2**20
 
 
 def measure_memory(_seconds: float) -> Iterator[Figure]:
-    """Only Linux tells a process its present memory without another library."""
-    for game in GAMES if sys.platform == "linux" else ():
+    for game in GAMES:
         batch, agent = okey_env.BatchEnv(game, TABLES, encoding=2), Baseline("easy", game)
         batch.reset()
         for _ in range(_WARM_STEPS):

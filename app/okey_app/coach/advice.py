@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from okey_agents.master import Appraisal, Master
-from okey_app.coach.weighing import gap_between, plain_turn
+from okey_app.coach.judging import gap_between, plain_turn
 from okey_env.core.knowledge import unseen
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import OkeyError
@@ -79,9 +79,7 @@ def advise(view: View, seed: int = 0) -> Advice:
 
 def _offer_is_unknown(view: View) -> bool:
     """A typed position may leave out the tile on the left. Then there is nothing to weigh."""
-    public, left = view.public, (view.seat - 1) % view.rules.players
-    is_due = view.to_move and not public.drawn
-    return is_due and bool(public.piles[left, public.pile_sizes[left] - 1] == NO_TILE)
+    return view.to_move and not view.public.drawn and rack.offered(view) == NO_TILE
 
 
 def _choices(view: View, seed: int) -> list[Choice]:

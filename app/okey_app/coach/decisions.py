@@ -13,7 +13,7 @@ from okey_eval.decisions.kinds import Fate, fate_in
 
 
 @dataclass
-class Decision:
+class SeatDecision:
     """A turn to its end or its draw, or the rest of it after the draw.
 
     `index` is its first entry in the record's moves. An entry may be a long run or set, which is
@@ -31,14 +31,14 @@ class Decision:
         return tuple(move for entry in self.entries for move in entry)
 
 
-def decisions_of(record: Mapping[str, Any], seat: int) -> Iterator[Decision]:
+def decisions_of(record: Mapping[str, Any], seat: int) -> Iterator[SeatDecision]:
     """For a record that is known to be good. One that is cut short ends with its last whole one."""
     moves = Game.from_record(record).moves
     game = Game.from_record({key: record[key] for key in record if key != "moves"})
     decision, turn = None, 1
     for index, text in enumerate(record.get("moves") or ()):
         if game.seat == seat and decision is None:
-            decision = Decision(game.view(seat), index, turn)
+            decision = SeatDecision(game.view(seat), index, turn)
         played = len(game.moves)
         game.play(text)
         if decision is None:

@@ -1,10 +1,11 @@
-"""Whether a turn was a mistake, from the seat's view alone."""
+"""Comparing turns by `master`'s values, and whether one was a mistake, from the view alone."""
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import NamedTuple
 
+from okey_agents.baselines.agents import Baseline
 from okey_agents.master import Appraisal, Master
-from okey_app.coach.weighing import Gap, gap_between, plain_turn
 from okey_env.core.chance import key_for, mix
 from okey_env.core.moves import FINISH
 from okey_env.game.view import View
@@ -16,6 +17,25 @@ Turn = tuple[Move, ...]
 # A smaller loss is within the net's own misjudgement: 0.08 points in Classic, and 4 in 101.
 _LEAST_LOSS = 0.04
 _SECOND_LOOKS = 3
+_Z_95 = 1.96
+
+
+class Gap(NamedTuple):
+    """How many points of edge one turn is ahead of another, and the 95% margin of that."""
+
+    worth: float
+    margin: float
+
+
+def gap_between(ahead: Appraisal, behind: Appraisal) -> Gap:
+    # Each error is that of a difference from one common turn, so their sum bounds this one's.
+    error = 0.0 if ahead is behind else ahead.error + behind.error
+    return Gap(ahead.value - behind.value, _Z_95 * error)
+
+
+def plain_turn(view: View) -> tuple[Move, ...]:
+    """`medium`'s turn. It opens and finishes at once, which the net's shortlist may leave out."""
+    return tuple(Baseline("medium", view.rules).turn(view))
 
 
 def better_turn(view: View, played: Turn, seed: int) -> tuple[Turn, Gap] | None:

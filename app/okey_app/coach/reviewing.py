@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from okey_app.coach.decisions import Decision, decisions_of
-from okey_app.coach.judging import Turn, better_turn
-from okey_app.coach.weighing import Gap
+from okey_app.coach.decisions import SeatDecision, decisions_of
+from okey_app.coach.judging import Gap, Turn, better_turn
 from okey_app.coach.wording import points, spoken
 from okey_env.game.fields import whole
 from okey_env.game.game import Game
@@ -62,7 +61,7 @@ def review(record: Mapping[str, Any], seat: int, seed: int = 0) -> Review:
     return Review(seat, len(decisions), sorted(costliest, key=lambda each: each.index), summary)
 
 
-def _moment(decision: Decision, better: Turn, gap: Gap) -> Moment:
+def _moment(decision: SeatDecision, better: Turn, gap: Gap) -> Moment:
     kind = kind_of(decision.view, decision.moves, better, decision.fate)
     tile = tile_of(kind, decision.view, decision.moves, better)
     indicator, shared = decision.view.indicator, 0

@@ -12,14 +12,13 @@ from okey_app.coach.typed_melds import read_melds
 from okey_env.core.state import (
     NO_SEAT,
     PAIR,
-    RACK_101,
     UNOPENED,
     WITH_PAIRS,
     WITH_RUNS,
     Knowledge,
     Public,
 )
-from okey_env.core.tiles import NO_TILE, NUMBERS, OKEY
+from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game import fields
 from okey_env.game.fields import OPENED_NAMES
@@ -27,6 +26,7 @@ from okey_env.game.rack import view_after
 from okey_env.game.record_form import fill, rack_size, stock_size
 from okey_env.game.view import View
 from okey_env.game.view_input.partial import TILE_COUNT
+from okey_env.game.view_input.ranges import MOST_WORTH
 from okey_env.jit.structs import as_array, new_rows
 from okey_env.notation.melds import Shape, shape_tiles
 from okey_env.notation.tiles import (
@@ -45,11 +45,10 @@ T = TypeVar("T")
 # The rounds taken to have been drawn, when the stock is not given.
 _ROUNDS_DRAWN = {"classic": 3, "101": 2}
 _TILES_IN_AN_OPENING = 12
-_MOST_WORTH = RACK_101 * NUMBERS
 
 
 @dataclass(frozen=True)
-class Position:
+class TypedPosition:
     """What was typed, as tiles. The player sits in seat 0."""
 
     rules: Rules
@@ -85,7 +84,7 @@ def typed_view(
     return view, list(_notes(position, view, opened is None, stock is None))
 
 
-def _notes(position: Position, view: View, of_opening: bool, of_stock: bool) -> Iterator[str]:
+def _notes(position: TypedPosition, view: View, of_opening: bool, of_stock: bool) -> Iterator[str]:
     public, held = view.public, plural(len(position.rack), "tile")
     if kind := OPENED_NAMES[public.opened[0]]:
         if of_opening:
@@ -121,9 +120,9 @@ def _option(name: str, read: Callable[[], T]) -> T:
 
 def _read(
     rules: Rules, indicator: str, rack: str, left: str | None, table: Sequence[str], discards: str
-) -> Position:
+) -> TypedPosition:
     up = _option("--indicator", lambda: read_indicator(indicator))
-    position = Position(
+    position = TypedPosition(
         rules,
         up,
         _option("--rack", lambda: read_tiles(rack, up, as_printed=True)),
@@ -140,7 +139,7 @@ def _read(
     return position
 
 
-def _opened(position: Position, stated: str | None) -> int:
+def _opened(position: TypedPosition, stated: str | None) -> int:
     """How the player has opened, which a rack of its size must allow."""
     rules, held = position.rules, len(position.rack)
     full, is_101 = rack_size(rules), rules.game == "101"
@@ -159,13 +158,13 @@ def _opened(position: Position, stated: str | None) -> int:
     return WITH_PAIRS if {meld.kind for meld in position.melds} == {PAIR} else WITH_RUNS
 
 
-def _has_drawn(position: Position, opened: int) -> bool:
+def _has_drawn(position: TypedPosition, opened: int) -> bool:
     if opened == UNOPENED:
         return len(position.rack) > rack_size(position.rules)
     return not position.left
 
 
-def _stock(position: Position, drawn: bool, stated: int | None) -> int:
+def _stock(position: TypedPosition, drawn: bool, stated: int | None) -> int:
     rules = position.rules
     dealt = stock_size(rules) + rules.indicator_drawable
     # Between turns the stock and the piles hold one tile more than the stock was dealt.
@@ -178,14 +177,14 @@ def _stock(position: Position, drawn: bool, stated: int | None) -> int:
     return fields.whole("--stock", stated, least, most)
 
 
-def _check_twin(position: Position, stock: int) -> None:
+def _check_twin(position: TypedPosition, stock: int) -> None:
     was_drawn = position.rules.indicator_drawable and not stock
     if (position.rack + position.on_show).count(position.indicator) == 2 and not was_drawn:
         name = tile_names(position.indicator)[position.indicator]
         raise OkeyError(f"one {name} too many: of its two tiles, one is the indicator")
 
 
-def _others(position: Position, opened: int, drawn: bool) -> list[tuple[int, int]]:
+def _others(position: TypedPosition, opened: int, drawn: bool) -> list[tuple[int, int]]:
     """How each other seat opened, and its share of the tiles that the player did not lay."""
     rules, melds = position.rules, position.melds
     others, most = rules.players - 1, rack_size(rules) - 1
@@ -203,7 +202,7 @@ def _others(position: Position, opened: int, drawn: bool) -> list[tuple[int, int
     return [(UNOPENED, 0)] * (others - seats) + openers
 
 
-def _view(position: Position, opened: int, drawn: bool, stock: int) -> View:
+def _view(position: TypedPosition, opened: int, drawn: bool, stock: int) -> View:
     rules, knowledge = position.rules, new_rows(Knowledge, 1)
     public, others = knowledge[0].public, _others(position, opened, drawn)
     kinds = [opened, *(kind for kind, _ in others)]
@@ -217,7 +216,7 @@ def _view(position: Position, opened: int, drawn: bool, stock: int) -> View:
         "rack_sizes": sizes,
         "opened": kinds,
         "opening_worth": [
-            (0, min(rules.threshold, _MOST_WORTH), rules.min_pairs)[kind] for kind in kinds
+            (0, min(rules.threshold, MOST_WORTH), rules.min_pairs)[kind] for kind in kinds
         ],
         "totals": [rules.start_points] * rules.players,
         "seating": list(range(rules.players)),
@@ -237,7 +236,7 @@ def _view(position: Position, opened: int, drawn: bool, stock: int) -> View:
     return View(rules, knowledge, None)
 
 
-def _pile_up(public: Public, position: Position, face_down: int) -> None:
+def _pile_up(public: Public, position: TypedPosition, face_down: int) -> None:
     piles: list[list[int]] = [[] for _ in range(position.rules.players)]
     # Whose they were is not told, and the pile two seats back says least about the next seat.
     piles[-2] += position.discards

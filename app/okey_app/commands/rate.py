@@ -47,7 +47,7 @@ def command(
     rater, is_complete = Rater(file, agent, seat, reference), False
     try:
         with progress_line() as show, output_aside(), on_stop_signals(signal.default_int_handler):
-            rater.play(seed, lambda hands: show(f"{hands:,} hands rated"))
+            rater.play(seed, lambda hands: show(f"hands rated: {hands:,}"))
         is_complete = True
     finally:
         if rater.hands:

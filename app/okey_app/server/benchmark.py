@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import random
 import socket
 import subprocess
@@ -10,15 +9,17 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+import psutil
 import typer
 
-from okey_agents import load
+from okey_agents.specs import built_in
 from okey_app.server.running import free_port
+from okey_env import View
 from okey_env.game.game import Game
+from okey_env.rules import as_rules
 
 HOST = "127.0.0.1"
 _HANDS = 40
@@ -58,14 +59,13 @@ def _is_listening(port: int) -> bool:
     return False
 
 
-def _real_views(rules: str) -> Iterator[dict[str, Any]]:
-    """What a game server sends in whole hands: every view, with its history, that needs a turn."""
-    agent: Any = load("champion", rules)
-    for seed in range(_HANDS):
+def champions_views(rules: str, hands: int) -> Iterator[View]:
+    """Each view at which a game would ask for a turn, in hands of four champions."""
+    agent = built_in("champion", as_rules(rules))
+    for seed in range(hands):
         game = Game.deal(rules, seed)
         while not game.over:
-            view = game.view(game.seat)
-            yield view.to_dict()
+            yield (view := game.view(game.seat))
             for move in agent.turn(view):
                 game.play(move)
 
@@ -107,23 +107,16 @@ async def _round(
 
 
 def _usage(server: int) -> tuple[float, float]:
-    """The resident MiB and the processor seconds of the server with its workers; Linux only."""
-    pages = ticks = 0
-    for file in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            # The fields that follow the program's name: see proc(5).
-            stat = file.read_text().rpartition(")")[2].split()
-            if server in (int(file.parent.name), int(stat[1])):
-                pages, ticks = pages + int(stat[21]), ticks + int(stat[11]) + int(stat[12])
-    if not pages:
-        return np.nan, np.nan
-    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20, ticks / os.sysconf("SC_CLK_TCK")
+    """The resident MiB and the processor seconds of the server with its workers."""
+    processes = [psutil.Process(server), *psutil.Process(server).children()]
+    seconds = sum(each.cpu_times().user + each.cpu_times().system for each in processes)
+    return sum(each.memory_info().rss for each in processes) / 2**20, seconds
 
 
 def rounds(
     port: int, server: int, preset: str, agent: str, callers: int, searchers: int, seconds: float
 ) -> Iterator[Round]:
-    views = list(_real_views(preset))
+    views = [view.to_dict() for view in champions_views(preset, _HANDS)]
     timed = [_requests(views, agent=agent)] * callers
     slow = [_requests(views, agent="master", time_ms=1000)] * searchers
     _wait_for_every_worker(server)
@@ -163,7 +156,7 @@ def _wait_for_every_worker(server: int) -> None:
     for _ in range(_STARTING_SECONDS):
         before = _usage(server)[1]
         time.sleep(1)
-        if not _usage(server)[1] - before > 0.05:
+        if _usage(server)[1] - before <= 0.05:
             return
 
 

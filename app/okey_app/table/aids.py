@@ -7,11 +7,9 @@ the engine and owes nothing to a hidden tile.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from okey_env.core.actions import FIRST_PLAN, PLAN_NAMES
 from okey_env.core.moves import ADD, DISCARD, DRAW, FINISH, PASS, SHOW, SWAP, TAKE
-from okey_env.core.state import MAX_SEATS, WITH_PAIRS, WITH_RUNS
+from okey_env.core.state import WITH_PAIRS, WITH_RUNS
 from okey_env.core.tiles import OKEY
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError
@@ -19,7 +17,7 @@ from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import Move, move_of
 from okey_env.notation.tiles import tile_names
-from okey_env.objectives import EDGE, payoff_rows
+from okey_env.objectives import payoffs_at
 from okey_env.okey101.opening import opening_need
 from okey_env.okey101.penalties import discard_penalty
 
@@ -101,9 +99,7 @@ def _best_finish(game: Game) -> list[Move] | None:
 
 def _edge(game: Game, finish: list[Move]) -> float:
     """Over all the opponents, since a fine falls on just one of them."""
-    edges = np.zeros((1, MAX_SEATS))
-    payoff_rows(after(game, finish).rows, EDGE, edges)
-    return float(edges[0, game.seat])
+    return float(payoffs_at(after(game, finish).rows)[0, game.seat])
 
 
 def _warnings(view: View) -> Iterator[tuple[str, int]]:

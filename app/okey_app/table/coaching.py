@@ -22,11 +22,11 @@ def hint(view: View) -> dict[str, Any]:
 
 def review(game: Game, seat: int) -> dict[str, Any]:
     # The game's own record has atomic moves, so a moment's index is a step of the replay.
-    told = asdict(coach.review(game.record(), seat))
-    for moment in told["moments"]:
+    reviewed = asdict(coach.review(game.record(), seat))
+    for moment in reviewed["moments"]:
         view = game_at(game, moment["index"]).view(seat)
         moment |= {turn: steps(view, moment[turn]) for turn in ("played", "better")}
-    return told
+    return reviewed
 
 
 def steps(view: View, moves: Iterable[str]) -> list[Step]:
@@ -36,7 +36,7 @@ def steps(view: View, moves: Iterable[str]) -> list[Step]:
     Tiles that lengthen a meld as soon as it is laid are laid with it.
     """
     game = sandbox(view)
-    told: list[Step] = []
+    spelled: list[Step] = []
     for text in moves:
         before = game.view(view.seat).to_dict()
         game.play(text)
@@ -46,10 +46,14 @@ def steps(view: View, moves: Iterable[str]) -> list[Step]:
             step["tiles"] = before["piles"][view.seat - 1].split()[-1]
         elif move.lays:
             step["verb"] = "lay"
-        elif move.kind == ADD and told and (told[-1]["verb"], move.meld) == ("lay", len(melds) - 1):
-            step = told.pop() | {"tiles": game.view(view.seat).to_dict()["melds"][-1]["tiles"]}
+        elif (
+            move.kind == ADD
+            and spelled
+            and (spelled[-1]["verb"], move.meld) == ("lay", len(melds) - 1)
+        ):
+            step = spelled.pop() | {"tiles": game.view(view.seat).to_dict()["melds"][-1]["tiles"]}
         elif move.kind in (ADD, SWAP):
             step |= {"meld": move.meld, "onto": melds[move.meld]["tiles"]}
             step["verb"] += {"low": "_low", "high": "_high"}.get(move.split()[-1], "")
-        told.append(step)
-    return told
+        spelled.append(step)
+    return spelled

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from okey_app.table.aids import moves_on_melds, needs, sandbox
-from okey_app.table.racks import Groups, Reading, read_group
+from okey_app.table.racks import GroupMeld, Groups, read_group
 from okey_env.core.moves import SWAP
 from okey_env.core.state import RUN, WITH_PAIRS
 from okey_env.core.tiles import OKEY
@@ -93,7 +93,7 @@ def _why(refusal: IllegalMoveError) -> str:
     return _NUMBERED_MELD.sub(r"the meld \1", str(refusal).partition(": ")[2])
 
 
-def _arranged(view: View, groups: Groups, kind: str) -> tuple[list[Reading], list[Reading]]:
+def _arranged(view: View, groups: Groups, kind: str) -> tuple[list[GroupMeld], list[GroupMeld]]:
     """The melds of one kind, and the cheapest apart if they leave no tile to end the turn with."""
     readings = (read_group(view, group) for group in groups)
     melds = [each for each in readings if each and (each.kind == "pair") == (kind == "pairs")]

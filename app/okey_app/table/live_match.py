@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from okey_agents import Agent, load
+from okey_agents.protocol import BatchAgent
+from okey_agents.specs import player_of
 from okey_app.table.aids import after
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.match import Match
@@ -28,12 +29,6 @@ class TableError(OkeyError):
         self.code = code
 
 
-def _dismiss(bot: Agent) -> None:
-    """An outside bot has a process to end."""
-    if hasattr(bot, "close"):
-        bot.close()
-
-
 class LiveMatch:
     """`game` is the hand on the table. It stays there, once over, until the next is asked for."""
 
@@ -52,7 +47,7 @@ class LiveMatch:
         self.records: list[dict[str, Any]] = []
         self._moves_made = 0
         self._repeatable = seed is not None
-        self._bots: dict[tuple[int, Rules], Agent] = {}
+        self._bots: dict[tuple[int, Rules], BatchAgent] = {}
         self._deal()
 
     @classmethod
@@ -116,7 +111,7 @@ class LiveMatch:
         except OkeyError as error:
             # The cause may name tiles of the bot's rack, so the page is not told it.
             print(f"okey: {self.players[player]}: {error}", file=sys.stderr)
-            _dismiss(self._bots.pop((player, self.game.rules)))
+            self._bots.pop((player, self.game.rules)).close()
             raise TableError(
                 f"{self.players[player]} gave no legal move; the terminal of okey play says why",
                 "bot_failed",
@@ -128,7 +123,7 @@ class LiveMatch:
 
     def close(self) -> None:
         for bot in self._bots.values():
-            _dismiss(bot)
+            bot.close()
 
     def _deal(self) -> None:
         self.game = self.match.next_hand()
@@ -140,11 +135,11 @@ class LiveMatch:
             self.close()
             raise
 
-    def _bot(self, player: int) -> Agent:
+    def _bot(self, player: int) -> BatchAgent:
         key = player, self.game.rules
         if key not in self._bots:
             seed = player if self._repeatable else secrets.randbits(31)
-            self._bots[key] = load(self.players[player], self.game.rules, seed)
+            self._bots[key] = player_of(self.players[player], self.game.rules, seed).agent
         return self._bots[key]
 
     def _play(self, move: str) -> None:

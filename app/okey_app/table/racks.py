@@ -7,6 +7,7 @@ from typing import NamedTuple
 from okey_env.classic.scoring import leftover
 from okey_env.core.state import CLASSIC_RACK, PAIR, RUN, SET
 from okey_env.core.tiles import NUMBER, NUMBERS, OKEY
+from okey_env.game.rack import lone_twin_of
 from okey_env.game.view import View
 from okey_env.notation.melds import MELD_KINDS, shape_of
 from okey_env.notation.tiles import heap, listed, tiles_text
@@ -18,7 +19,7 @@ Groups = list[list[int]]
 _SEVEN_PAIRS = 7
 
 
-class Reading(NamedTuple):
+class GroupMeld(NamedTuple):
     """A group that is a meld. In 101 it has its worth in an opening, and the move that lays it."""
 
     kind: str
@@ -43,7 +44,7 @@ def by_pairs(view: View) -> Groups:
     held = Counter(tile for tile in tiles if tile != OKEY)
     pairs = [[tile, tile] for tile in held if held[tile] == 2]
     singles = [tile for tile in held if held[tile] == 1]
-    if view.indicator in singles and _twin_is_a_pair(view):
+    if lone_twin_of(view) in singles:
         singles.remove(view.indicator)
         pairs.append([view.indicator])
     okeys = [OKEY] * tiles.count(OKEY)
@@ -67,27 +68,22 @@ def as_text(groups: Groups, indicator: int) -> list[str]:
     return [tiles_text(group, indicator) for group in groups]
 
 
-def read_group(view: View, tiles: list[int]) -> Reading | None:
+def read_group(view: View, tiles: list[int]) -> GroupMeld | None:
     """The meld that these neighbours on the rack are, if any; the dearest, if they read as two."""
     if view.rules.game == "classic" and len(tiles) > 2:
-        return Reading("meld") if _left_over(view, tiles) == 0 else None
-    if len(tiles) == 1 and not (tiles[0] == view.indicator and _twin_is_a_pair(view)):
+        return GroupMeld("meld") if _left_over(view, tiles) == 0 else None
+    if len(tiles) == 1 and tiles[0] != lone_twin_of(view):
         return None
     readings = []
     for kind, order in ((RUN, tiles), (RUN, tiles[::-1]), (SET, tiles), (PAIR, tiles)):
         if shape := shape_of(kind, order):
             name = MELD_KINDS[kind]
             move = f"{name} {tiles_text(order, view.indicator)}"
-            readings.append(Reading(name, worth_of(kind, shape.base, shape.size), move))
+            readings.append(GroupMeld(name, worth_of(kind, shape.base, shape.size), move))
     # A run is read from right to left only if it cannot be read as it stands.
     if len(readings) > 1 and readings[1].kind == "run":
         del readings[1]
     return max(readings, key=lambda reading: reading.worth, default=None)
-
-
-def _twin_is_a_pair(view: View) -> bool:
-    shown = view.rules.game == "101" or view.public.shown_by == view.seat
-    return view.rules.indicator_pair and bool(shown)
 
 
 def _left_over(view: View, tiles: list[int]) -> int:

@@ -10,6 +10,7 @@ from okey_agents.protocol import Player
 from okey_env.core.state import PLAYING, Table
 from okey_env.jit import entry
 from okey_env.jit.structs import Array, IntGrid, Ints, Rows, as_array
+from okey_env.objectives import payoffs_at
 from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_eval.statistics import Numbers
@@ -70,4 +71,6 @@ def play_out(
     _keep_in_step(tables.rows, marks)
     while arena.step():
         _keep_in_step(tables.rows, marks)
-    return np.asarray(tables.payoffs()[tables.everyone(), movers].reshape(shape).mean(axis=2))
+    return np.asarray(
+        payoffs_at(tables.rows)[tables.everyone(), movers].reshape(shape).mean(axis=2)
+    )

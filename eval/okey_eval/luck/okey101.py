@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from okey_agents.features.v1.heuristics import NO_LAYING, keeping_score, lay_at_once, safe_discards
+from okey_agents.features.v1.lookahead.tile_counts import draws_left
 from okey_env.core.moves import Plan
 from okey_env.core.state import (
     MAX_SEATS,
@@ -153,19 +154,12 @@ def _describe_seat(
         percent(how_many(stock, playable | OKEY_BIT), size(stock)),
         closed * percent(how_many(stock, rack.once & ~rack.twice), size(stock)),
         int(takes),
-        _turns_left(public, seat),
+        draws_left(public, seat, public.seat + 1),
         seats_to_wait(public, seat),
         np.int64(public.stock),
     )
     for feature in range(len(features)):
         position.features[seat, feature] = features[feature]
-
-
-@kernel
-def _turns_left(public: Public, seat: int) -> int:
-    """If nobody takes."""
-    players = public.rules.players
-    return (public.stock + players - 1 - seats_to_wait(public, seat)) // players
 
 
 @entry

@@ -1,10 +1,10 @@
 """Who plays, under which name, and in which seat."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from okey_agents.arena import other_seats
-from okey_agents.specs import Entrant, Entry, entry_of
+from okey_agents.specs import Entrant, Entry, as_list, entry_of
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 
@@ -41,8 +41,7 @@ def field_of(
     opponents: Entrant | Sequence[Entrant],
     partner: Entrant | None = None,
 ) -> Field:
-    given: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-    listed = [entry_of(entrant) for entrant in given]
+    listed = [entry_of(entrant) for entrant in as_list(opponents)]
     distinct = [entry for place, entry in enumerate(listed) if entry not in listed[:place]]
     entries = [*map(entry_of, measured), *distinct]
     places = [len(measured) + distinct.index(entry) for entry in listed]

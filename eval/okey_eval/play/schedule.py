@@ -1,6 +1,5 @@
 """Which deals are played, and who sits where."""
 
-import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from okey_env.core.chance import key_for, mix
 from okey_env.core.state import MAX_SEATS
-from okey_env.errors import OkeyError
+from okey_env.game.fields import whole
 from okey_env.jit import entry
 from okey_env.jit.structs import IntGrid, Ints
 from okey_env.rules import Rules
@@ -39,9 +38,8 @@ class Schedule:
     uneven_teams: bool = False  # A then takes all four seats, and not each team once
 
     def __post_init__(self) -> None:
-        require_count("matches" if self.matches else "hands", self.wanted, MOST_HANDS)
-        if not isinstance(self.seed, numbers.Integral):
-            raise OkeyError(f"the seed must be a whole number, not {self.seed!r}")
+        whole("matches" if self.matches else "hands", self.wanted, 1, MOST_HANDS)
+        whole("the seed", self.seed)
 
     @property
     def sides(self) -> int:
@@ -85,8 +83,3 @@ class Schedule:
         """The line-up at each table, turned so that A has the seat of the table's rotation."""
         after_a = np.arange(MAX_SEATS) - tables[:, None] % self.rotations
         return np.array(lineup, np.int64)[after_a % len(lineup)]
-
-
-def require_count(name: str, count: object, most: int) -> None:
-    if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= most:
-        raise OkeyError(f"{name} must be a whole number from 1 to {most:,}, not {count!r}")

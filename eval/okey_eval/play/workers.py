@@ -15,9 +15,10 @@ from okey_agents.outside import DEFAULT_BOTS, BotSettings, CommandAgent
 from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.protocol import Player
 from okey_agents.specs import Entry, name_of, player_of
+from okey_env.game.fields import whole
 from okey_eval.play.chunk import Chunk, Played
 from okey_eval.play.lineup import Lineup
-from okey_eval.play.schedule import Schedule, require_count
+from okey_eval.play.schedule import Schedule
 
 MOST_WORKERS = 1024
 _HANDS_IN_A_MATCH = 8  # roughly
@@ -44,7 +45,7 @@ class Workers:
         bots: BotSettings = DEFAULT_BOTS,
     ) -> None:
         self._count = usable_cores() if count is None else count
-        require_count("workers", self._count, MOST_WORKERS)
+        whole("workers", self._count, 1, MOST_WORKERS)
         self._entries, self._schedule, self._bots = entries, schedule, bots
         self._idle: queue.LifoQueue[list[Player]] = queue.LifoQueue()
         self._copies: list[list[Player]] = []
@@ -56,7 +57,7 @@ class Workers:
     def __enter__(self) -> Self:
         with ExitStack() as on_failure:
             on_failure.callback(self._close_agents)
-            self._hire()
+            self._add_copy()
             on_failure.pop_all()
         return self
 
@@ -98,7 +99,7 @@ class Workers:
         if threads <= 1:
             return (play_chunk(self.players, first) for first in firsts)
         while len(self._copies) < threads:
-            self._hire()
+            self._add_copy()
         return self._play_on_threads(play_chunk, firsts)
 
     def play_all(
@@ -135,7 +136,7 @@ class Workers:
         finally:
             self._idle.put(players)
 
-    def _hire(self) -> None:
+    def _add_copy(self) -> None:
         players = [
             self.players[place] if self._copies and _is_python(entry) else self._load(entry)
             for place, entry in enumerate(self._entries)

@@ -11,6 +11,7 @@ import numpy as np
 from okey_agents.outside import DEFAULT_BOTS, BotSettings
 from okey_agents.specs import entry_of
 from okey_env.errors import OkeyError
+from okey_env.game.fields import whole
 from okey_eval.play.folder import (
     SECONDS_BETWEEN_SAVES,
     Folder,
@@ -19,7 +20,7 @@ from okey_eval.play.folder import (
     settings_of,
 )
 from okey_eval.play.lineup import lineup_of
-from okey_eval.play.schedule import Schedule, require_count
+from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers, usable_cores
 from okey_eval.process_group import ALONE, ProcessGroup
 from okey_eval.ranking.report import FILES
@@ -41,7 +42,7 @@ class Tournament:
         self.names = [entry.name for entry in self._entries]
         if twice := [name for name in self.names if self.names.count(name) > 1]:
             raise OkeyError(f'the agent "{twice[0]}" is named twice')
-        require_count("hands", schedule.wanted, MOST_HANDS)
+        whole("hands", schedule.wanted, 1, MOST_HANDS)
         if schedule.deals < ENOUGH_DEALS:
             least = ENOUGH_DEALS * schedule.rotations
             raise OkeyError(f"ratings and their intervals need at least {least} hands")
@@ -68,10 +69,10 @@ class Tournament:
             workers = max(usable_cores() // self._group.local_size, 1)
         folder = Folder(out if self._group.leads else None, "tournament", FILES)
         champion = self._group.broadcast(folder.champion)
-        with Workers(as_they_were(self._entries, champion), self._schedule, workers, bots) as crew:
+        with Workers(as_they_were(self._entries, champion), self._schedule, workers, bots) as pool:
             self._resume(folder, champion)
             for pair in self._pairs:
-                self._play_pair(crew, pair, folder, show)
+                self._play_pair(pool, pair, folder, show)
         return self._edges
 
     def _resume(self, folder: Folder, champion: str) -> None:
@@ -86,13 +87,13 @@ class Tournament:
             self._add(pair, folder.load(_name(pair), schedule.deals))
         self._done, self._forfeits = self._group.broadcast(self._done), folder.forfeits()
 
-    def _play_pair(self, crew: Workers, pair: Pair, folder: Folder, show: Progress) -> None:
+    def _play_pair(self, pool: Workers, pair: Pair, folder: Folder, show: Progress) -> None:
         """The chunks go round the processes."""
         group, saved_at = self._group, time.monotonic()
         lineup = lineup_of(self._schedule.rules, pair[0], pair[1:])
-        size = crew.chunk_size(lineup)
+        size = pool.chunk_size(lineup)
         firsts = self._schedule.chunks(size, self._done[pair])
-        chunks = crew.play([lineup], firsts[group.rank :: group.size], size)
+        chunks = pool.play([lineup], firsts[group.rank :: group.size], size)
         own = ((played.edges, played.forfeits) for (played,) in chunks)
         try:
             for _ in firsts[:: group.size]:

@@ -1,4 +1,4 @@
-"""The planes that both games share, from a seat's knowledge."""
+"""The planes that both games share, from a seat's knowledge; and the state's hidden tiles."""
 
 import numpy as np
 
@@ -10,13 +10,15 @@ from okey_env.core.state import (
     Knowledge,
     Public,
     RuleSet,
+    Table,
     same_side,
 )
 from okey_env.core.tiles import NO_TILE, has
 from okey_env.encoding.layout import Bytes
-from okey_env.encoding.v1.planes import Board, RulesRow, SeatRow
+from okey_env.encoding.v1.planes import Board, Hidden, RulesRow, SeatRow
 from okey_env.jit import clear_struct, kernel, lowest
 from okey_env.jit.intrinsics import address_of, inside, prefetch
+from okey_env.jit.structs import bytes_in
 
 LARGEST_RACK = 22
 # By the number of tiles on top of it.
@@ -24,7 +26,8 @@ NEARNESS_TO_TOP = (1 / np.arange(1, MAX_PILE + 1)).astype(np.float32)
 # A core has few requests in flight, so short bursts of prefetches between other work cost least.
 _BURSTS = 4
 
-_board_in = inside(Board)
+_HIDDEN_BYTES = bytes_in(Hidden)
+_board_in, _hidden_in = inside(Board), inside(Hidden)
 
 
 @kernel
@@ -140,3 +143,26 @@ def write_board(knowledge: Knowledge, observation: Bytes) -> None:
     turn.number = squash(public.number, 32)
     turn.hand = squash(public.hand, 8)
     _write_rules(public.rules, board.rules)
+
+
+@kernel
+def write_nearness(row: int, potential: float, state: Bytes) -> None:
+    _hidden_in(state).nearness[row] = potential
+
+
+@kernel
+def write_hidden(table: Table, state: Bytes) -> int:
+    public, hidden = table.public, _hidden_in(state)
+    clear_struct(hidden)
+    hidden.mover[public.seat] = 1
+    for seat in range(public.rules.players):
+        row, tiles = row_of(public, public.seat, seat), table.rack_once[seat]
+        while tiles:
+            hidden.racks[row, lowest(tiles)] = halves(table.rack_twice[seat], lowest(tiles))
+            tiles &= tiles - 1
+    met = 0
+    for depth in range(public.stock):
+        tile = table.stock[public.stock - 1 - depth]
+        hidden.stock[int(has(met, tile)), tile] = NEARNESS_TO_TOP[depth]
+        met |= 1 << tile
+    return _HIDDEN_BYTES

@@ -10,17 +10,15 @@ from typing import Annotated, Self
 import numpy as np
 
 from okey_env.core.faults import Fault
-from okey_env.core.tiles import OKEY, okey_face
+from okey_env.core.tiles import okey_face
 from okey_env.game.fields import OPENED_NAMES
 from okey_env.game.view_input.partial import LIST_ROOM
 from okey_env.jit import kernel
 from okey_env.jit.structs import Array, Struct
 from okey_env.notation.melds import MELD_KINDS, MELD_RULES
-from okey_env.notation.tiles import FACE_NAMES
+from okey_env.notation.tiles import FACE_NAMES, FALSE_JOKER
 from okey_env.words import plural, quote
 
-# Where text is turned into numbers with no indicator at hand, this is the false joker.
-FALSE_JOKER = OKEY + 1
 TILE_WORDS = (*FACE_NAMES, "O", "F")
 
 Key = IntEnum(

@@ -22,7 +22,7 @@ from okey_env.jit import kernel
 from okey_env.okey101.penalties import BONUS
 from okey_env.options import LARGEST
 
-_MOST_WORTH = RACK_101 * NUMBERS
+MOST_WORTH = RACK_101 * NUMBERS
 
 
 @kernel
@@ -55,7 +55,7 @@ def _seat(view: PartialView, rules: RuleSet, seat: int, flaw: Flaw) -> None:
     need_of(flaw, view.piles[seat].count != ABSENT, ViewFault.MISSING, Key.PILES)
     within(flaw, Key.RACK_SIZES, view.rack_sizes[seat], 0, rack_size(rules) + 1)
     within(flaw, Key.OPENED, view.opened[seat], 0, WITH_PAIRS)
-    within(flaw, Key.OPENING_WORTH, view.opening_worth[seat], 0, _MOST_WORTH)
+    within(flaw, Key.OPENING_WORTH, view.opening_worth[seat], 0, MOST_WORTH)
     within(flaw, Key.PENALTIES, view.penalties[seat], least_penalties, MAX_POINTS)
     within(flaw, Key.TOTALS, view.totals[seat], -MAX_POINTS, MAX_POINTS)
     within(flaw, Key.SCORES, view.scores[seat], -MAX_POINTS, MAX_POINTS)

@@ -6,25 +6,30 @@ Its values are also drawn towards the hands' edges, so that they mean what any v
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field, field_validator
+from pydantic import Field
 from torch.nn.functional import linear
 
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
-from okey_agents.nets.dense import MAX_WIDTH
 from okey_agents.nets.value import KIND, ValueNet
-from okey_env.encoding.encoding import one_of
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.imitate_lessons import Decisions, Lesson
 from okey_train.learners.whitening import Weights, Whitening
-from okey_train.recorded import Hand, RecordedHands
-from okey_train.settings import Count, Positive, Settings, Share, Weight
+from okey_train.recorded import RecordedHand, RecordedHands
+from okey_train.settings import (
+    Count,
+    FeaturesVersion,
+    HiddenWidths,
+    Positive,
+    Settings,
+    Share,
+    Weight,
+)
 
 _SAMPLE_HANDS = 200
 _MEGABYTE = 1 << 20
@@ -33,8 +38,8 @@ _MEGABYTE = 1 << 20
 class ImitateSettings(Settings):
     records: str = Field(default="", description="the file of records")
     player: str = Field(default="", description="a name in their `agents`; by default all players")
-    features: int = Field(default=1, description="the version of the net's inputs")
-    hidden: list[Annotated[int, Field(ge=1, lt=MAX_WIDTH)]] = Field(
+    features: FeaturesVersion = Field(default=1, description="the version of the net's inputs")
+    hidden: HiddenWidths = Field(
         default=[128, 64], description="the widths of the net's hidden layers"
     )
     hands: Count = Field(default=128, description="hands read in a step")
@@ -50,13 +55,8 @@ class ImitateSettings(Settings):
     )
     value_weight: Weight = Field(default=0.2, description="the weight of the fit to the edges")
 
-    @field_validator("features")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        return int(one_of('"features"', version, *FEATURES))
 
-
-def _hands_of(settings: ImitateSettings, game: str | None = None) -> Iterator[Hand]:
+def _hands_of(settings: ImitateSettings, game: str | None = None) -> Iterator[RecordedHand]:
     if not settings.records:
         raise OkeyError("imitate needs a file of records: add --set imitate.records=FILE")
     return iter(RecordedHands(settings.records, settings.player or None, game=game))
@@ -118,7 +118,7 @@ class Imitate(Learner):
         metrics["loss/choice"], metrics["loss/value"] = np.mean(losses, axis=0).tolist()
         return Update(learned, metrics | {"learning_rate": rate})
 
-    def _passes(self) -> Iterator[list[Hand]]:
+    def _passes(self) -> Iterator[list[RecordedHand]]:
         """This process's share of the hands, again and again unless all are remembered."""
         group = self.setup.group
         while True:

@@ -14,7 +14,7 @@ from okey_env.core.tiles import TILES
 from okey_env.engines import ENGINES
 from okey_env.jit.structs import Array, Ints, row_bytes, row_from
 from okey_env.objectives import points_scale
-from okey_train.recorded import Hand
+from okey_train.recorded import RecordedHand
 
 
 class Lesson(NamedTuple):
@@ -27,7 +27,7 @@ class Lesson(NamedTuple):
     edges: Array  # of each decision
 
 
-def _turns(hand: Hand) -> Array:
+def _turns(hand: RecordedHand) -> Array:
     """For each decision: its action, the plan that it is or leads to, and the turn's last tile."""
     actions, places = hand.replay.actions, hand.places
     plans = np.where(actions == TAKE, np.roll(actions, -1), actions)[places]
@@ -40,7 +40,7 @@ def _turns(hand: Hand) -> Array:
 class Decisions:
     """Those decisions of some hands that had more than one legal action."""
 
-    def __init__(self, hands: Sequence[Hand], features: Features) -> None:
+    def __init__(self, hands: Sequence[RecordedHand], features: Features) -> None:
         everything = b"".join(row_bytes(hand.knowledge) for hand in hands)
         masks = ENGINES[hands[0].game.rules.game].masks(row_from(Knowledge, everything))
         is_open = masks.sum(axis=1) > 1

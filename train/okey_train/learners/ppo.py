@@ -23,7 +23,7 @@ from okey_train.learners.ppo_settings import PPOSettings
 _OF_THE_ENVIRONMENT = {"actions", "hints", "encoding", "reward", "episode", "shaping"}
 
 
-class Choices(NamedTuple):
+class Rollout(NamedTuple):
     """A row for each decision with more than one legal action."""
 
     observation: torch.Tensor
@@ -34,8 +34,8 @@ class Choices(NamedTuple):
     value: torch.Tensor
     advantage: torch.Tensor
 
-    def rows(self, which: torch.Tensor) -> "Choices":
-        return Choices(*(column.index_select(0, which) for column in self))
+    def rows(self, which: torch.Tensor) -> "Rollout":
+        return Rollout(*(column.index_select(0, which) for column in self))
 
 
 class PPO(Learner):
@@ -57,7 +57,7 @@ class PPO(Learner):
             load_weights(self.net.policy, setup.start)
         self.optimizer = torch.optim.Adam(self.net.parameters(), eps=1e-6, fused=True)
         self._random = np.random.default_rng(setup.seed)
-        self._choices = self._room_for(settings.tables * settings.horizon)
+        self._rollout = self._room_for(settings.tables * settings.horizon)
         self.env.begin(self.env.tables.everyone())
         self.env.advance(np.full(settings.tables, NO_ACTION))
         self.env.states()
@@ -71,7 +71,7 @@ class PPO(Learner):
         for _ in range(settings.epochs):
             shuffled = self._tensor(self._random.permutation(usable))
             for which in shuffled.tensor_split(settings.minibatches):
-                loss, metrics = self._loss(self._choices.rows(which), float(entropy_weight))
+                loss, metrics = self._loss(self._rollout.rows(which), float(entropy_weight))
                 self.descend(loss, float(rate), settings.max_grad_norm)
                 measured.append(torch.stack(list(metrics.values())).detach())
         means = dict(zip(metrics, torch.stack(measured).mean(dim=0).tolist(), strict=True))
@@ -79,10 +79,10 @@ class PPO(Learner):
 
     @torch.no_grad()
     def _play(self) -> Array:
-        """Fill `_choices` by playing on, and return the rows whose outcome is known."""
+        """Fill `_rollout` by playing on, and return the rows whose outcome is known."""
         settings, env, timesteps, filled = self.settings, self.env, [], 0
         arena, results = self.setup.league.arena(env.tables), env.results
-        values = np.empty(len(self._choices.value), np.float32)
+        values = np.empty(len(self._rollout.value), np.float32)
         for _ in range(settings.horizon):
             is_own = arena.seating[env.tables.everyone(), results["seat"]] == CALLER
             tables = np.flatnonzero(is_own & (env.masks.sum(axis=1, dtype=np.int16) > 1))
@@ -95,10 +95,10 @@ class PPO(Learner):
             rewards, done = results["rewards"].copy(), results["done"].copy()
             timesteps.append(Timestep(tables, seats, values[rows], rewards, done))
         # The critic has no say in the play, so one large batch does for all the steps.
-        self._choices.value[:filled] = self.net.values(self._choices.critic_input[:filled])
-        values[:filled] = self._choices.value[:filled].cpu().numpy()
+        self._rollout.value[:filled] = self.net.values(self._rollout.critic_input[:filled])
+        values[:filled] = self._rollout.value[:filled].cpu().numpy()
         advantages = advantages_of(timesteps, settings.discount, settings.gae_lambda)
-        self._choices.advantage[:filled] = self._tensor(advantages)
+        self._rollout.advantage[:filled] = self._tensor(advantages)
         usable = np.flatnonzero(~np.isnan(advantages))
         if len(usable) < 2 * settings.minibatches:
             raise OkeyError(
@@ -109,7 +109,7 @@ class PPO(Learner):
 
     def _choose(self, tables: Array, rows: slice) -> Array:
         """Draw an action at these tables and note it in `rows`."""
-        env, kept = self.env, Choices(*(column[rows] for column in self._choices))
+        env, kept = self.env, Rollout(*(column[rows] for column in self._rollout))
         if not len(tables):
             return tables
         which = self._tensor(tables)
@@ -129,7 +129,7 @@ class PPO(Learner):
         return torch.searchsorted(sums, shares * sums[:, -1:]).squeeze(1)
 
     def _loss(
-        self, batch: Choices, entropy_weight: float
+        self, batch: Rollout, entropy_weight: float
     ) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
         settings = self.settings
         log_probabilities = self.net.log_probabilities(batch.observation, batch.mask)
@@ -158,11 +158,11 @@ class PPO(Learner):
     def agent(self, checkpoint: Checkpoint) -> Agent:
         return load_policy(checkpoint, self.setup.rules, self.setup.seed, self.net.net_type)
 
-    def _room_for(self, rows: int) -> Choices:
+    def _room_for(self, rows: int) -> Rollout:
         def column(*shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:
             return torch.empty(rows, *shape, dtype=dtype, device=self.device)
 
-        return Choices(
+        return Rollout(
             observation=column(
                 self.env.encoding.size, dtype=self._tensor(self.env.observations).dtype
             ),

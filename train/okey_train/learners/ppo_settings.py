@@ -2,12 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from okey_agents.nets.policy import MOST_LAYERS
-from okey_env.encoding.encoding import one_of
-from okey_env.encoding.versions import ENCODERS
-from okey_train.settings import Count, Positive, Settings, Share, Weight
+from okey_train.settings import Count, EncodingVersion, Positive, Settings, Share, Weight
 
 Width = Annotated[int, Field(ge=1, le=16_384)]
 Layers = Annotated[int, Field(ge=1, le=MOST_LAYERS)]
@@ -18,7 +16,7 @@ class PPOSettings(Settings):
         default="planned", description="as in the environments"
     )
     hints: bool = Field(default=True, description="as in the environments")
-    encoding: int = Field(default=1, description="as in the environments")
+    encoding: EncodingVersion = Field(default=1, description="as in the environments")
     reward: Literal["edge", "points", "win"] = Field(
         default="edge", description="as in the environments"
     )
@@ -55,8 +53,3 @@ class PPOSettings(Settings):
     clip: Positive = Field(default=0.2, description="how far a probability may move in a step")
     value_weight: Weight = Field(default=1.0, description="the weight of the critic's loss")
     max_grad_norm: Positive = Field(default=1.0, description="longer gradients are cut to this")
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        return int(one_of('"encoding"', version, *ENCODERS))

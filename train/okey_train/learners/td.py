@@ -9,19 +9,17 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import torch
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from okey_agents.features.versions import FEATURES
 from okey_agents.manners import Manner
 from okey_agents.nets.checkpoint import Checkpoint
-from okey_agents.nets.dense import MAX_WIDTH
 from okey_agents.nets.value import KIND, MATCHES, ValueAgent, ValueNet, widened
 from okey_env.core.chance import key_for
-from okey_env.encoding.encoding import one_of
 from okey_env.errors import OkeyError, RulesError
 from okey_env.jit.structs import FloatGrid
 from okey_env.rules import Rules
@@ -29,15 +27,15 @@ from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.rule_mixes import mixed_rules
 from okey_train.learners.td_play import Experience, Hands
 from okey_train.learners.whitening import Weights, Whitening
-from okey_train.settings import Count, Positive, Settings, Share
+from okey_train.settings import Count, FeaturesVersion, HiddenWidths, Positive, Settings, Share
 
 _SAMPLE_HANDS, _SAMPLE_MIXES = 200, 200
 _STEPS_A_MEMORY = 8
 
 
 class TDSettings(Settings):
-    features: int = Field(default=1, description="the version of the net's inputs")
-    hidden: list[Annotated[int, Field(ge=1, lt=MAX_WIDTH)]] = Field(
+    features: FeaturesVersion = Field(default=1, description="the version of the net's inputs")
+    hidden: HiddenWidths = Field(
         default=[128, 64], description="the widths of the net's hidden layers"
     )
     tables: Count = Field(default=512, description="hands played in a step")
@@ -76,11 +74,6 @@ class TDSettings(Settings):
     matches: list[dict[str, bool | int | str]] = Field(
         default=[], description="changes to the rules, one of which each such step makes"
     )
-
-    @field_validator("features")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        return int(one_of('"features"', version, *FEATURES))
 
 
 class _Dense(torch.nn.ModuleList):

@@ -10,7 +10,7 @@ from okey_agents.features.candidates import Candidates
 from okey_agents.features.v2.match_odds import match_worth_rows
 from okey_agents.nets.value import ValueAgent
 from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, as_array
-from okey_env.objectives import EDGE, points_scale
+from okey_env.objectives import payoffs_at, points_scale
 from okey_env.tables import Tables
 from okey_train.league import League
 
@@ -105,7 +105,7 @@ class Hands:
         return self._arena.play() if self._arena else self._tables.playing()
 
     def _returns(self, history: list[_Choices], trace: float) -> Experience:
-        returns = self._tables.payoffs(EDGE)
+        returns = payoffs_at(self._tables.rows)
         if self._agent.plays_for_match:
             match_worth_rows(self._tables.rows, returns)
         # A hand may end before the learner has had a choice.

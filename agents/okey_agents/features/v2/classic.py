@@ -61,7 +61,7 @@ class House(Struct):
     counted_turns: Float32  # under `counted`, the rack's leftover times the turns played
 
 
-class Standing(Struct):
+class MatchGains(Struct):
     """What each way for the hand to end is worth in the match, less its edge."""
 
     applies: Float32
@@ -74,7 +74,7 @@ class Standing(Struct):
 class Row(Struct):
     base: v1.Row
     house: House
-    standing: Standing
+    gains: MatchGains
 
 
 _as_row = inside(Row)
@@ -129,20 +129,20 @@ def _finish_gain(
 
 
 @kernel
-def _describe_standing(public: Public, exchange: Exchange, row: Row) -> None:
-    standing, void = row.standing, new_ending()
-    standing.applies = 1
+def _describe_match_gains(public: Public, exchange: Exchange, row: Row) -> None:
+    gains, void = row.gains, new_ending()
+    gains.applies = 1
     if row.base.finish:
-        standing.now = _finish_gain(public, public.seat, int(2 * row.base.finish), 0, exchange)
+        gains.now = _finish_gain(public, public.seat, int(2 * row.base.finish), 0, exchange)
         return
     clear_struct(void)
     void.is_void, leftover = True, int(v1.LEFTOVER_UNIT * row.base.leftover + 0.5)
-    standing.void = match_gain(public, void, exchange)
+    gains.void = match_gain(public, void, exchange)
     for place in range(MAX_SEATS):
         seat = other_seat(public, place - 1) if place else public.seat
         for doubled in range(0 if seat == NO_SEAT else 2):
             gain = _finish_gain(public, seat, 1 + doubled, leftover, exchange)
-            standing.finishes[place, doubled] = gain
+            gains.finishes[place, doubled] = gain
 
 
 @kernel
@@ -156,7 +156,7 @@ def _list(
         if last != NO_TILE:
             kept = minus(plus(kept, 0 if public.drawn else 1 << offered_tile(public)), 1 << last)
         _describe(public, kept, _as_row(rows[place]))
-        clear_struct(_as_row(rows[place]).standing)
+        clear_struct(_as_row(rows[place]).gains)
     return end, forced
 
 
@@ -176,5 +176,5 @@ def list_for_match(
     is_poor = _finish_gain(public, public.seat, 1, 0, exchange) < _POOR_FINISH
     end, forced = _list(knowledge, is_poor, rows, turns, at)
     for place in range(at, end):
-        _describe_standing(public, exchange, _as_row(rows[place]))
+        _describe_match_gains(public, exchange, _as_row(rows[place]))
     return end, forced

@@ -17,6 +17,7 @@ from okey_env.core.state import (
     Public,
     RuleSet,
     Table,
+    sides_of,
 )
 from okey_env.jit import entry, kernel, on_stack
 from okey_env.jit.structs import Array, DoubleGrid, Rows, Struct
@@ -68,12 +69,6 @@ def _model(rules: RuleSet) -> Model:
 
 
 @kernel
-def _sides(rules: RuleSet) -> int:
-    """Partners have one total, so seats 0 and 1 stand for their teams."""
-    return 2 if rules.teams else int(rules.players)
-
-
-@kernel
 def _margin(public: Public, ending: Ending, seat: int) -> float:
     """The points between the seat's new total and the limit."""
     above = public.totals[seat] - public.rules.limit
@@ -90,7 +85,7 @@ def _hands_left(public: Public, ending: Ending, pace: float) -> float:
     rules, best, second, worst = public.rules, -math.inf, -math.inf, math.inf
     if rules.hands:
         return max(rules.hands - public.hand - (not ending.is_void), 0)
-    for side in range(_sides(rules)):
+    for side in range(sides_of(rules)):
         margin = _margin(public, ending, side)
         best, second, worst = max(best, margin), max(second, min(best, margin)), min(worst, margin)
     deciding = second if _eliminates(rules) else worst
@@ -102,7 +97,7 @@ def chance_by(model: Model, public: Public, ending: Ending, seat: int) -> float:
     """A shared first place counts as a win."""
     left, own = _hands_left(public, ending, model.pace), _margin(public, ending, seat)
     odds, cushion = 0.0, _model(public.rules).stake / 4
-    for side in range(_sides(public.rules)):
+    for side in range(sides_of(public.rules)):
         margin = _margin(public, ending, side)
         if left == 0:
             odds = math.inf if margin > own else max(odds, 1.0)
@@ -117,7 +112,7 @@ def chance_by(model: Model, public: Public, ending: Ending, seat: int) -> float:
 
 @kernel
 def edge_at(public: Public, ending: Ending, seat: int) -> float:
-    sides, total = _sides(public.rules), 0.0
+    sides, total = sides_of(public.rules), 0.0
     for side in range(sides):
         total += ending.points[side]
     return float(ending.points[seat] - (total - ending.points[seat]) / (sides - 1))
@@ -126,7 +121,7 @@ def edge_at(public: Public, ending: Ending, seat: int) -> float:
 @kernel
 def find_exchange(public: Public, seat: int, exchange: Exchange) -> None:
     """By how much the seat's own finish raises its chance. It may take a doubled one to matter."""
-    ending, sides, model = new_ending(), _sides(public.rules), _model(public.rules)
+    ending, sides, model = new_ending(), sides_of(public.rules), _model(public.rules)
     ending.is_void, exchange.rate = False, 0.0
     for doublings in range(_DOUBLINGS):
         stake, mean, own = model.stake * (1 << doublings), 0.0, 0.0

@@ -10,9 +10,9 @@ from okey_agents.features.v1.lookahead.draws import after_laying
 from okey_agents.features.v2.beliefs import believe, new_beliefs
 from okey_agents.features.v2.match_odds import find_exchange, new_exchange
 from okey_agents.features.v2.okey101_faces import Faces, describe_faces
+from okey_agents.features.v2.okey101_match import MatchGains, describe_match_gains
 from okey_agents.features.v2.okey101_rules import House, describe_rules
 from okey_agents.features.v2.okey101_stakes import Stakes, can_feed, describe_stakes, fit_of
-from okey_agents.features.v2.okey101_standing import Standing, describe_standing
 from okey_env.core.actions import PLANS
 from okey_env.core.knowledge import unseen
 from okey_env.core.state import (
@@ -62,7 +62,7 @@ class Row(Struct):
     house: House
     stakes: Stakes
     faces: Faces
-    standing: Standing
+    gains: MatchGains
 
 
 _as_row = inside(Row)
@@ -138,9 +138,9 @@ def _list(
         clear_struct(row.faces)
         if not turn.finishes:
             describe_faces(after, kept, loose, hidden, turn.last, beliefs, row.faces)
-        clear_struct(row.standing)
+        clear_struct(row.gains)
         if for_match:
-            describe_standing(after, kept, turn, exchange, row.standing)
+            describe_match_gains(after, kept, turn, exchange, row.gains)
     return survey.at, blind_start(public)
 
 

@@ -18,7 +18,7 @@ from okey_env.jit.structs import Array, Float32, Struct
 _FEW_FACES, _FEW = 0b1010101, 4
 
 
-class Standing(Struct):
+class MatchGains(Struct):
     """What each ending is worth in the match, less its edge. Of a pair of figures, the first is
     for the seat's rack as it is, and the second for a small one after its opening."""
 
@@ -56,24 +56,24 @@ def _gain(
 
 
 @kernel
-def describe_standing(
-    public: Public, kept: Tiles, turn: Candidate, exchange: Exchange, standing: Standing
+def describe_match_gains(
+    public: Public, kept: Tiles, turn: Candidate, exchange: Exchange, gains: MatchGains
 ) -> None:
     """`public` and `kept` are the table and the rack after the turn."""
     seat, few = public.seat, Tiles(_FEW_FACES, 0)
-    standing.applies = 1
+    gains.applies = 1
     if turn.finishes:
-        standing.now = _gain(public, 0, seat, kept, turn.last, exchange)
+        gains.now = _gain(public, 0, seat, kept, turn.last, exchange)
         return
-    standing.finish = _gain(public, 0, seat, kept, NO_TILE, exchange)
-    standing.doubled_finish = _gain(public, 0, seat, kept, OKEY, exchange)
-    standing.late_finish = _gain(public, -1, seat, kept, NO_TILE, exchange)
-    standing.stock_out[0] = _gain(public, 0, NO_SEAT, kept, NO_TILE, exchange)
-    standing.stock_out[1] = _gain(public, 1 << seat, NO_SEAT, few, NO_TILE, exchange)
+    gains.finish = _gain(public, 0, seat, kept, NO_TILE, exchange)
+    gains.doubled_finish = _gain(public, 0, seat, kept, OKEY, exchange)
+    gains.late_finish = _gain(public, -1, seat, kept, NO_TILE, exchange)
+    gains.stock_out[0] = _gain(public, 0, NO_SEAT, kept, NO_TILE, exchange)
+    gains.stock_out[1] = _gain(public, 1 << seat, NO_SEAT, few, NO_TILE, exchange)
     for place in range(OTHERS):
-        rival, finishes = other_seat(public, place), standing.rival_finishes[place]
+        rival, finishes = other_seat(public, place), gains.rival_finishes[place]
         if rival != NO_SEAT:
             finishes[0] = _gain(public, 0, rival, kept, NO_TILE, exchange)
             finishes[1] = _gain(public, 1 << seat, rival, few, NO_TILE, exchange)
             both = 1 << seat | 1 << rival
-            standing.rival_opens[place] = _gain(public, both, NO_SEAT, few, NO_TILE, exchange)
+            gains.rival_opens[place] = _gain(public, both, NO_SEAT, few, NO_TILE, exchange)
