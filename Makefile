@@ -22,7 +22,16 @@ run: $(INSTALLED)
 	$(BIN)/okey train $(GAME) --out $(RUN) --minutes 3 --seed $(SEED)
 	$(BIN)/okey eval $(RUN) easy --rules $(GAME) --hands 20000
 	$(BIN)/okey eval $(RUN) medium --rules $(GAME) --hands 20000
-	$(BIN)/okey rank $(RUN) random easy medium hard --rules $(GAME) --hands 4000 --out $(RUN)/ranking
+	$(BIN)/okey rank yours=$(RUN) random easy medium hard --rules $(GAME) --hands 4000 --out $(RUN)/ranking
+	@printf '%s\n' '' \
+		'You have trained a player, which the ranking above calls "yours". The others follow fixed' \
+		'rules. A rating is how many more points a hand a player makes than "medium", a good one.' \
+		'' \
+		'To try next, after `. .venv/bin/activate`:' \
+		'  play against it   okey play --rules $(GAME) --agent $(RUN)' \
+		'  meet the best     okey compare $(RUN) champion --rules $(GAME)' \
+		'  train it further  okey train $(GAME) --out $(RUN) --resume --minutes 15' \
+		'  see it learn      okey plot $(RUN) --out curve.png'
 
 test: $(INSTALLED)
 	$(BIN)/python tests/support/programs.py
