@@ -31,15 +31,31 @@ def markdown(rows):
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
+def is_stored(*studies):
+    return all((RESULTS / f"{study}.json").exists() for study in studies)
+
+
 def table(study):
+    if not is_stored(study):
+        return f"This has not been measured yet. `python scripts/measure.py {study}` measures it."
     result = stored(study)
     source = f"`python scripts/measure.py {study}`, release {result['okey_version']}"
     return f"{markdown(result['rows'])}\n\n<sub>{source}, on {result['machine']}.</sub>"
 
 
+def plot(name):
+    _, _, caption, studies = PLOTS[name]
+    return (
+        f"![{caption}](results/{name}.svg)" if is_stored(*studies) else f"{caption}: not drawn yet."
+    )
+
+
 def page():
     template = Template(Path(__file__).with_suffix(".md").read_text("utf-8"))
-    return template.substitute({study: table(study) for study in template.get_identifiers()})
+    parts = {
+        name: plot(name) if name in PLOTS else table(name) for name in template.get_identifiers()
+    }
+    return template.substitute(parts)
 
 
 def readme():
@@ -66,7 +82,7 @@ def _draw_curves(axes, title, curves):
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
-def learning(figure):
+def _draw_learning(figure):
     champions, quick = stored("champion_curves")["rows"], stored("quick_runs")["rows"]
     for (left, right), run in zip(figure.subplots(2, 2, sharey="row"), champions, strict=True):
         game = run["Game"]
@@ -76,7 +92,7 @@ def learning(figure):
         left.set_ylabel("edge against medium")
 
 
-def skills(figure):
+def _draw_skills(figure):
     rows = stored("skills")["rows"]
     for axes, row in zip(figure.subplots(1, len(rows)), rows, strict=True):
         levels = [heading for heading in row if heading[0].isdigit()]
@@ -88,7 +104,7 @@ def skills(figure):
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
-def speed(figure):
+def _draw_speed(figure):
     rows, axes = stored("environments")["rows"][::-1], figure.subplots()
     names, cells = ([row[key] for row in rows] for key in ("Environment", "Decisions a second"))
     colours = [BLUE if name.startswith(("classic", "101")) else GREY for name in names]
@@ -99,14 +115,23 @@ def speed(figure):
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
+# By name: what draws it, its height in inches, its caption, and the studies that it shows.
+PLOTS = {
+    "learning": (_draw_learning, 5.4, "Learning curves", ("champion_curves", "quick_runs")),
+    "skill_dial": (_draw_skills, 3.0, "The edge at each skill level", ("skills",)),
+    "speed": (_draw_speed, 4.4, "Decisions a second, beside other libraries", ("environments",)),
+}
+
+
 def main():
     (ROOT / "docs/results.md").write_text(page(), "utf-8")
     (ROOT / "README.md").write_text(readme(), "utf-8")
     plain = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
     with rc_context(plain | {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "okey"}):
-        for draw, height in ((learning, 5.4), (skills, 3.0), (speed, 4.4)):
-            draw(figure := Figure((8, height), layout="constrained"))
-            figure.savefig(RESULTS / f"{draw.__name__}.svg", metadata={"Date": None})
+        for name, (draw, height, _, studies) in PLOTS.items():
+            if is_stored(*studies):
+                draw(figure := Figure((8, height), layout="constrained"))
+                figure.savefig(RESULTS / f"{name}.svg", metadata={"Date": None})
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import frozen
 import okey_agents
 import okey_env
 import okey_eval
+import okey_train
 from okey_app import coach
 from okey_app.server.app import build_app
 from okey_app.server.roster import Roster
@@ -34,7 +35,7 @@ def test_every_public_name_parameter_flag_and_route_is_still_there():
 
 
 def test_all_that_the_packages_export_is_on_the_list():
-    packages = (okey_env, okey_agents, okey_eval, coach)
+    packages = (okey_env, okey_agents, okey_eval, okey_train, coach)
     exported = [f"{package.__name__}:{name}" for package in packages for name in package.__all__]
     assert set(exported + frozen.command_line()) - set(frozen.stored_names()) == set()
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import results_page
 from okey_env import View
 from okey_env.core.faults import Fault
 from okey_env.options import CUSTOMS, OPTIONS, PRESETS
@@ -39,6 +40,11 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_every_published_figure_is_the_stored_one():
+    assert (DOCS / "results.md").read_text("utf-8") == results_page.page()
+    assert (DOCS.parent / "README.md").read_text("utf-8") == results_page.readme()
 
 
 def test_the_smallest_view_is_accepted():

@@ -20,13 +20,15 @@ FORMATS = ROOT / "tests" / "formats"
 STORED = FORMATS / "checkpoint-1.safetensors"
 
 
-def test_a_checkpoint_of_format_1_still_plays_well():
-    assert evaluate(STORED, "random", "classic", hands=200).edge_ci95[0] > 1
+@pytest.mark.parametrize("stored", [STORED, FORMATS / "checkpoint-encoding-2.safetensors"])
+def test_a_checkpoint_of_format_1_still_plays_well(stored):
+    assert evaluate(stored, "random", "classic", hands=200).edge_ci95[0] > 1
 
 
+@pytest.mark.parametrize("inputs", ["1", "features-2"])
 @pytest.mark.parametrize("game", ["classic", "101"])
-def test_a_value_net_of_format_1_still_plays_well(game):
-    stored = FORMATS / f"value-{game}-1.safetensors"
+def test_a_value_net_of_format_1_still_plays_well(game, inputs):
+    stored = FORMATS / f"value-{game}-{inputs}.safetensors"
     assert evaluate(stored, "easy", game, hands=400).edge_ci95[0] > 0
 
 
@@ -35,6 +37,12 @@ def test_a_run_of_format_1_still_resumes_from_its_config(tmp_path):
     config = changed(read_config(FORMATS / "config-1.toml"), steps=21)
     standing = train(config, run, resume=True)
     assert [point.step for point in standing.curve] == [0, 20, 21]
+
+
+def test_a_run_on_features_2_still_resumes_without_the_net_that_it_began_from(tmp_path):
+    run = shutil.copytree(FORMATS / "run-features-2", tmp_path / "run")
+    standing = train(changed(read_config(run / "config.toml"), steps=3), run, resume=True)
+    assert [point.step for point in standing.curve] == [0, 2, 3]
 
 
 def test_reading_a_checkpoint_needs_no_torch():

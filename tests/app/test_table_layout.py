@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import browser_table
-from browser_table import chromium, new_page, play_out, seated, served, visit
+from browser_table import new_page, play_out, seated, served, visit
 from okey_app.table.menu import Menu
 from okey_app.table.session import Session
 from okey_env.notation.tiles import heap, read_tiles
@@ -64,12 +64,6 @@ def resize(page, screen, width, height, *notches):
     # Turning a phone puts the rack up anew, and a replay asks for its scene again.
     page.wait_for_function(HAS_ITS_RACK)
     return list(sides.values())
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 def faults_on(page, screens):

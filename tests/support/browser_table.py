@@ -140,3 +140,11 @@ class Player:
         selected = self.page.locator(element) if isinstance(element, str) else element
         box = selected.bounding_box()
         return {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] * down}
+
+
+def signed(score):
+    return f"{score:+}".replace("-", "−").replace("+0", "0")
+
+
+def tiles_in(locator):
+    return " ".join(locator.locator(".tile").evaluate_all("all => all.map(t => t.dataset.tile)"))

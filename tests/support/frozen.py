@@ -88,19 +88,25 @@ def observation_digest(preset, actions, hints, encoding=1):
     return _digest(parts)
 
 
-def weighed(preset):
-    """The candidates and values of `champion-1`, at each step of some hands of `hard`'s play."""
-    batch = BatchEnv(preset, tables=24, seed=1)
-    hard, champion = okey_agents.load("hard", preset), okey_agents.load("champion-1", preset)
+def weighed(preset, net=None):
+    """The candidates and values of a net, at each step of some hands of `hard`'s play.
+
+    `net` is a stored checkpoint, with any manner. Without it, the net is `champion-1`.
+    """
+    spec = str(FORMATS / net) if net else "champion-1"
+    batch = BatchEnv(
+        preset, tables=24, seed=1, episode="match" if spec.endswith(":match") else "hand"
+    )
+    hard, champion = okey_agents.load("hard", preset), okey_agents.load(spec, preset)
     batch.reset()
     for _ in range(120):
         yield champion.weigh(batch.knowledge())
         batch.step(hard.actions(batch))
 
 
-def feature_digest(preset):
+def feature_digest(preset, net=None):
     parts = []
-    for rows, _ in weighed(preset):
+    for rows, _ in weighed(preset, net):
         parts += map(
             _rounded, (rows.features, rows.turns["certain"], rows.turns["action"], rows.sizes)
         )
@@ -141,6 +147,10 @@ def digest_keys():
     yield from (f"observations {preset} planned hints 2" for preset in ("counted", "cezali"))
     yield "observations team101 atomic bare 2"
     yield from ("crowded hard", "crowded champion-1")
+    for game, presets in (("classic", ("team", "counted")), ("101", ("cezali", "masabasi"))):
+        net = f"value-{game}-features-2.safetensors"
+        for preset in (game, *presets):
+            yield from (f"features {preset} {net}{manner}" for manner in ("", ":match"))
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
 
 
