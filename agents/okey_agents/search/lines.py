@@ -13,6 +13,8 @@ MOST_LINES = 12
 _MOST_FROM_NET = 5
 # How far off the net's difference between two turns is taken to be, in units of its output.
 _NET_ERROR = 0.015
+# The net can be far wrong, so it moves a measured value by at most this many standard errors.
+_MOST_PULL = 2.0
 # A turn is dropped once it is this many standard errors behind.
 _HOPELESS = 2.5
 
@@ -94,7 +96,8 @@ def estimate(lines: Lines, scale: float) -> None:
         if not math.isnan(line.prior):
             # Where the outcomes scatter most, the net was measured to be furthest off too.
             trust = (doubt + variance) / (doubt + 2 * variance)
-            value, variance = line.prior + trust * (value - line.prior), trust * variance
+            pull, most = (1 - trust) * (line.prior - value), _MOST_PULL * math.sqrt(variance)
+            value, variance = value + min(max(pull, -most), most), trust * variance
         line.turn.value, line.error = value + line.leaning, math.sqrt(variance)
 
 
