@@ -15,6 +15,7 @@ from okey_env.jit.structs import Array, S, Struct, bytes_in
 _BYTE, _WORD, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _NEVER_ZERO = ir.Constant(ir.IntType(1), 1)
 _CACHE_LINE = 64
+_LARGE_FRAME_BYTES = 8192
 
 
 def _on_integer(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
@@ -49,6 +50,9 @@ def on_stack(struct: type[S]) -> Callable[[], S]:
 
         def emit(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
             memory = cgutils.alloca_once(builder, _LONG, size=struct_type.size // 8 + 1)
+            if struct_type.size >= _LARGE_FRAME_BYTES:
+                # Inlined, the kernel would hold this memory through its caller's other calls.
+                builder.function.attributes.add("noinline")
             if numba.config.BOUNDSCHECK:
                 cycles = builder.lshr(_call(builder, "llvm.readcyclecounter", _LONG), _LONG(4))
                 noise = builder.trunc(cycles, _BYTE)

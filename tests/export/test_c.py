@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import pytest
 
 from exchanges import AGENTS, answer_of, is_alike, sound_requests
 from okey_agents.export.answering import WORKSPACE_BYTES
-from okey_agents.export.linker import PLATFORMS
+from okey_agents.export.linker import PLATFORMS, STACK_BYTES
 from okey_agents.export.wire import Answer, Request
 from okey_env.core.tiles import okey_face
 from okey_env.core.written import WrittenMove
@@ -37,6 +39,16 @@ STRICT = ("-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic")
 @pytest.fixture
 def bots(exported, game):
     return exported(game, "c", *(PLATFORMS if game == "classic" else ("linux-x64", "linux-arm64")))
+
+
+@pytest.fixture
+def small_thread():
+    """It has no more stack than the header asks for."""
+    with ThreadPoolExecutor(1) as pool:
+        usual = threading.stack_size(STACK_BYTES)
+        pool.submit(int).result()
+        threading.stack_size(usual)
+        yield pool
 
 
 def output_of(*command, **options):
@@ -90,13 +102,14 @@ def through_c(library, game, request):
 
 
 @each_game
-def test_it_gives_the_servers_answers_under_random_rules(bots, game, scale):
+def test_it_gives_the_servers_answers_under_random_rules(bots, game, scale, small_thread):
     library = ctypes.CDLL(bots / f"linux-x64/libokey_{game}.so")
     for number, request in enumerate(islice(sound_requests(game, seed=4), 1_000 * scale)):
         agent = AGENTS[number % 6] if number % 50 else "master"
         view = request["view"] | {"history": None}
         request = {"view": view, "agent": agent, "alternatives": 8}
-        answer, expected = through_c(library, game, request), answer_of(request, game)
+        answer = small_thread.submit(through_c, library, game, request).result()
+        expected = answer_of(request, game)
         is_refused = isinstance(answer, bytes) and "code" in expected
         assert is_refused or is_alike(answer, expected), json.dumps(request)
 
