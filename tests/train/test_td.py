@@ -8,6 +8,7 @@ from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_train.config_files import config_of
+from okey_train.learners.td import TD
 from okey_train.learners.td_play import Hands
 from okey_train.loop import train
 from tiny_runs import last_weights
@@ -39,6 +40,14 @@ def test_one_seed_gives_the_same_weights_with_a_league_and_variants(rules, tmp_p
         train(tiny_td(td, rules=rules, league=league, seed=seed), tmp_path / name)
     assert last_weights(tmp_path / "a") == last_weights(tmp_path / "b")
     assert last_weights(tmp_path / "a") != last_weights(tmp_path / "other")
+
+
+def test_a_resumed_run_fills_its_replay_buffer_at_once(tmp_path, monkeypatch):
+    train(tiny_td(steps=32), tmp_path)
+    sizes, replay = [], TD._replay
+    monkeypatch.setattr(TD, "_replay", lambda td: sizes.append(len(td._memory)) or replay(td))
+    train(tiny_td(steps=38), tmp_path, resume=True)
+    assert sizes == [1, 2, 3, 4, 5, 5]
 
 
 def test_with_a_full_trace_and_no_exploring_every_target_is_the_hands_edge():

@@ -117,7 +117,6 @@ class TD(Learner):
             self._learning.parameters(), weight_decay=settings.weight_decay, fused=True
         )
         self._memory: deque[Experience] = deque()
-        self._steps = 0
         # This compiles the league.
         hands = Hands(ValueAgent(first, setup.rules), setup.league, 8, np.random.default_rng(0))
         hands.play(temperature=1, random_share=0, trace=0)
@@ -167,9 +166,9 @@ class TD(Learner):
     def update(self, progress: float) -> Update:
         settings, played = self.settings, self._play(progress)
         self._memory.append(played)
-        self._steps += 1
+        steps = 1 + self._fits() // settings.minibatches
         # Targets come from the net that played, so while it improves fast they soon go stale.
-        while len(self._memory) > min(settings.memory, 1 + self._steps // _STEPS_A_MEMORY):
+        while len(self._memory) > min(settings.memory, 1 + steps // _STEPS_A_MEMORY):
             self._memory.popleft()
         rate = settings.learning_rate * (1 - progress)
         loss = np.mean([self._fit(features, targets, rate) for features, targets in self._replay()])
@@ -198,11 +197,14 @@ class TD(Learner):
         loss = errors.square().sum() / max(len(targets), 1)
         self.descend(loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
-        fits = float(next(iter(self.optimizer.state.values()))["step"])
-        following = 1 / (1 + self.settings.averaging * fits)
+        following = 1 / (1 + self.settings.averaging * self._fits())
         with torch.no_grad():
             for playing, learning in zip(
                 self._playing.parameters(), self._learning.parameters(), strict=True
             ):
                 playing.lerp_(learning, following)
         return loss.item()
+
+    def _fits(self) -> int:
+        """In the whole run, since the optimiser's count is saved for a resume."""
+        return next((int(state["step"]) for state in self.optimizer.state.values()), 0)
