@@ -8,8 +8,8 @@ from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_train.config_files import config_of
-from okey_train.learners.td import TD
-from okey_train.learners.td_play import Hands
+from okey_train.learners.td_play import Experience, Hands
+from okey_train.learners.td_replay import ReplayBuffer
 from okey_train.loop import train
 from tiny_runs import last_weights
 
@@ -44,10 +44,23 @@ def test_one_seed_gives_the_same_weights_with_a_league_and_variants(rules, tmp_p
 
 def test_a_resumed_run_fills_its_replay_buffer_at_once(tmp_path, monkeypatch):
     train(tiny_td(steps=32), tmp_path)
-    sizes, replay = [], TD._replay
-    monkeypatch.setattr(TD, "_replay", lambda td: sizes.append(len(td._memory)) or replay(td))
+    sizes, draw = [], ReplayBuffer.draw
+    monkeypatch.setattr(
+        ReplayBuffer, "draw", lambda buffer, *how: sizes.append(len(buffer)) or draw(buffer, *how)
+    )
     train(tiny_td(steps=38), tmp_path, resume=True)
     assert sizes == [1, 2, 3, 4, 5, 5]
+
+
+@pytest.mark.parametrize(("positions", "ratio"), [(100_000, 9), (5, 1)])
+def test_a_noisy_step_counts_less_once_it_has_enough_positions_to_tell(positions, ratio):
+    buffer = ReplayBuffer()
+    for error in (1, 3):
+        errors = np.full(positions, error, np.float32)
+        buffer.add(Experience(errors[:, None], errors, errors), most=2)
+    _, targets, weights = buffer.draw(2, 8, np.random.default_rng(0))
+    assert weights.mean() == pytest.approx(1)
+    assert weights[targets == 1] / weights[targets == 3] == pytest.approx(ratio, rel=0.05)
 
 
 def test_with_a_full_trace_and_no_exploring_every_target_is_the_hands_edge():

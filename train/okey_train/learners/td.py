@@ -5,8 +5,6 @@ next decision, mixed by λ with how that later choice turned out, and so on to t
 """
 
 import copy
-from collections import deque
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -26,6 +24,7 @@ from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.rule_mixes import mixed_rules
 from okey_train.learners.td_play import Experience, Hands
+from okey_train.learners.td_replay import ReplayBuffer
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.settings import Count, FeaturesVersion, HiddenWidths, Positive, Settings, Share
 
@@ -116,7 +115,7 @@ class TD(Learner):
         self.optimizer = torch.optim.AdamW(
             self._learning.parameters(), weight_decay=settings.weight_decay, fused=True
         )
-        self._memory: deque[Experience] = deque()
+        self._memory = ReplayBuffer()
         # This compiles the league.
         hands = Hands(ValueAgent(first, setup.rules), setup.league, 8, np.random.default_rng(0))
         hands.play(temperature=1, random_share=0, trace=0)
@@ -165,13 +164,13 @@ class TD(Learner):
 
     def update(self, progress: float) -> Update:
         settings, played = self.settings, self._play(progress)
-        self._memory.append(played)
         steps = 1 + self._fits() // settings.minibatches
         # Targets come from the net that played, so while it improves fast they soon go stale.
-        while len(self._memory) > min(settings.memory, 1 + steps // _STEPS_A_MEMORY):
-            self._memory.popleft()
+        self._memory.add(played, min(settings.memory, 1 + steps // _STEPS_A_MEMORY))
+        drawn = self._memory.draw(settings.minibatches, settings.minibatch, self._random)
+        tensors = (torch.from_numpy(each).to(self.setup.group.device) for each in drawn)
         rate = settings.learning_rate * (1 - progress)
-        loss = np.mean([self._fit(features, targets, rate) for features, targets in self._replay()])
+        loss = np.mean([self._fit(rate, *minibatch) for minibatch in zip(*tensors, strict=True)])
         return Update(len(played.features), {"loss/value": float(loss), "learning_rate": rate})
 
     def _play(self, progress: float) -> Experience:
@@ -181,20 +180,11 @@ class TD(Learner):
         temperature = settings.temperature * (1 - 0.75 * progress)
         return hands.play(temperature, settings.random_share, trace, torch.get_num_threads())
 
-    def _replay(self) -> Iterator[tuple[torch.Tensor, ...]]:
-        """Features and targets by minibatch, each with an equal share of every remembered step."""
-        share, drawn = -(-self.settings.minibatch // len(self._memory)), []
-        for features, targets in self._memory:
-            shape = self.settings.minibatches, share if len(targets) else 0
-            rows = self._random.integers(max(len(targets), 1), size=shape)
-            drawn.append((features[rows], targets[rows]))
-        joined = (np.concatenate(parts, axis=1) for parts in zip(*drawn, strict=True))
-        tensors = (torch.from_numpy(each).to(self.setup.group.device) for each in joined)
-        return zip(*tensors, strict=True)
-
-    def _fit(self, features: torch.Tensor, targets: torch.Tensor, rate: float) -> float:
+    def _fit(
+        self, rate: float, features: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor
+    ) -> float:
         errors: torch.Tensor = self._learning(self._whitening(features)) - targets
-        loss = errors.square().sum() / max(len(targets), 1)
+        loss = (weights * errors.square()).sum() / max(len(targets), 1)
         self.descend(loss, rate)
         # Averaging over ever more steps takes the luck of single hands out of the weights.
         following = 1 / (1 + self.settings.averaging * self._fits())

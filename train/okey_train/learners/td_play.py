@@ -24,6 +24,7 @@ _Map = Callable[..., Iterator[tuple[Candidates, Floats]]]
 class Experience(NamedTuple):
     features: FloatGrid
     targets: Floats  # in units of the net's output
+    errors: Floats  # each target less the value that the playing net gave
 
 
 class _Choices(NamedTuple):
@@ -109,12 +110,14 @@ class Hands:
         if self._agent.plays_for_match:
             match_worth_rows(self._tables.rows, returns)
         # A hand may end before the learner has had a choice.
-        features = [np.zeros((0, self._agent.features.width), np.float32)]
-        targets: list[Array] = [np.zeros(0, np.float32)]
+        no_features = np.zeros((0, self._agent.features.width))
+        parts: list[tuple[Array, ...]] = [(no_features, np.zeros(0), np.zeros(0))]
         for moment in reversed(history):
             target = returns[moment.tables, moment.seats]
-            features.append(moment.features)
-            targets.append((target - moment.certain) / self._scale)
+            estimated, error = target - moment.certain, target - moment.chosen
+            parts.append((moment.features, estimated / self._scale, error / self._scale))
             # Starting from the best value, not the chosen one, leaves exploring out of the return.
-            returns[moment.tables, moment.seats] = moment.best + trace * (target - moment.chosen)
-        return Experience(np.concatenate(features), np.concatenate(targets).astype(np.float32))
+            returns[moment.tables, moment.seats] = moment.best + trace * error
+        return Experience(
+            *(np.concatenate(each, dtype=np.float32) for each in zip(*parts, strict=True))
+        )
