@@ -22,11 +22,11 @@ STYLES = {
     "bold": {
         "classic": {"okey_last_ways": 0.015, "okey_last_wait": 1.0, "pair_ways": 0.015},
         "101": {
-            "finish_with_okey": 2.5,
-            "laid.finishes_with_okey": 1.0,
+            "finish_with_okey": 3.0,
+            "laid.finishes_with_okey": 1.2,
             "laid.finishes * laid.with_pairs": 0.6,
             "laid.finishes * unopened.enough * stance.none_opened": 0.7,
-            "okeys": 0.08,
+            "okeys": 0.1,
             "stance.pairs": 0.05,
         },
     },

@@ -23,6 +23,14 @@ NO_VALUE = np.nan
 _SHARE_BITS = 23
 
 
+class Dial(Struct):
+    """How a skill sets the spread of a net's errors."""
+
+    worst: float  # at skill 0, in units of the net's output
+    bend: float  # how fast it falls at low skills
+    power: float  # below 1, it falls more slowly at high ones
+
+
 class Net(Struct):
     list_seat: Address
     list_for_match: Address  # if it has learned to play for a match
@@ -30,6 +38,7 @@ class Net(Struct):
     depth: int  # how many those are
     weights: Address
     size: int
+    dial: Dial
 
 
 class Bot(Struct):

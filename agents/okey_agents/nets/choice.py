@@ -15,6 +15,7 @@ from okey_agents.features.candidates import (
     first_best,
 )
 from okey_agents.nets.dense import evaluate
+from okey_agents.skills import spread_of
 from okey_agents.styles import Style, leaning_of
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN
 from okey_env.core.knowledge import know, knowledge_key
@@ -26,11 +27,6 @@ from okey_env.jit.addresses import array_at
 from okey_env.jit.intrinsics import address_of
 from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, Scratch, Struct
 from okey_env.objectives import scale_of
-
-# By game, in units of the net's output: the spread of misjudgement that plays like `easy`.
-_WORST_SPREAD = np.array([0.1, 0.6])
-# The first errors cost most, so the spread must fall fast for the edge to rise evenly.
-_BEND = np.array([1.5, 3.0])
 
 
 class Weighed(Struct):
@@ -70,11 +66,10 @@ def weigh(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) ->
 @kernel
 def judge(bot: Bot, knowledge: Knowledge, key: int, weighed: Weighed) -> None:
     """Below skill 1 every score is a little off, unless the seat can finish."""
-    rules, misjudges = knowledge.public.rules, bot.skill < 1
+    misjudges, luck = bot.skill < 1, knowledge_key(knowledge, key)
     for row in range(weighed.count):
         misjudges &= not weighed.turns[row].finishes
-    worst, luck = _WORST_SPREAD[rules.game] * scale_of(rules), knowledge_key(knowledge, key)
-    spread = np.float32(worst * (1 - bot.skill) / (1 + _BEND[rules.game] * bot.skill))
+    spread = np.float32(spread_of(bot.net.dial, bot.skill, knowledge.public.rules))
     for row in range(weighed.count if misjudges else 0):
         gumbel = -math.log(-math.log(share_of(luck, row)))
         weighed.scores[row] += spread * np.float32(gumbel)

@@ -16,6 +16,7 @@ from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.choice import choose_by_net
 from okey_agents.nets.dense import MAX_WIDTH, evaluate
 from okey_agents.protocol import AgentError
+from okey_agents.skills import DIALS
 from okey_agents.styles import STYLE_NAMES, compiled_styles
 from okey_env.core.state import Knowledge
 from okey_env.jit.structs import FloatGrid, Floats, HoldsArrays, Rows
@@ -66,6 +67,7 @@ class ValueAgent(CompiledAgent):
         self._net = net = ValueNet(checkpoint, self.rules)
         self.plays_for_match = False
         in_match = self.features.for_match if checkpoint.net.get(MATCHES) else None
+        dial = DIALS[checkpoint.encoding][self.rules.game]
         self.bot = bot_for(self.rules.game, choose_by_net) | {
             "net.list_seat": self.features.list_seat,
             "net.list_for_match": in_match.list_seat if in_match else 0,
@@ -73,6 +75,7 @@ class ValueAgent(CompiledAgent):
             "net.depth": len(net.widths),
             "net.weights": net.weights,
             "net.size": len(net.weights),
+            **{f"net.dial.{name}": each for name, each in dial.items()},
             "styles": compiled_styles(self.rules.game),
         }
 
