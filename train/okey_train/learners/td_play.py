@@ -1,7 +1,8 @@
 """What TD(λ) learns from: the positions that were chosen in whole hands, and their returns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +10,17 @@ import numpy as np
 from okey_agents.features.candidates import Candidates
 from okey_agents.features.v2.match_odds import match_worth_rows
 from okey_agents.nets.value import ValueAgent
-from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, as_array
+from okey_env.core.state import Knowledge
+from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, as_array
 from okey_env.objectives import payoffs_at, points_scale
 from okey_env.tables import Tables
 from okey_train.league import League
 
 _ANY_CHOICE = 1e6  # a temperature at which values do not matter
 _HANDS_A_MATCH, _MOST_HANDS = 3, 6  # about so many, and no more
-_SEATS_A_TASK = 64  # at most, so that threads finish together
+_FEWEST_SEATS = 12  # for which it pays to wake a thread
 
-_Map = Callable[..., Iterator[tuple[Candidates, Floats]]]
+_Weigh = Callable[[Rows[Knowledge]], tuple[Candidates, Floats]]
 
 
 class Experience(NamedTuple):
@@ -66,20 +68,17 @@ class Hands:
         tables, going = self._tables, self._tables.everyone()
         played: list[Experience] = []
         with ThreadPoolExecutor(threads, "okey-td") as pool:
+            weigh = partial(_weigh, self._agent, pool, threads)
             while len(going) and len(played) < _MOST_HANDS:
-                history = self._play_hand(
-                    temperature, random_share, pool.map if threads > 1 else map
-                )
+                history = self._play_hand(weigh, temperature, random_share)
                 played.append(self._returns(history, trace))
                 tables.deal_next(going := tables.settle(going))
         return Experience(*map(np.concatenate, zip(*played, strict=True)))
 
-    def _play_hand(
-        self, temperature: float, random_share: float, share_out: _Map
-    ) -> list[_Choices]:
+    def _play_hand(self, weigh: _Weigh, temperature: float, random_share: float) -> list[_Choices]:
         tables, history = self._tables, []
         while len(which := self._learner_to_move()):
-            candidates, values = self._weigh(which, share_out)
+            candidates, values = weigh(tables.know(which))
             at_random = self._random.random(len(which)) < random_share
             spread = np.where(at_random, _ANY_CHOICE, temperature * self._scale)
             # Gumbel noise makes the best noisy value a draw from the softmax.
@@ -90,17 +89,6 @@ class Hands:
             history.append(_Choices(choosing, seats, features, certain, values[chosen], best))
             tables.step(which, candidates.actions_of(chosen))
         return history
-
-    def _weigh(self, which: Ints, share_out: _Map) -> tuple[Candidates, Floats]:
-        """Nearly all of a step's time goes here."""
-        knowledge = self._tables.know(which)
-        if len(which) < _SEATS_A_TASK:
-            return self._agent.weigh(knowledge)
-        tasks = np.array_split(as_array(knowledge), 1 + len(which) // _SEATS_A_TASK)
-        candidates, values = zip(*share_out(self._agent.weigh, tasks), strict=True)
-        return Candidates(*map(np.concatenate, zip(*candidates, strict=True))), np.concatenate(
-            values
-        )
 
     def _learner_to_move(self) -> Ints:
         return self._arena.play() if self._arena else self._tables.playing()
@@ -121,3 +109,16 @@ class Hands:
         return Experience(
             *(np.concatenate(each, dtype=np.float32) for each in zip(*parts, strict=True))
         )
+
+
+def _weigh(
+    agent: ValueAgent, pool: ThreadPoolExecutor, threads: int, knowledge: Rows[Knowledge]
+) -> tuple[Candidates, Floats]:
+    """Most of a step's time goes here, so each thread takes a share, this one included."""
+    shares = min(threads, len(knowledge) // _FEWEST_SEATS)
+    if shares < 2:
+        return agent.weigh(knowledge)
+    own, *others = np.array_split(as_array(knowledge), shares)
+    pending = pool.map(agent.weigh, others)
+    candidates, values = zip(agent.weigh(own), *pending, strict=True)
+    return Candidates(*map(np.concatenate, zip(*candidates, strict=True))), np.concatenate(values)
