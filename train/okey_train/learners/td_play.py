@@ -11,7 +11,7 @@ from okey_agents.features.candidates import Candidates
 from okey_agents.features.v2.match_odds import match_worth_rows
 from okey_agents.nets.value import ValueAgent
 from okey_env.core.state import Knowledge
-from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, as_array
+from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, as_array, as_rows
 from okey_env.objectives import payoffs_at, points_scale
 from okey_env.tables import Tables
 from okey_train.league import League
@@ -118,7 +118,8 @@ def _weigh(
     shares = min(threads, len(knowledge) // _FEWEST_SEATS)
     if shares < 2:
         return agent.weigh(knowledge)
-    own, *others = np.array_split(as_array(knowledge), shares)
+    parts = np.array_split(as_array(knowledge), shares)
+    own, *others = (as_rows(Knowledge, part) for part in parts)
     pending = pool.map(agent.weigh, others)
     candidates, values = zip(agent.weigh(own), *pending, strict=True)
     return Candidates(*map(np.concatenate, zip(*candidates, strict=True))), np.concatenate(values)
