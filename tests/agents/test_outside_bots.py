@@ -158,6 +158,21 @@ def test_the_javascript_example_beats_random(rules):
     assert result.edge_ci95[0] > 0
 
 
+@pytest.mark.needs("node")
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("node missing.js", "Cannot find module"),
+        ("node -e 'null.rack'", "TypeError: Cannot read"),
+        (shlex.join([sys.executable, "-c", "1 / 0"]), "ZeroDivisionError"),
+    ],
+)
+def test_a_crash_is_told_in_the_runtimes_own_words(command, cause):
+    game = Game.deal("classic", seed=1)
+    with pytest.raises(BotError, match=cause):
+        load(f"cmd:{command}").act(game.view(game.seat))
+
+
 def test_a_copied_environment_starts_a_bot_of_its_own():
     bot = f"cmd:{shlex.join([sys.executable, '-m', 'okey_app', 'bot', 'easy'])}"
     with OneSeatEnv("classic", bot) as env:

@@ -30,6 +30,7 @@ FAILURE_FORMAT = 1
 # Enough for the half-played turns of a few thousand tables.
 _MOST_EXPECTED = 1 << 14
 _LONGEST_QUOTE = 200
+_QUOTED_LINES = 3
 _LONGEST_STEM = 48
 
 
@@ -144,8 +145,8 @@ class CommandAgent(BatchAgent):
         self._has_failed = True
         report = {"format": FAILURE_FORMAT, "bot": self._name, "cause": cause, "answer": answer}
         report |= {"stderr": stderr, "view": json.loads(line)}
-        if last_words := stderr.strip().splitlines()[-1:]:
-            message += f"\nIts standard error ends with {_quoted(last_words[0])}"
+        if last_words := _last_words(stderr):
+            message += "\n  ".join(["\nIts standard error ends with", *map(_quoted, last_words)])
         try:
             descriptor, path = tempfile.mkstemp(".json", "okey-bot-failure-", self._settings.logs)
             with os.fdopen(descriptor, "w", encoding="utf-8") as file:
@@ -153,6 +154,11 @@ class CommandAgent(BatchAgent):
         except OSError as error:
             return BotError(f"{message}\nThe view could not be saved: {error.strerror}")
         return BotError(f"{message}\nThe view and its standard error are saved in {path}")
+
+
+def _last_words(stderr: str) -> list[str]:
+    """Many runtimes print the cause before a stack trace, whose lines are indented."""
+    return re.findall(r"^\S[^\r\n]*", stderr.strip(), re.MULTILINE)[-_QUOTED_LINES:]
 
 
 def _new_log(folder: Path, name: str) -> Path:
