@@ -138,12 +138,12 @@ def champion_costs():
 
 def match_play():
     for rules, matches in (
-        ("classic", 12_000),
-        ("team", 4000),
+        ("classic", 40_000),
+        ("team", 8000),
         ("101, hands=1", 16_000),
-        ("101, hands=3", 12_000),
-        ("team101, hands=3", 6000),
-        ("masabasi", 1200),
+        ("101, hands=3", 32_000),
+        ("team101, hands=3", 8000),
+        ("masabasi", 8000),
     ):
         for_match, for_points = (
             wins_by_deal(agent, "champion", rules, matches)

@@ -74,6 +74,26 @@ def test_only_an_agent_for_the_match_heeds_the_totals(game_name):
     assert values("champion:match", 0) != values("champion:match", 3)
 
 
+def test_for_the_match_a_turn_is_charged_the_points_that_it_gives_up():
+    rules = Rules("101", hands=1)
+    for_points, for_match = load("champion", rules), load("champion:match", rules)
+    tables, charged, bolder = Tables(rules, 32), 0, 0
+    tables.deal(tables.everyone(), np.arange(32))
+    while len(which := tables.playing()):
+        knowledge = tables.know(which)
+        candidates, worths = for_match.weigh(knowledge)
+        points = for_points.weigh(knowledge)[1]
+        safest = candidates.best_rows(points)
+        lost = np.repeat(points[safest], candidates.sizes[candidates.seats]) - points
+        chosen = candidates.best_rows(worths - np.minimum(lost, 12))
+        actions = for_match.decide(knowledge)
+        assert actions.tolist() == candidates.actions_of(chosen).tolist()
+        charged += (chosen != candidates.best_rows(worths)).sum()
+        bolder += (chosen != safest).sum()
+        tables.step(which, actions)
+    assert charged > 10 and bolder > 10
+
+
 @pytest.mark.parametrize(
     ("spec", "message"),
     [

@@ -34,6 +34,8 @@ class Dial(Struct):
 class Net(Struct):
     list_seat: Address
     list_for_match: Address  # if it has learned to play for a match
+    first_match_input: int  # the inputs that show the match are the last
+    match_doubt: float  # how many points its values for a match may be off
     widths: Address  # of the inputs, of each hidden layer and of the output
     depth: int  # how many those are
     weights: Address

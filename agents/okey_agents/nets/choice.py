@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.compiled.bot import Bot, Turn, begin_turn, play, share_of
+from okey_agents.compiled.bot import Bot, Net, Turn, begin_turn, play, share_of
 from okey_agents.features.candidates import (
     MOST_FEATURES,
     MOST_ROWS,
@@ -36,6 +36,7 @@ class Weighed(Struct):
     forced: int  # the action, if there are none
     features: Annotated[Array, np.float32, MOST_FEATURES]
     values: Annotated[Array, np.float32, MOST_ROWS]  # the edge that the hand is then worth
+    points: Annotated[Array, np.float32, MOST_ROWS]  # the same, were there no match
     scores: Annotated[Array, np.float32, MOST_ROWS]  # what the bot chooses by
     turns: Annotated[Rows[Candidate], Candidate, MOST_ROWS]
 
@@ -46,8 +47,29 @@ _candidates_at, _styles_at = array_at(Rows[Candidate]), array_at(Rows[Style])
 
 
 @kernel
+def _charge_for_points(
+    net: Net, rows: FloatGrid, widths: Ints, scale: float, weighed: Weighed
+) -> None:
+    """Lower each score for the match by the points that its turn gives up, within the net's doubt.
+
+    A net's values for a match are rougher than those for points. Left alone, it would lose as many
+    matches by its small errors as it wins by its large insights.
+    """
+    points, most = _floats_at(address_of(weighed.points), (len(rows),)), -math.inf
+    for row in range(len(rows)):
+        for column in range(net.first_match_input, widths[0]):
+            rows[row, column] = 0
+    evaluate(rows, widths, _floats_at(net.weights, (net.size,)), points)
+    for row in range(len(rows)):
+        points[row] = points[row] * scale + weighed.turns[row].certain
+        most = max(most, points[row])
+    for row in range(len(rows)):
+        weighed.scores[row] -= min(most - points[row], net.match_doubt)
+
+
+@kernel
 def weigh(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) -> None:
-    """A score is then the value and the style's leaning."""
+    """A score is then the value and the style's leaning, less any charge for a match."""
     net, scale = bot.net, np.float32(scale_of(knowledge.public.rules))
     widths = _ints_at(net.widths, (net.depth,))
     rows = _grid_at(address_of(weighed.features), (MOST_FEATURES // widths[0], widths[0]))
@@ -61,6 +83,8 @@ def weigh(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) ->
         if bot.style:
             style = _styles_at(bot.styles, (bot.style + 1,))[bot.style]
             weighed.scores[row] += np.float32(leaning_of(style, rows[row])) * scale
+    if bot.for_match and net.match_doubt:
+        _charge_for_points(net, rows[: weighed.count], widths, float(scale), weighed)
 
 
 @kernel

@@ -25,6 +25,8 @@ from okey_env.rules import Rules, RulesLike
 
 KIND = "value"
 MATCHES = "matches"  # in a checkpoint's `net`: it has learned to play for a match
+# Only in 101 has it been measured that doubt wins more matches.
+_MATCH_DOUBTS = {"classic": 0.0, "101": 12.0}
 
 
 class ValueNet(HoldsArrays):
@@ -66,11 +68,9 @@ class ValueAgent(CompiledAgent):
         self.checkpoint = checkpoint
         self._net = net = ValueNet(checkpoint, self.rules)
         self.plays_for_match = False
-        in_match = self.features.for_match if checkpoint.net.get(MATCHES) else None
         dial = DIALS[checkpoint.encoding][self.rules.game]
         self.bot = bot_for(self.rules.game, choose_by_net) | {
             "net.list_seat": self.features.list_seat,
-            "net.list_for_match": in_match.list_seat if in_match else 0,
             "net.widths": net.widths,
             "net.depth": len(net.widths),
             "net.weights": net.weights,
@@ -78,13 +78,19 @@ class ValueAgent(CompiledAgent):
             **{f"net.dial.{name}": each for name, each in dial.items()},
             "styles": compiled_styles(self.rules.game),
         }
+        if checkpoint.net.get(MATCHES) and (in_match := self.features.for_match):
+            self.bot |= {
+                "net.list_for_match": in_match.list_seat,
+                "net.first_match_input": in_match.column("gains.applies"),
+                "net.match_doubt": _MATCH_DOUBTS[self.rules.game],
+            }
 
     def in_manner(self, manner: Manner) -> Self:
         """Below skill 1 it misjudges each candidate a little, so that its mistakes are near misses.
 
         An okey is never among the candidate discards, and a finish is never misjudged.
         """
-        if manner.for_match and not self.bot.values["net.list_for_match"]:
+        if manner.for_match and "net.list_for_match" not in self.bot.values:
             raise AgentError(
                 "this net was never trained on matches, so it cannot play for one. "
                 "Train it further with td.features = 2 and a td.match_share"
