@@ -47,21 +47,39 @@ _candidates_at, _styles_at = array_at(Rows[Candidate]), array_at(Rows[Style])
 
 
 @kernel
-def _charge_for_points(
-    net: Net, rows: FloatGrid, widths: Ints, scale: float, weighed: Weighed
-) -> None:
+def _run_net(net: Net, scale: float, weighed: Weighed, values: Floats) -> None:
+    widths = _ints_at(net.widths, (net.depth,))
+    rows = _grid_at(address_of(weighed.features), (weighed.count, widths[0]))
+    evaluate(rows, widths, _floats_at(net.weights, (net.size,)), values)
+    for row in range(weighed.count):
+        values[row] = values[row] * np.float32(scale) + weighed.turns[row].certain
+
+
+@kernel
+def value_candidates(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) -> None:
+    """List them with their values, and leave their scores unset."""
+    net, width = bot.net, _ints_at(bot.net.widths, (1,))[0]
+    rows = _grid_at(address_of(weighed.features), (MOST_FEATURES // width, width))
+    turns = _candidates_at(address_of(weighed.turns), (MOST_ROWS,))
+    list_seat = net.list_for_match if bot.for_match else net.list_seat
+    weighed.count, weighed.forced = call_list_seat(list_seat, knowledge, rows, turns, 0, scratch)
+    values = _floats_at(address_of(weighed.values), (weighed.count,))
+    _run_net(net, scale_of(knowledge.public.rules), weighed, values)
+
+
+@kernel
+def _charge_for_points(net: Net, rows: FloatGrid, scale: float, weighed: Weighed) -> None:
     """Lower each score for the match by the points that its turn gives up, within the net's doubt.
 
-    A net's values for a match are rougher than those for points. Left alone, it would lose as many
-    matches by its small errors as it wins by its large insights.
+    A net's values for a match are rougher than those for points, so a turn that costs points has
+    to be clearly better for the match.
     """
     points, most = _floats_at(address_of(weighed.points), (len(rows),)), -math.inf
     for row in range(len(rows)):
-        for column in range(net.first_match_input, widths[0]):
+        for column in range(net.first_match_input, rows.shape[1]):
             rows[row, column] = 0
-    evaluate(rows, widths, _floats_at(net.weights, (net.size,)), points)
+    _run_net(net, scale, weighed, points)
     for row in range(len(rows)):
-        points[row] = points[row] * scale + weighed.turns[row].certain
         most = max(most, points[row])
     for row in range(len(rows)):
         weighed.scores[row] -= min(most - points[row], net.match_doubt)
@@ -70,21 +88,16 @@ def _charge_for_points(
 @kernel
 def weigh(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) -> None:
     """A score is then the value and the style's leaning, less any charge for a match."""
-    net, scale = bot.net, np.float32(scale_of(knowledge.public.rules))
-    widths = _ints_at(net.widths, (net.depth,))
-    rows = _grid_at(address_of(weighed.features), (MOST_FEATURES // widths[0], widths[0]))
-    turns = _candidates_at(address_of(weighed.turns), (MOST_ROWS,))
-    list_seat = net.list_for_match if bot.for_match else net.list_seat
-    weighed.count, weighed.forced = call_list_seat(list_seat, knowledge, rows, turns, 0, scratch)
-    values = _floats_at(address_of(weighed.values), (weighed.count,))
-    evaluate(rows[: weighed.count], widths, _floats_at(net.weights, (net.size,)), values)
+    value_candidates(bot, knowledge, weighed, scratch)
+    net, scale = bot.net, scale_of(knowledge.public.rules)
+    rows = _grid_at(address_of(weighed.features), (weighed.count, _ints_at(net.widths, (1,))[0]))
     for row in range(weighed.count):
-        weighed.scores[row] = values[row] = values[row] * scale + turns[row].certain
+        weighed.scores[row] = weighed.values[row]
         if bot.style:
             style = _styles_at(bot.styles, (bot.style + 1,))[bot.style]
-            weighed.scores[row] += np.float32(leaning_of(style, rows[row])) * scale
+            weighed.scores[row] += np.float32(leaning_of(style, rows[row])) * np.float32(scale)
     if bot.for_match and net.match_doubt:
-        _charge_for_points(net, rows[: weighed.count], widths, float(scale), weighed)
+        _charge_for_points(net, rows, scale, weighed)
 
 
 @kernel

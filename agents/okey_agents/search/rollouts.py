@@ -8,7 +8,7 @@ import math
 
 from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose
 from okey_agents.features.v2.match_odds import match_worth
-from okey_agents.nets.choice import new_weighed, weigh
+from okey_agents.nets.choice import new_weighed, value_candidates
 from okey_agents.search.lines import (
     Lines,
     drop_hopeless,
@@ -52,7 +52,7 @@ def _bring_up_the_draw(table: Table) -> None:
 @kernel
 def _net_value(bot: Bot, knowledge: Knowledge, scratch: Scratch) -> float:
     weighed, value = new_weighed(), -math.inf
-    weigh(bot, knowledge, weighed, scratch)
+    value_candidates(bot, knowledge, weighed, scratch)
     for row in range(weighed.count):
         value = max(value, weighed.values[row])
     return value
