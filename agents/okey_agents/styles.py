@@ -26,7 +26,7 @@ STYLES = {
             "laid.finishes_with_okey": 1.2,
             "laid.finishes * laid.with_pairs": 0.6,
             "laid.finishes * unopened.enough * stance.none_opened": 0.7,
-            "okeys": 0.1,
+            "okeys": 0.16,
             "stance.pairs": 0.05,
         },
     },
