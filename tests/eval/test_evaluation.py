@@ -143,9 +143,12 @@ def test_the_explaining_figures_are_those_of_the_records(played):
     assert play["okey_finish_rate"] == okeys / 400 > 0
 
 
-@pytest.mark.parametrize("rules", ["short", Rules.preset("101", limit=300, at_limit="eliminate")])
-def test_matches_go_on_from_their_totals_and_give_places(rules, played):
-    result, records = played(rules, matches=24)
+# The last two seats of the second often play for hundreds of hands.
+@pytest.mark.parametrize(
+    ("rules", "count"), [("short", 24), (Rules.preset("101", limit=300, at_limit="eliminate"), 8)]
+)
+def test_matches_go_on_from_their_totals_and_give_places(rules, count, played):
+    result, records = played(rules, matches=count)
     matches = defaultdict(list)
     for record in records:
         matches[record["match"]].append(record)

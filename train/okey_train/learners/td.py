@@ -5,9 +5,10 @@ next decision, mixed by λ with how that later choice turned out, and so on to t
 """
 
 import copy
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -28,7 +29,7 @@ from okey_train.learners.td_replay import ReplayBuffer
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.settings import Count, FeaturesVersion, HiddenWidths, Positive, Settings, Share
 
-_SAMPLE_HANDS, _SAMPLE_MIXES = 200, 200
+_SAMPLE_HANDS, _FEWEST_SAMPLE_HANDS = 200, 4  # about so many in all, and for any one task
 _STEPS_A_MEMORY = 8
 
 
@@ -73,6 +74,16 @@ class TDSettings(Settings):
     matches: list[dict[str, bool | int | str]] = Field(
         default=[], description="changes to the rules, one of which each such step makes"
     )
+
+
+class _Task(NamedTuple):
+    """What one step practises."""
+
+    rules: Rules
+    for_match: bool
+
+    def agent(self, net: Checkpoint) -> ValueAgent:
+        return ValueAgent(net, self.rules).in_manner(Manner(for_match=self.for_match))
 
 
 class _Dense(torch.nn.ModuleList):
@@ -123,21 +134,18 @@ class TD(Learner):
     def _sample(self, net: Checkpoint) -> FloatGrid:
         """Features as they will come. Every process must whiten alike, so the seed is fixed."""
         settings, random, features = self.settings, np.random.default_rng(0), []
-        is_mixed = self._variants or settings.mixed_share or settings.match_share
-        parts = _SAMPLE_MIXES if is_mixed else 1
-        for _ in range(parts):
-            hands = Hands(
-                self._next_agent(net, random), None, max(_SAMPLE_HANDS // parts, 4), random
-            )
+        tasks = Counter(self._next_task(random) for _ in range(_SAMPLE_HANDS))
+        for task, count in tasks.items():
+            hands = Hands(task.agent(net), None, max(count, _FEWEST_SAMPLE_HANDS), random)
             features.append(
                 hands.play(settings.temperature, settings.random_share, settings.trace).features
             )
         return np.concatenate(features)
 
-    def _next_agent(self, net: Checkpoint, random: np.random.Generator) -> ValueAgent:
+    def _next_task(self, random: np.random.Generator) -> _Task:
         settings, rules = self.settings, self._next_rules(random)
         if not (settings.match_share and random.random() < settings.match_share):
-            return ValueAgent(net, rules)
+            return _Task(rules, for_match=False)
         if settings.matches:
             changes = settings.matches[random.integers(len(settings.matches))]
             try:
@@ -145,7 +153,7 @@ class TD(Learner):
             except RulesError:
                 # Some options exclude each other.
                 rules = self.setup.rules.replace(**changes)
-        return ValueAgent(net, rules).in_manner(Manner(for_match=True))
+        return _Task(rules, for_match=True)
 
     def _next_rules(self, random: np.random.Generator) -> Rules:
         settings, rules = self.settings, self.setup.rules
@@ -174,7 +182,7 @@ class TD(Learner):
         return Update(len(played.features), {"loss/value": float(loss), "learning_rate": rate})
 
     def _play(self, progress: float) -> Experience:
-        settings, agent = self.settings, self._next_agent(self.checkpoint(), self._random)
+        settings, agent = self.settings, self._next_task(self._random).agent(self.checkpoint())
         hands = Hands(agent, self.setup.league, settings.tables, self._random)
         trace = float(np.interp(progress, [0, 1 / 3], [settings.first_trace, settings.trace]))
         temperature = settings.temperature * (1 - 0.75 * progress)
