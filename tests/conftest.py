@@ -1,5 +1,6 @@
 """Settings for the whole suite."""
 
+import gc
 import os
 import random
 import signal
@@ -35,6 +36,12 @@ def pytest_collection_modifyitems(items):
         for program in (name for mark in item.iter_markers("needs") for name in mark.args):
             if not programs.is_there(program):
                 item.add_marker(pytest.mark.skip(f"needs {program}, which is not on the PATH"))
+
+
+def pytest_collection_finish():
+    """Compiling makes millions of objects, and the collector would look through torch each time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
