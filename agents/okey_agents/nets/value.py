@@ -25,7 +25,7 @@ from okey_env.rules import Rules, RulesLike
 
 KIND = "value"
 MATCHES = "matches"  # in a checkpoint's `net`: it has learned to play for a match
-# Only in 101 has it been measured that doubt wins more matches.
+# The most points that a turn is charged, in play for a match, for the edge that it gives up.
 _MATCH_DOUBTS = {"classic": 0.0, "101": 12.0}
 
 
