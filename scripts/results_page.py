@@ -31,23 +31,15 @@ def markdown(rows):
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def is_stored(*studies):
-    return all((RESULTS / f"{study}.json").exists() for study in studies)
-
-
 def table(study):
-    if not is_stored(study):
-        return f"This has not been measured yet. `python scripts/measure.py {study}` measures it."
     result = stored(study)
     source = f"`python scripts/measure.py {study}`, release {result['okey_version']}"
     return f"{markdown(result['rows'])}\n\n<sub>{source}, on {result['machine']}.</sub>"
 
 
 def plot(name):
-    _, _, caption, studies = PLOTS[name]
-    return (
-        f"![{caption}](results/{name}.svg)" if is_stored(*studies) else f"{caption}: not drawn yet."
-    )
+    _, _, caption = PLOTS[name]
+    return f"![{caption}](results/{name}.svg)"
 
 
 def page():
@@ -115,11 +107,11 @@ def _draw_speed(figure):
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
-# By name: what draws it, its height in inches, its caption, and the studies that it shows.
+# By name: what draws it, its height in inches, and its caption.
 PLOTS = {
-    "learning": (_draw_learning, 5.4, "Learning curves", ("champion_curves", "quick_runs")),
-    "skill_dial": (_draw_skills, 3.0, "The edge at each skill level", ("skills",)),
-    "speed": (_draw_speed, 4.4, "Decisions a second, beside other libraries", ("environments",)),
+    "learning": (_draw_learning, 5.4, "Learning curves"),
+    "skill_dial": (_draw_skills, 3.0, "The edge at each skill level"),
+    "speed": (_draw_speed, 4.4, "Decisions a second, beside other libraries"),
 }
 
 
@@ -128,10 +120,9 @@ def main():
     (ROOT / "README.md").write_text(readme(), "utf-8")
     plain = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
     with rc_context(plain | {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "okey"}):
-        for name, (draw, height, _, studies) in PLOTS.items():
-            if is_stored(*studies):
-                draw(figure := Figure((8, height), layout="constrained"))
-                figure.savefig(RESULTS / f"{name}.svg", metadata={"Date": None})
+        for name, (draw, height, _) in PLOTS.items():
+            draw(figure := Figure((8, height), layout="constrained"))
+            figure.savefig(RESULTS / f"{name}.svg", metadata={"Date": None})
 
 
 if __name__ == "__main__":
