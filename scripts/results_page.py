@@ -71,6 +71,7 @@ def _draw_curves(axes, title, curves):
         points = [point for point in curve if point["Decisions"] or point["Edge"]["value"] > 0]
         _with_band(axes, [p["Decisions"] for p in points], [p["Edge"] for p in points], BLUE)
     axes.set(title=title, xlabel="decisions learned from", xlim=(0, None))
+    axes.locator_params("x", nbins=5)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
