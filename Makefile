@@ -31,7 +31,7 @@ run: $(INSTALLED)
 		'  play against it   okey play --rules $(GAME) --agent $(RUN)' \
 		'  meet the best     okey compare $(RUN) champion --rules $(GAME)' \
 		'  train it further  okey train $(GAME) --out $(RUN) --resume --minutes 15' \
-		'  see it learn      okey plot $(RUN) --out curve.png'
+		'  see it learn      okey plot $(RUN) --out $(RUN)/curve.png'
 
 test: $(INSTALLED)
 	$(BIN)/python tests/support/programs.py
