@@ -67,7 +67,7 @@ def master_gains():
         ("101", "champion-1", 4000),
         ("cezali", "champion-1", 2000),
         ("salon-101.toml", "champion-1", 2000),
-        ("team101", "champion-1", 2400),
+        ("team101", "champion-1", 9600),
         ("katlamali", "champion-1", 9600),
         ("masabasi", "champion-1", 1600),
         ("101, players=2", "champion-1", 1600),
