@@ -69,7 +69,7 @@ def master_gains():
         ("salon-101.toml", "champion-1", 2000),
         ("team101", "champion-1", 9600),
         ("katlamali", "champion-1", 9600),
-        ("masabasi", "champion-1", 1600),
+        ("masabasi", "champion-1", 6400),
         ("101, players=2", "champion-1", 1600),
     ):
         master, champion = (
