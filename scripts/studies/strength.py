@@ -70,7 +70,7 @@ def master_gains():
         ("team101", "champion-1", 9600),
         ("katlamali", "champion-1", 9600),
         ("masabasi", "champion-1", 6400),
-        ("101, players=2", "champion-1", 1600),
+        ("101, players=2", "champion-1", 6400),
     ):
         master, champion = (
             edges_by_deal(agent, others, rules, hands, adjust=True)
