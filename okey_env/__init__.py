@@ -34,7 +34,7 @@ __all__ = [
 pettingzoo.register("aec", "okey_env/okey-v0", "okey_env:env")
 # The environment makes these wrappers' checks itself, and they would hide `action_masks`.
 gymnasium.register(
-    "Okey-v0", "okey_agents.one_seat:OneSeatEnv", order_enforce=False, disable_env_checker=True
+    "Okey-v0", "okey_agents.gym.one_seat:OneSeatEnv", order_enforce=False, disable_env_checker=True
 )
 # An id of its own, since `make_vec` refuses `wrappers=` for one that has a vector entry point.
-gymnasium.register("OkeyVector-v0", vector_entry_point="okey_agents.vector:OneSeatVectorEnv")
+gymnasium.register("OkeyVector-v0", vector_entry_point="okey_agents.gym.vector:OneSeatVectorEnv")

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from okey_env.core.state import RuleSet
 from okey_env.errors import RulesError
+from okey_env.formats.toml_files import read_toml
 from okey_env.jit.structs import new
 from okey_env.options import (
     DEFAULTS,
@@ -21,7 +22,6 @@ from okey_env.options import (
     preset_options,
     read_setting,
 )
-from okey_env.toml_files import read_toml
 from okey_env.words import quote
 
 FILE_FORMAT = 1

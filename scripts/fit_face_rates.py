@@ -11,8 +11,8 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array, hstack
 
 import okey_agents
-from okey_agents.features.v1.lookahead import face_factors
-from okey_agents.features.v1.lookahead.face_rates import SIGNS, Signs, gather_signs
+from okey_agents.heuristics.lookahead import face_factors
+from okey_agents.heuristics.lookahead.face_rates import SIGNS, Signs, gather_signs
 from okey_env.classic.distance import new_reach
 from okey_env.classic.play import measure_rack
 from okey_env.core.chance import key_for

@@ -12,7 +12,7 @@ import re
 import time
 from pathlib import Path
 
-from okey_env.files import write_atomically
+from okey_env.formats.files import write_atomically
 from okey_env.release import STAMP
 from studies import decisions, exports, intervals, ratings, speed, strength, training
 from studies.cells import written

@@ -19,7 +19,7 @@ from collections import Counter
 import numpy as np
 from rich.progress import track
 
-from okey_agents.champion import NearestChampionWarning
+from okey_agents.champion.shipped import NearestChampionWarning
 from okey_env.rules import as_rules
 from okey_env.tables import Tables
 from rule_mixes import random_rules

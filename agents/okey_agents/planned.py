@@ -17,7 +17,7 @@ from okey_env.core.tiles import Tiles
 from okey_env.encoding.atomic import atomic_actions
 from okey_env.engines import ENGINES
 from okey_env.envs.batch import BatchEnv
-from okey_env.game.record_form import rack_at
+from okey_env.formats.record_form import rack_at
 from okey_env.game.view import View
 from okey_env.jit.structs import Ints, Rows, as_array, new, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from okey_env.errors import RecordError
+from okey_env.formats.record_form import result_of
+from okey_env.formats.records import read_games
 from okey_env.game.game import Game
-from okey_env.game.record_form import result_of
-from okey_env.game.records import read_games
 from okey_env.notation.moves import seats_and_moves
 from okey_env.words import plural
 

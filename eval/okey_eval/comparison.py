@@ -12,16 +12,16 @@ import numpy as np
 
 from okey_agents.outside import DEFAULT_BOTS, BotSettings
 from okey_env.errors import OkeyError
-from okey_env.game.fields import whole
+from okey_env.formats.fields import whole
 from okey_env.objectives import points_scale
 from okey_eval.play.folder import SECONDS_BETWEEN_SAVES, Folder, as_they_were, settings_of
 from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
+from okey_eval.reports.summary import rules_in_words
+from okey_eval.reports.wording import forfeit_notes, sides_in_words, with_interval
 from okey_eval.result import as_json
 from okey_eval.statistics import ENOUGH_DEALS, Estimate, Interval, Numbers, mean_of
-from okey_eval.summary import rules_in_words
-from okey_eval.wording import forfeit_notes, sides_in_words, with_interval
 
 MOST_HANDS = 10_000_000  # every deal's edge is kept
 MARGIN = 0.01  # of `reward_scale`

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from okey_agents.outside import MOVE_TIMEOUT, BotSettings
-from okey_agents.specs import Entrant, entry_of
+from okey_agents.spec import Entrant, entry_of
 from okey_env.errors import OkeyError
-from okey_env.game.records import record_writer
+from okey_env.formats.records import record_writer
 from okey_env.rules import RulesLike, as_rules
 from okey_eval.play.by_decisions import REFERENCE, JudgedChunk
 from okey_eval.play.chunk import Chunk, Played

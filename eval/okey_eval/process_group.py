@@ -9,12 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from okey_env.errors import OkeyError
-
-if TYPE_CHECKING:
-    import torch
 
 T = TypeVar("T")
 
@@ -45,29 +42,17 @@ class ProcessGroup:
     def gather(self, item: T) -> list[T]:
         """Every process's item, by rank."""
         items = [item] * self.size
-        self._call("all_gather_object", items, item)
+        self.call("all_gather_object", items, item)
         return items
 
     def broadcast(self, item: T) -> T:
         """The first process's item."""
         items = [item]
-        self._call("broadcast_object_list", items, 0)
+        self.call("broadcast_object_list", items, 0)
         return items[0]
 
-    def average_gradients(self, parameters: "list[torch.Tensor]") -> None:
-        if self.size == 1:
-            return
-        import torch
-
-        trained = [each for each in parameters if each.requires_grad]
-        gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in trained]
-        flat = torch.cat([gradient.flatten() for gradient in gradients])
-        self._call("all_reduce", flat)
-        means = torch.split(flat.div_(self.size), [each.numel() for each in trained])
-        for parameter, gradient, mean in zip(trained, gradients, means, strict=True):
-            parameter.grad = gradient.copy_(mean.view_as(gradient))
-
-    def _call(self, collective: str, *arguments: object) -> None:
+    def call(self, collective: str, *arguments: object) -> None:
+        """One of `torch.distributed`'s functions, over this group."""
         if self.size > 1:
             from torch import distributed
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from okey_agents.specs import Entry
+from okey_agents.spec import Entry
 from okey_env.objectives import points_scale
 from okey_env.release import STAMP
-from okey_eval.decisions.judge import Departure
-from okey_eval.decisions.leaks import Leak, LeakTally
 from okey_eval.habits import HABITS
+from okey_eval.mistakes.judge import Departure
+from okey_eval.mistakes.leaks import Leak, LeakTally
 from okey_eval.play.chunk import Played
 from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
+from okey_eval.reports.wording import sides_in_words, verdict
 from okey_eval.statistics import Estimate, Interval, Numbers, RatioSums
-from okey_eval.wording import sides_in_words, verdict
 
 FORMAT = 1
 

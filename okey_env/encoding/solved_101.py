@@ -12,7 +12,7 @@ from okey_env.core.state import (
     own_rack,
 )
 from okey_env.core.tiles import NO_TILE, Tiles, has, size
-from okey_env.encoding.memory import Memory, Solved, only_loss
+from okey_env.encoding.solver_cache import Memory, Solved, only_loss
 from okey_env.jit import copy_struct, kernel
 from okey_env.jit.structs import Flags, Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner

@@ -4,8 +4,8 @@ from okey_env.classic.distance import finishing_tiles, measure_within, new_reach
 from okey_env.classic.scoring import lone_twin
 from okey_env.core.state import CLASSIC_RACK, Public
 from okey_env.core.tiles import NO_TILE, OKEY_BIT, Tiles, has, size
-from okey_env.encoding.memory import Memory, Solved, only_loss
-from okey_env.encoding.v1.hints import rank_in
+from okey_env.encoding.shared import rank_in
+from okey_env.encoding.solver_cache import Memory, Solved, only_loss
 from okey_env.jit import count, kernel, lowest
 from okey_env.jit.structs import Scratch
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from okey_env.core.knowledge import know
 from okey_env.core.state import PLAYING, Knowledge, Table, new_knowledge, rack_of
 from okey_env.encoding.layout import ByteGrid, Bytes
-from okey_env.encoding.memory import Memory, PotentialKernel
-from okey_env.encoding.v1.board import row_of
+from okey_env.encoding.shared import row_of
+from okey_env.encoding.solver_cache import Memory, PotentialKernel
 from okey_env.jit import copy_struct, entry
 from okey_env.jit.structs import Rows, Scratch
 

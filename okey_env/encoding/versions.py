@@ -10,7 +10,7 @@ from okey_env.core.state import Knowledge
 from okey_env.encoding import solved_101, solved_classic
 from okey_env.encoding.actions import ATOMIC_LAYOUT, CLASSIC_LAYOUT, PLANNED_LAYOUT
 from okey_env.encoding.layout import ByteGrid, Layout
-from okey_env.encoding.memory import ObserveKernel, PotentialKernel, new_memory
+from okey_env.encoding.solver_cache import ObserveKernel, PotentialKernel, new_memory
 from okey_env.encoding.state import state_loop
 from okey_env.encoding.v1 import board as board_v1
 from okey_env.encoding.v1 import classic as classic_v1

@@ -9,7 +9,7 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 from okey_env.envs.options import Options, flat_space, observation_space
 from okey_env.envs.single_table import SingleTable, Step
 from okey_env.errors import OkeyError
-from okey_env.game.fields import whole
+from okey_env.formats.fields import whole
 from okey_env.game.game import Game
 from okey_env.jit.structs import Array
 from okey_env.options import LARGEST

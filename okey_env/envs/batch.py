@@ -10,7 +10,7 @@ from okey_env.envs.episodes import Episodes
 from okey_env.envs.options import Options
 from okey_env.envs.steps import NO_ACTION
 from okey_env.errors import OkeyError
-from okey_env.game.fields import whole
+from okey_env.formats.fields import whole
 from okey_env.game.game import Game, seed_key
 from okey_env.jit.structs import Array, Ints, Rows
 from okey_env.rules import RulesLike, as_rules

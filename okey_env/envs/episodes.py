@@ -14,7 +14,7 @@ from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.state import Knowledge, Table
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
 from okey_env.encoding.history import History
-from okey_env.encoding.memory import Memory
+from okey_env.encoding.solver_cache import Memory
 from okey_env.engines import ENGINES
 from okey_env.envs.illegal import ALL_LEGAL, first_illegal, replace_illegal
 from okey_env.envs.options import Options

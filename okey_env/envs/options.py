@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from okey_env.encoding.encoding import DEFAULT_VERSION, Encoding
 from okey_env.errors import OkeyError
-from okey_env.game.fields import one_of
+from okey_env.formats.fields import one_of
 from okey_env.objectives import OBJECTIVES, points_scale
 from okey_env.options import OPTIONS as RULE_OPTIONS
 from okey_env.rules import Rules

@@ -11,8 +11,8 @@ from okey_env.envs.episodes import Episodes
 from okey_env.envs.options import Options
 from okey_env.envs.steps import NO_ACTION
 from okey_env.errors import OkeyError
+from okey_env.formats.record_form import rules_at
 from okey_env.game.game import Game, seed_key
-from okey_env.game.record_form import rules_at
 from okey_env.game.view import View
 from okey_env.jit.structs import Array, HoldsArrays, new_rows
 from okey_env.notation.moves import move_of

@@ -30,7 +30,7 @@ from okey_env.core.state import (
 from okey_env.core.tiles import has
 from okey_env.encoding.history import History, follow, prefetch_history, recall
 from okey_env.encoding.layout import ByteGrid
-from okey_env.encoding.memory import Memory, ObserveKernel, PotentialKernel, Solved
+from okey_env.encoding.solver_cache import Memory, ObserveKernel, PotentialKernel, Solved
 from okey_env.jit import clear_struct, entry, kernel
 from okey_env.jit.intrinsics import address_of, prefetch
 from okey_env.jit.structs import Array, FlagGrid, IntGrid, Ints, Rows, Scratch, Struct, bytes_in

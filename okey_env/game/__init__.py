@@ -1,1 +1,1 @@
-"""The Python face of the engine: games, views, records and matches."""
+"""A hand, a view and a match as Python objects, and what the solvers say of a rack."""

@@ -10,10 +10,10 @@ from okey_env.core.deal import deal
 from okey_env.core.state import NO_SEAT, PLAYING, Public, Table
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
-from okey_env.game import fields
-from okey_env.game.draws import draws_of
-from okey_env.game.fields import END_NAMES, per_seat, whole
-from okey_env.game.record_form import (
+from okey_env.formats import fields
+from okey_env.formats.draws import draws_of
+from okey_env.formats.fields import END_NAMES, per_seat, whole
+from okey_env.formats.record_form import (
     dealt_table,
     fill,
     rack_at,
@@ -22,9 +22,9 @@ from okey_env.game.record_form import (
     result_of,
     rules_at,
 )
-from okey_env.game.resampling import table_from_view
+from okey_env.formats.refusals import refusal
+from okey_env.formats.table_from_view import table_from_view
 from okey_env.game.view import View
-from okey_env.game.wording import refusal
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.rules import Rules, RulesLike, as_rules

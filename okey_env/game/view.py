@@ -8,9 +8,9 @@ from okey_env.core.state import PLAYING, Knowledge, Public
 from okey_env.core.tiles import Tiles
 from okey_env.engines import ENGINES
 from okey_env.errors import OkeyError, ViewError
-from okey_env.game.fields import FORMAT
-from okey_env.game.view_form import facts_of, facts_text
-from okey_env.game.view_input.reader import read_view
+from okey_env.formats.fields import FORMAT
+from okey_env.formats.view_form import facts_of, facts_text
+from okey_env.formats.view_input.reader import read_view
 from okey_env.jit.structs import Rows, row_bytes, row_from
 from okey_env.notation.moves import Move, seats_and_moves
 from okey_env.notation.tiles import listed, tile_names

@@ -22,7 +22,7 @@ import numba
 from numba.core import compiler, serialize
 from numba.misc.appdirs import user_cache_dir
 
-from okey_env.files import write_atomically
+from okey_env.formats.files import write_atomically
 
 KEPT_DAYS = 30
 # A whole import statement. Ruff forbids relative ones.

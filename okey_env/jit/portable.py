@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numba
 from numba.core import codegen, cpu, registry
 
-from okey_env.files import write_atomically
+from okey_env.formats.files import write_atomically
 from okey_env.jit import compiler
 from okey_env.jit.addresses import symbol_of
 from okey_env.jit.cache import KernelCache, fingerprint

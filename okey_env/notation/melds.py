@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from okey_env.core.moves import LAY_RUN
 from okey_env.core.state import Meld
-from okey_env.core.written import MOST_WRITTEN, WrittenMove, read_meld, spell_meld
+from okey_env.core.unpacked_moves import MOST_WRITTEN, WrittenMove, read_meld, spell_meld
 from okey_env.jit.structs import as_array, new, new_rows
 
 MELD_KINDS = ("run", "set", "pair")

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from okey_env.core import moves as packed
 from okey_env.core.moves import ADD, DISCARD, FINISH, LAY_RUN, NO_END, SWAP, Plan
 from okey_env.core.state import MAX_MELDS
-from okey_env.core.written import Misspelling, WrittenMove, pack_move, spell_move
+from okey_env.core.unpacked_moves import Misspelling, WrittenMove, pack_move, spell_move
 from okey_env.errors import IllegalMoveError, NotationError
 from okey_env.jit.structs import new
 from okey_env.notation.melds import MELD_KINDS, MELD_RULES, written_move, written_tiles

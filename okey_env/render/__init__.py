@@ -2,7 +2,7 @@
 
 import warnings
 
-from okey_env.game.fields import one_of
+from okey_env.formats.fields import one_of
 from okey_env.game.view import View
 from okey_env.jit.structs import Array
 from okey_env.render.picture import picture_of

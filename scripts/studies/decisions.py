@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from okey_agents.specs import entry_of
+from okey_agents.spec import entry_of
 from okey_env.objectives import points_scale
 from okey_env.rules import as_rules
 from okey_eval import evaluate

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from okey_agents.export.answering import WORKSPACE_BYTES, choose
+from okey_agents.export.bundle import Export
 from okey_agents.export.folders import write_package
-from okey_agents.export.roster import Export
 from okey_agents.export.wire import Answer, Request
 from okey_app.server.benchmark import champions_views
 from okey_env import Rules

@@ -11,7 +11,7 @@ from okey_env.core.moves import DISCARD, FINISH
 from okey_env.core.tiles import NUMBERS, OKEY
 from okey_env.okey101.penalties import discard_penalty
 from okey_eval import evaluate
-from okey_eval.decisions.rating import Rater
+from okey_eval.mistakes.player_loss import Rater
 from studies.cells import figure, with_interval
 from studies.playing import GAMES
 

@@ -7,7 +7,7 @@ import pytest
 
 import okey_agents
 from okey_agents import AgentError, load
-from okey_agents.champion import NearestChampionWarning
+from okey_agents.champion.shipped import NearestChampionWarning
 from okey_env import Game, Rules
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import okey_agents
-from okey_agents.one_seat import OneSeatEnv
+from okey_agents.gym.one_seat import OneSeatEnv
 from okey_env import BatchEnv, Encoding, Game, Match, Rules, View
 from okey_env.engines import ENGINES
 from okey_env.rules import as_rules

@@ -13,7 +13,7 @@ import pytest
 
 import faulty_bot
 from okey_agents import load
-from okey_agents.one_seat import OneSeatEnv
+from okey_agents.gym.one_seat import OneSeatEnv
 from okey_agents.outside import BotError, process
 from okey_env import Game, View
 from okey_eval import evaluate

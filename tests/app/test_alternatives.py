@@ -8,9 +8,9 @@ import torch
 
 from move_requests import Server, refusal
 from okey_agents import load
-from okey_agents.alternatives import alternatives
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.policy import FlatNet
+from okey_agents.search.alternatives import alternatives
 from okey_app.server.schema import EXAMPLE, MoveAnswer
 from okey_env import Encoding, Game, Rules
 from positions import play, position, rack

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from okey_agents.export.roster import Export
+from okey_agents.export.bundle import Export
 from okey_agents.export.seeds import agent_key
 from okey_app.cli import main
 from okey_env import Rules

@@ -11,7 +11,7 @@ import pytest
 from command_line import okey
 from conformance import as_dealt
 from okey_agents import load
-from okey_agents.master import Appraisal, Master
+from okey_agents.search.agent import Appraisal, Master
 from okey_app.coach import KINDS, review
 from okey_env import Game
 from okey_env.notation.tiles import read_indicator, tile_names

@@ -8,15 +8,15 @@ import pytest
 from move_requests import Server, counts, refusal
 from mutations import mutated
 from okey_agents import load
-from okey_agents.specs import BUILT_IN
+from okey_agents.spec import BUILT_IN
 from okey_app.server import limits
 from okey_app.server.app import build_app
 from okey_app.server.origins import read_origin
 from okey_app.server.roster import Roster
 from okey_app.server.schema import EXAMPLE, View
 from okey_env import Game
-from okey_env.game.json_text import read_json
-from okey_env.game.view_input.partial import MAX_HISTORY
+from okey_env.formats.json_text import read_json
+from okey_env.formats.view_input.partial import MAX_HISTORY
 from random_hands import random_views
 
 VIEW = EXAMPLE["view"]

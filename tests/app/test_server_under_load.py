@@ -13,7 +13,7 @@ import uvicorn
 
 from move_requests import Server, client_of, counts, refusal
 from okey_agents import load
-from okey_agents.master import Master
+from okey_agents.search.agent import Master
 from okey_app.server import limits
 from okey_app.server.connections import Connection
 from okey_app.server.dispatch import Dispatcher

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from okey_env import Rules, View
-from okey_env.game.records import read_games
+from okey_env.formats.records import read_games
 from okey_env.rules import as_rules
 
 FORMATS = Path(__file__).parents[1] / "formats"

@@ -12,7 +12,7 @@ from conformance import as_dealt, stored_hands
 from mutations import check_playable
 from okey_env import Game, View
 from okey_env.errors import RecordError
-from okey_env.game.view_form import facts_of
+from okey_env.formats.view_form import facts_of
 from okey_env.notation.tiles import listed
 from random_hands import play_out, positions_of, random_views
 

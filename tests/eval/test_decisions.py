@@ -8,7 +8,7 @@ import pytest
 
 from command_line import okey
 from okey_agents import load
-from okey_agents.specs import player_of
+from okey_agents.spec import player_of
 from okey_env import Game, Rules
 from okey_env.core.state import Table
 from okey_env.errors import OkeyError
@@ -17,12 +17,12 @@ from okey_env.notation.tiles import listed
 from okey_env.objectives import payoffs_at
 from okey_env.tables import Tables
 from okey_eval import evaluate
-from okey_eval.decisions import rating
-from okey_eval.decisions.judge import Effort
-from okey_eval.decisions.kinds import Fate, kind_of
-from okey_eval.decisions.redealing import Past, Redealer
-from okey_eval.decisions.rollouts import Forks, play_out
-from okey_eval.decisions.turns import Hand, decisions_in, rows_of
+from okey_eval.mistakes import player_loss
+from okey_eval.mistakes.judge import Effort
+from okey_eval.mistakes.kinds import Fate, kind_of
+from okey_eval.mistakes.redealing import Past, Redealer
+from okey_eval.mistakes.rollouts import Forks, play_out
+from okey_eval.mistakes.turns import Hand, decisions_in, rows_of
 from okey_eval.play import by_decisions
 from positions import position
 
@@ -31,7 +31,7 @@ from positions import position
 def little_effort(monkeypatch):
     monkeypatch.setattr(by_decisions, "EFFORTS", {"classic": Effort(8), "101": Effort(4, swaps=4)})
     monkeypatch.setattr(by_decisions, "_REFERENCE_DEALS", 8)
-    monkeypatch.setattr(rating, "_EFFORTS", {"classic": Effort(8), "101": Effort(4)})
+    monkeypatch.setattr(player_loss, "_EFFORTS", {"classic": Effort(8), "101": Effort(4)})
 
 
 class NeverTakes:

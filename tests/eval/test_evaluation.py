@@ -9,11 +9,11 @@ import pytest
 
 from okey_agents import load
 from okey_agents.planned import PlannedAgent
-from okey_agents.specs import entry_of
+from okey_agents.spec import entry_of
 from okey_env import BatchEnv, Game, Rules
 from okey_env.core.moves import SHOW
 from okey_env.errors import IllegalMoveError, OkeyError
-from okey_env.game.records import read_games, read_records
+from okey_env.formats.records import read_games, read_records
 from okey_eval import evaluate
 from okey_eval.play.schedule import Schedule
 from processes import ENVIRONMENT

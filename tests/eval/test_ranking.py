@@ -10,18 +10,18 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from okey_agents import champion
+from okey_agents.champion import shipped
 from okey_agents.planned import PlannedAgent
-from okey_agents.specs import as_it_was, entry_of
+from okey_agents.spec import as_it_was, entry_of
 from okey_env import Rules
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_eval.play.folder import Folder, settings_of
 from okey_eval.play.schedule import Schedule
-from okey_eval.ranking.listings import as_text
 from okey_eval.ranking.ratings import rank
-from okey_eval.ranking.report import write_report
 from okey_eval.ranking.tournament import Tournament
+from okey_eval.reports.listings import as_text
+from okey_eval.reports.ranking import write_report
 from okey_eval.statistics import mean_of
 from processes import ROOT
 
@@ -130,13 +130,13 @@ def begun(path, specs):
 def test_a_tournament_goes_on_with_the_champion_that_it_began_with(tmp_path, monkeypatch):
     field, settings = ["mine=champion@0.5", "easy"], tmp_path / "tournament.json"
     with monkeypatch.context() as first_release:
-        first_release.setitem(champion.CHAMPIONS, "champion", "champion-1")
+        first_release.setitem(shipped.CHAMPIONS, "champion", "champion-1")
         edges = Tournament(["mine=champion-1@0.5", "easy"], SCHEDULE).play(tmp_path)
     stored = json.loads(settings.read_text())
     assert stored.pop("champion") == "champion-1"
     settings.write_text(json.dumps(stored | {"agents": ["champion@0.5", "easy"]}))
     (tmp_path / "deals/0-1.npy").unlink()
-    monkeypatch.setitem(champion.CHAMPIONS, "champion", "champion-99")
+    monkeypatch.setitem(shipped.CHAMPIONS, "champion", "champion-99")
     with pytest.warns(UserWarning, match=r"mine plays as champion-1@0\.5"):
         assert np.array_equal(Tournament(field, SCHEDULE).play(tmp_path), edges)
     with pytest.raises(OkeyError, match="then meant champion-98"):

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from command_line import okey
-from okey_env.game.records import read_games
+from okey_env.formats.records import read_games
 from okey_eval import evaluate
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from okey_eval.reports.wording import verdict, with_interval
 from okey_eval.statistics import Estimate, RatioSums, mean_of
-from okey_eval.wording import verdict, with_interval
 
 
 def test_the_interval_of_a_mean_is_students():

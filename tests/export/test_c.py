@@ -18,9 +18,9 @@ from okey_agents.export.answering import WORKSPACE_BYTES
 from okey_agents.export.linker import PLATFORMS, STACK_BYTES
 from okey_agents.export.wire import Answer, Request
 from okey_env.core.tiles import okey_face
-from okey_env.core.written import WrittenMove
-from okey_env.game.view_input.faults import FALSE_JOKER, TILE_WORDS
-from okey_env.game.view_input.parsing import parse_view
+from okey_env.core.unpacked_moves import WrittenMove
+from okey_env.formats.view_input.faults import FALSE_JOKER, TILE_WORDS
+from okey_env.formats.view_input.parsing import parse_view
 from okey_env.jit.structs import bytes_in, new_rows
 from okey_env.notation.moves import ENDS, VERBS
 from okey_env.options import OPTIONS

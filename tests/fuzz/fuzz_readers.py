@@ -22,8 +22,8 @@ import atheris
 
 from mutations import check_playable, mutated, try_record, try_view
 from okey_env import OkeyError, analyse
-from okey_env.game.json_text import read_json
-from okey_env.game.records import read_games
+from okey_env.formats.json_text import read_json
+from okey_env.formats.records import read_games
 from okey_env.notation.tiles import read_tiles, tiles_text
 from random_hands import positions_of
 
@@ -96,10 +96,13 @@ def mutate(data, max_size, seed):
     return atheris.Mutate(data, max_size)
 
 
+READERS = ("game", "formats", "notation", "options")
+
+
 def instrument():
     """Only the plain Python of the readers: numba cannot compile instrumented bytecode."""
     for name, module in list(sys.modules.items()):
-        if name.startswith(("okey_env.game", "okey_env.notation", "okey_env.options")):
+        if name.startswith(tuple(f"okey_env.{part}" for part in READERS)):
             owners = [module, *(v for v in vars(module).values() if isinstance(v, type))]
             for function in {f for owner in owners for f in vars(owner).values() if callable(f)}:
                 if hasattr(function, "__closure__") and function.__module__ == name:

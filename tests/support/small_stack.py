@@ -11,7 +11,7 @@ import gymnasium
 import okey_agents
 import okey_env
 from command_line import okey
-from okey_agents.specs import BUILT_IN
+from okey_agents.spec import BUILT_IN
 from tiny_runs import tiny_file
 
 

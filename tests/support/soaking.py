@@ -11,8 +11,8 @@ from okey_env import Encoding, Game
 from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.tiles import TILES
 from okey_env.engines import ENGINES
-from okey_env.game.fields import END_NAMES
-from okey_env.game.record_form import record_of
+from okey_env.formats.fields import END_NAMES
+from okey_env.formats.record_form import record_of
 from okey_env.jit.structs import as_array, scratch
 from okey_env.tables import Tables
 from soak_kernels import first_unsound, step_at_random

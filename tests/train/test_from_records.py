@@ -9,7 +9,7 @@ import okey_agents
 from command_line import okey
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_env import BatchEnv, Encoding, Game
-from okey_env.game.records import read_records
+from okey_env.formats.records import read_records
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ import tomli_w
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from okey_agents.specs import imported
+from okey_agents.spec import imported
 from okey_env.errors import OkeyError
+from okey_env.formats.toml_files import read_toml
 from okey_env.options import OPTIONS, plain_word
-from okey_env.toml_files import read_toml
 from okey_env.words import did_you_mean, either, quote
 from okey_train.config import OWN_SECTION, Config, config_type
 from okey_train.learners import LEARNERS

@@ -13,7 +13,7 @@ import numpy as np
 
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
-from okey_env.files import atomic_file, naming, set_aside
+from okey_env.formats.files import atomic_file, naming, set_aside
 from okey_env.jit.structs import Array
 from okey_env.rules import Rules
 from okey_train.recorded import RecordedHand

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from okey_agents.arena import CALLER, Arena, needs_history
 from okey_agents.nets.tensor_files import Tensors
 from okey_agents.protocol import Agent, Player, adopted
-from okey_agents.specs import player_of
+from okey_agents.spec import player_of
 from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_train.settings import Count, Settings, Share

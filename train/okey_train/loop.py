@@ -10,13 +10,13 @@ from pathlib import Path
 
 import torch
 
-from okey_agents.champion import CHAMPIONS, champion_for
+from okey_agents.champion.shipped import CHAMPIONS, champion_for
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.tensor_files import Tensors
-from okey_agents.specs import RESERVED, player_of
+from okey_agents.spec import RESERVED, player_of
 from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError
-from okey_env.files import write_atomically
+from okey_env.formats.files import write_atomically
 from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
 from okey_eval.signals import on_stop_signals

@@ -12,8 +12,8 @@ from okey_env.core.actions import FIRST_PLAN
 from okey_env.core.state import Knowledge
 from okey_env.encoding.replay import UNPLANNED, Replay, replayed
 from okey_env.errors import RecordError
+from okey_env.formats.records import UsableGames
 from okey_env.game.game import Game
-from okey_env.game.records import UsableGames
 from okey_env.jit.structs import Array, Ints, Rows, as_array, row_from
 from okey_env.objectives import payoffs_at
 from okey_env.words import did_you_mean, plural, quote

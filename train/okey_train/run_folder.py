@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from okey_agents.nets.checkpoint import BEST, Checkpoint, CheckpointError
 from okey_env.errors import OkeyError
-from okey_env.files import set_aside, write_atomically
+from okey_env.formats.files import set_aside, write_atomically
 from okey_env.release import VERSION
 from okey_train.config import Config
 from okey_train.config_files import config_text, read_config

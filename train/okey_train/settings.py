@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.dense import MAX_WIDTH
 from okey_env.encoding.versions import ENCODERS
-from okey_env.game.fields import one_of
+from okey_env.formats.fields import one_of
 
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -1,6 +1,6 @@
 """Classic's `easy` and `medium`."""
 
-from okey_agents.features.v1.heuristics import best_finish, widest_discards
+from okey_agents.heuristics.rules_of_thumb import best_finish, widest_discards
 from okey_env.classic.distance import finishing_tiles, new_reach
 from okey_env.classic.play import measure_rack, show_fault
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH

@@ -1,6 +1,6 @@
 """How near an unopened 101 rack is to opening and finishing in one turn."""
 
-from okey_agents.features.v1.lookahead.draws import after_laying, useful_draws
+from okey_agents.heuristics.lookahead.draws import after_laying, useful_draws
 from okey_env.core.state import WITH_PAIRS, WITH_RUNS, Public, new_public
 from okey_env.core.tiles import (
     ALL_FACES,

@@ -2,9 +2,8 @@
 
 import math
 
-from okey_agents.features.v1.heuristics import best_finish
-from okey_agents.features.v1.lookahead.face_rates import WANTED
-from okey_agents.features.v1.lookahead.ways import (
+from okey_agents.heuristics.lookahead.face_rates import WANTED
+from okey_agents.heuristics.lookahead.ways import (
     Ways,
     coming_outs,
     count_ways,
@@ -12,6 +11,7 @@ from okey_agents.features.v1.lookahead.ways import (
     pair_ways,
     weigh_draws,
 )
+from okey_agents.heuristics.rules_of_thumb import best_finish
 from okey_env.classic.distance import Reach, finishing_tiles, new_reach
 from okey_env.classic.play import measure_rack, show_fault
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH

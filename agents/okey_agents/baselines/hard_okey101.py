@@ -4,7 +4,14 @@ Its weights are in rough points of edge.
 """
 
 from okey_agents.baselines.closing import leftovers, look_closing
-from okey_agents.features.v1.heuristics import (
+from okey_agents.heuristics.lookahead.draws import (
+    NO_DISCARD,
+    Growth,
+    look_opened,
+    look_unopened,
+    new_outlook,
+)
+from okey_agents.heuristics.rules_of_thumb import (
     NO_LAYING,
     TileScores,
     keeping_score,
@@ -12,14 +19,7 @@ from okey_agents.features.v1.heuristics import (
     new_tile_scores,
     safe_discards,
 )
-from okey_agents.features.v1.lookahead.draws import (
-    NO_DISCARD,
-    Growth,
-    look_opened,
-    look_unopened,
-    new_outlook,
-)
-from okey_agents.features.v1.lookahead.tile_counts import draws_left, run_ways, set_ways
+from okey_agents.heuristics.tile_counts import draws_left, run_ways, set_ways
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, OPEN_PAIRS
 from okey_env.core.knowledge import unseen
 from okey_env.core.moves import TAKE, new_plan

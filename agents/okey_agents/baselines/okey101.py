@@ -1,6 +1,6 @@
 """`easy` and `medium` for Okey 101."""
 
-from okey_agents.features.v1.heuristics import (
+from okey_agents.heuristics.rules_of_thumb import (
     NO_LAYING,
     lay_at_once,
     least_worth_keeping,

@@ -5,21 +5,21 @@ from typing import Annotated
 
 import numpy as np
 
+from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.compiled.bot import Bot, Turn, whole_turn
-from okey_agents.compiled.choices import MAX_ALTERNATIVES, Choices, list_choices
 from okey_agents.export import messages
 from okey_agents.export.messages import write_message
 from okey_agents.export.seeds import agent_key
 from okey_agents.export.unpacking import read_history, read_rules, read_tiles
 from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Request, WrittenTurn
+from okey_agents.search.choices import MAX_ALTERNATIVES, Choices, list_choices
 from okey_agents.search.rollouts import UNLIMITED
-from okey_agents.styles import STYLE_NAMES
 from okey_env.core.state import PLAYING, SEE_ALL, Knowledge
-from okey_env.core.written import WrittenMove, spell_move
-from okey_env.game.view_input.faults import Flaw, Key, need, need_of, note, tile_word
-from okey_env.game.view_input.knowing import Reading, Referee, know_view
-from okey_env.game.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, given_or
-from okey_env.game.view_input.ranges import within
+from okey_env.core.unpacked_moves import WrittenMove, spell_move
+from okey_env.formats.view_input.faults import Flaw, Key, need, need_of, note, tile_word
+from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, given_or
+from okey_env.formats.view_input.ranges import within
+from okey_env.formats.view_input.to_knowledge import Reading, Referee, know_view
 from okey_env.jit import copy_struct, entry, kernel
 from okey_env.jit.addresses import Address, array_at, read_clock, struct_at
 from okey_env.jit.intrinsics import address_of

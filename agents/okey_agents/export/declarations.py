@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from okey_agents.compiled.choices import MAX_ALTERNATIVES
+from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.export.answering import WORKSPACE_BYTES
 from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Options, Request, WrittenTurn
-from okey_agents.styles import STYLE_NAMES
+from okey_agents.search.choices import MAX_ALTERNATIVES
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
-from okey_env.core.written import MOST_WRITTEN, WrittenMove
-from okey_env.game.fields import END_NAMES, OPENED_NAMES
-from okey_env.game.view_input.faults import TILE_WORDS
-from okey_env.game.view_input.partial import (
+from okey_env.core.unpacked_moves import MOST_WRITTEN, WrittenMove
+from okey_env.formats.fields import END_NAMES, OPENED_NAMES
+from okey_env.formats.view_input.faults import TILE_WORDS
+from okey_env.formats.view_input.partial import (
     MAX_HISTORY,
     TILE_COUNT,
     PartialTurn,

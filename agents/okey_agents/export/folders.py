@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
+from okey_agents.export.bundle import Export
 from okey_agents.export.declarations import NUMBERS, STRUCTS, WORDS, constants, fields_of
 from okey_agents.export.linker import (
     MATHS,
@@ -18,10 +19,9 @@ from okey_agents.export.linker import (
     link_module,
     require_linker,
 )
-from okey_agents.export.roster import Export
 from okey_env.errors import OkeyError
+from okey_env.formats.view_input.partial import ABSENT
 from okey_env.game.game import Game
-from okey_env.game.view_input.partial import ABSENT
 from okey_env.jit.objects import CFunction, ImportedClock, Machine, code_for, object_file
 from okey_env.jit.structs import bytes_in
 from okey_env.options import OPTIONS, PRESETS, Option

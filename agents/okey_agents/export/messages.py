@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from okey_agents.export.wire import MESSAGE_BYTES, Answer
-from okey_env.game.view_input.faults import VOCABULARY, Flaw, ViewFault
+from okey_env.formats.view_input.faults import VOCABULARY, Flaw, ViewFault
 from okey_env.jit import kernel
 from okey_env.options import GAMES, OPTIONS
 

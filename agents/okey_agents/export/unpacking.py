@@ -7,10 +7,10 @@ from okey_agents.export.wire import Options
 from okey_env.core.moves import ADD, LAY_RUN, new_plan
 from okey_env.core.state import FINE_OFF, MAX_MELDS, MAX_SEATS, RuleSet
 from okey_env.core.tiles import FACES, NO_TILE, OKEY, okey_face
-from okey_env.core.written import MOST_WRITTEN, WrittenMove, new_written, pack_move
-from okey_env.game.view_input.faults import Flaw, Key, ViewFault, need, need_of, note
-from okey_env.game.view_input.partial import ABSENT, TILE_COUNT, PartialView, TileList
-from okey_env.game.view_input.ranges import within
+from okey_env.core.unpacked_moves import MOST_WRITTEN, WrittenMove, new_written, pack_move
+from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need, need_of, note
+from okey_env.formats.view_input.partial import ABSENT, TILE_COUNT, PartialView, TileList
+from okey_env.formats.view_input.ranges import within
 from okey_env.jit import copy_struct, kernel
 from okey_env.jit.addresses import array_at
 from okey_env.jit.intrinsics import address_of

@@ -10,7 +10,7 @@ import numpy as np
 
 from okey_agents.nets.tensor_files import CheckpointError, Tensors, pack, unpack
 from okey_env.errors import RulesError
-from okey_env.files import write_atomically
+from okey_env.formats.files import write_atomically
 from okey_env.release import VERSION
 from okey_env.rules import Rules
 from okey_env.words import either, quote

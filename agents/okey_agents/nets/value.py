@@ -7,17 +7,17 @@ from typing import Self
 
 import numpy as np
 
+from okey_agents.champion.manners import Manner
+from okey_agents.champion.skills import DIALS
+from okey_agents.champion.styles import STYLE_NAMES, compiled_styles
 from okey_agents.compiled.agent import CompiledAgent
 from okey_agents.compiled.bot import bot_for
 from okey_agents.features.candidates import Candidates
 from okey_agents.features.versions import FEATURES, Features
-from okey_agents.manners import Manner
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
-from okey_agents.nets.choice import choose_by_net
+from okey_agents.nets.choosing import choose_by_net
 from okey_agents.nets.dense import MAX_WIDTH, evaluate
 from okey_agents.protocol import AgentError
-from okey_agents.skills import DIALS
-from okey_agents.styles import STYLE_NAMES, compiled_styles
 from okey_env.core.state import Knowledge
 from okey_env.jit.structs import FloatGrid, Floats, HoldsArrays, Rows
 from okey_env.objectives import points_scale

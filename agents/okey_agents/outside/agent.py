@@ -21,7 +21,7 @@ from okey_agents.outside.settings import DEFAULT_BOTS, BotSettings
 from okey_agents.protocol import FEW_DEALS, AgentError, BatchAgent
 from okey_env.core.moves import DRAW
 from okey_env.errors import IllegalMoveError, OkeyError
-from okey_env.files import naming
+from okey_env.formats.files import naming
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.rules import RulesLike

@@ -8,8 +8,8 @@ import math
 
 from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose
 from okey_agents.features.v2.match_odds import match_worth
-from okey_agents.nets.choice import new_weighed, value_candidates
-from okey_agents.search.lines import (
+from okey_agents.nets.choosing import new_weighed, value_candidates
+from okey_agents.search.root_turns import (
     Lines,
     drop_hopeless,
     estimate,

@@ -2,6 +2,6 @@
 
 from okey_app.coach.advice import Advice, Choice, advise
 from okey_app.coach.reviewing import Moment, Review, review
-from okey_eval.decisions.kinds import KINDS
+from okey_eval.mistakes.kinds import KINDS
 
 __all__ = ["KINDS", "Advice", "Choice", "Moment", "Review", "advise", "review"]

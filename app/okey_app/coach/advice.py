@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from okey_agents.master import Appraisal, Master
+from okey_agents.search.agent import Appraisal, Master
 from okey_app.coach.judging import gap_between, plain_turn
 from okey_env.core.knowledge import unseen
 from okey_env.core.tiles import NO_TILE

@@ -9,7 +9,7 @@ from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
-from okey_eval.decisions.kinds import Fate, fate_in
+from okey_eval.mistakes.kinds import Fate, fate_in
 
 
 @dataclass

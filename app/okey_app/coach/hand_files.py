@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from okey_env.errors import RecordError
-from okey_env.game.records import UsableGames
+from okey_env.formats.records import UsableGames
 from okey_env.words import plural
 
 

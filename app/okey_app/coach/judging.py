@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from okey_agents.baselines.agents import Baseline
-from okey_agents.master import Appraisal, Master
+from okey_agents.search.agent import Appraisal, Master
 from okey_env.core.chance import key_for, mix
 from okey_env.core.moves import FINISH
 from okey_env.game.view import View

@@ -7,8 +7,8 @@ from okey_app.coach.advice import Advice, Choice
 from okey_app.coach.reviewing import Review
 from okey_app.coach.wording import points
 from okey_env.core.tiles import NUMBERS
+from okey_env.formats.view_form import facts_of
 from okey_env.game.view import View
-from okey_env.game.view_form import facts_of
 from okey_env.notation.melds import shape_tiles
 from okey_env.notation.tiles import COLOUR_WORDS, false_face, listed, tile_in_words, tiles_text
 from okey_env.rules import Rules

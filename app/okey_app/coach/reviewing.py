@@ -7,12 +7,12 @@ from typing import Any
 from okey_app.coach.decisions import SeatDecision, decisions_of
 from okey_app.coach.judging import Gap, Turn, better_turn
 from okey_app.coach.wording import points, spoken
-from okey_env.game.fields import whole
+from okey_env.formats.fields import whole
 from okey_env.game.game import Game
 from okey_env.game.rack import view_after
 from okey_env.notation.tiles import tile_names
 from okey_env.words import plural
-from okey_eval.decisions.kinds import WORDS, Fate, kind_of, tile_of
+from okey_eval.mistakes.kinds import WORDS, Fate, kind_of, tile_of
 
 MOST_MOMENTS = 3
 

@@ -20,13 +20,13 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.errors import IllegalMoveError, OkeyError
-from okey_env.game import fields
-from okey_env.game.fields import OPENED_NAMES
+from okey_env.formats import fields
+from okey_env.formats.fields import OPENED_NAMES
+from okey_env.formats.record_form import fill, rack_size, stock_size
+from okey_env.formats.view_input.partial import TILE_COUNT
+from okey_env.formats.view_input.ranges import MOST_WORTH
 from okey_env.game.rack import view_after
-from okey_env.game.record_form import fill, rack_size, stock_size
 from okey_env.game.view import View
-from okey_env.game.view_input.partial import TILE_COUNT
-from okey_env.game.view_input.ranges import MOST_WORTH
 from okey_env.jit.structs import as_array, new_rows
 from okey_env.notation.melds import Shape, shape_tiles
 from okey_env.notation.tiles import (

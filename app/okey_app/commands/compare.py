@@ -81,8 +81,8 @@ def command(
     from okey_eval.comparison import Comparer
     from okey_eval.play.lineup import field_of
     from okey_eval.play.schedule import Schedule
+    from okey_eval.reports.wording import with_interval
     from okey_eval.signals import on_stop_signals
-    from okey_eval.wording import with_interval
 
     chosen = chosen_rules(rules, settings)
     seated = field_of(chosen, [a, b], field or "medium", partner)

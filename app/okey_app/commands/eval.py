@@ -82,8 +82,8 @@ def command(
     """
     from okey_env.errors import OkeyError
     from okey_eval import evaluate
-    from okey_eval.decisions.report import require_writable
     from okey_eval.play.by_decisions import REFERENCE
+    from okey_eval.reports.leaks import require_writable
     from okey_eval.signals import on_stop_signals
 
     if (b is None) == (not field):
@@ -132,9 +132,9 @@ def command(
 
 def _report(tally: "Tally", report: Path | None, as_json: bool) -> None:
     """After a failure or a signal too, with the deals that were finished."""
-    from okey_eval.decisions.report import write_leaks
-    from okey_eval.summary import heading, summary
-    from okey_eval.wording import with_interval
+    from okey_eval.reports.leaks import write_leaks
+    from okey_eval.reports.summary import heading, summary
+    from okey_eval.reports.wording import with_interval
 
     result, (done, total) = tally.result(), tally.progress
     if as_json:

@@ -45,9 +45,9 @@ def command(
 
     They play the game of --rules, under whatever options a view names.
     """
+    from okey_agents.export.bundle import Export
     from okey_agents.export.folders import require_free, write_libraries, write_package
     from okey_agents.export.linker import platforms_named
-    from okey_agents.export.roster import Export
     from okey_env.errors import OkeyError
 
     def show(step: str) -> None:

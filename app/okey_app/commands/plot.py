@@ -26,8 +26,8 @@ def command(
 
     Runs that differ only in their seed become one curve.
     """
-    from okey_env.files import write_atomically
-    from okey_env.game.fields import one_of
+    from okey_env.formats.fields import one_of
+    from okey_env.formats.files import write_atomically
     from okey_env.release import VERSION
     from okey_env.words import fold, plural
     from okey_train import plot

@@ -57,10 +57,10 @@ def command(
     from okey_agents.outside import BotSettings
     from okey_eval.play.schedule import Schedule
     from okey_eval.process_group import joined_group
-    from okey_eval.ranking.listings import as_text
     from okey_eval.ranking.ratings import rank
-    from okey_eval.ranking.report import REPORT, write_report
     from okey_eval.ranking.tournament import Tournament
+    from okey_eval.reports.listings import as_text
+    from okey_eval.reports.ranking import REPORT, write_report
 
     schedule = Schedule(chosen_rules(rules, settings), hands, seed)
     bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)

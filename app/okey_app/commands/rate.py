@@ -16,7 +16,7 @@ from okey_app.commands._shared import (
 )
 
 if TYPE_CHECKING:
-    from okey_eval.decisions.rating import PlayRating
+    from okey_eval.mistakes.player_loss import PlayRating
 
 EXAMPLE = "okey rate hands.jsonl --agent easy --report leaks.html"
 
@@ -38,8 +38,8 @@ def command(
 
     Each move that the reference would not have made is played out against the reference's own.
     """
-    from okey_eval.decisions.rating import Rater
-    from okey_eval.decisions.report import require_writable
+    from okey_eval.mistakes.player_loss import Rater
+    from okey_eval.reports.leaks import require_writable
     from okey_eval.signals import on_stop_signals
 
     if report:
@@ -55,7 +55,7 @@ def command(
 
 
 def _report(result: "PlayRating", is_complete: bool, report: Path | None, as_json: bool) -> None:
-    from okey_eval.decisions.report import leak_lines, write_leaks
+    from okey_eval.reports.leaks import leak_lines, write_leaks
 
     heading = ("" if is_complete else "Stopped early. ") + result.heading
     if as_json:

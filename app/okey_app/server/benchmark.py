@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 import typer
 
-from okey_agents.specs import built_in
+from okey_agents.spec import built_in
 from okey_app.server.running import free_port
 from okey_env import View
 from okey_env.game.game import Game

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from okey_agents.alternatives import alternatives
-from okey_agents.master import MASTERS, Master
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.loading import load_checkpoint
 from okey_agents.protocol import AgentError, BatchAgent
-from okey_agents.specs import (
+from okey_agents.search.agent import MASTERS, Master
+from okey_agents.search.alternatives import alternatives
+from okey_agents.spec import (
     BUILT_IN,
     RESERVED,
     SERVED_NAME,

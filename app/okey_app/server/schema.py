@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
-from okey_agents.compiled.choices import MAX_ALTERNATIVES
 from okey_agents.export.wire import MAX_TIME_MS
+from okey_agents.search.choices import MAX_ALTERNATIVES
 from okey_app.server.limits import LEAST_SEED, MOST_SEED
 from okey_app.server.refusals import Reason
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, MAX_STOCK
-from okey_env.game.view_input.partial import MAX_HISTORY
+from okey_env.formats.view_input.partial import MAX_HISTORY
 from okey_env.options import GAME_NAMES, OPTIONS, PRESETS, Option
 
 EXAMPLE: dict[str, Any] = {

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from okey_agents.protocol import BatchAgent
-from okey_agents.specs import player_of
+from okey_agents.spec import player_of
 from okey_app.table.aids import after
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.match import Match

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from okey_agents.styles import STYLES
+from okey_agents.champion.styles import STYLES
 from okey_env.errors import OkeyError
 from okey_env.options import PRESETS
 from okey_env.rules import Rules

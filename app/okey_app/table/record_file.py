@@ -9,8 +9,8 @@ from typing import Any
 from fastapi.concurrency import run_in_threadpool
 
 from okey_env.errors import OkeyError, RecordError
+from okey_env.formats.records import read_records
 from okey_env.game.game import Game
-from okey_env.game.records import read_records
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 

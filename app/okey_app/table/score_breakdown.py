@@ -21,8 +21,8 @@ from okey_env.core.moves import DISCARD, FINISH
 from okey_env.core.state import END_VOID, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.errors import RecordError
+from okey_env.formats.record_form import rack_at
 from okey_env.game.game import Game
-from okey_env.game.record_form import rack_at
 from okey_env.notation.tiles import tile_names
 from okey_env.okey101 import scoring
 from okey_env.okey101.penalties import discard_penalty

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.features.v1.heuristics import widest_discards
+from okey_agents.heuristics.rules_of_thumb import widest_discards
 from okey_env.classic.distance import Reach, new_reach
 from okey_env.classic.play import measure_rack
 from okey_env.core.state import MAX_SEATS, Public, Table, left_seat, rack_of

@@ -4,8 +4,13 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.features.v1.heuristics import NO_LAYING, keeping_score, lay_at_once, safe_discards
-from okey_agents.features.v1.lookahead.tile_counts import draws_left
+from okey_agents.heuristics.rules_of_thumb import (
+    NO_LAYING,
+    keeping_score,
+    lay_at_once,
+    safe_discards,
+)
+from okey_agents.heuristics.tile_counts import draws_left
 from okey_env.core.moves import Plan
 from okey_env.core.state import (
     MAX_SEATS,

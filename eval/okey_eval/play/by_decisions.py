@@ -10,8 +10,8 @@ import numpy as np
 from okey_agents.protocol import FEW_DEALS, Player
 from okey_env.core.chance import key_for, mix
 from okey_env.jit.structs import row_bytes
-from okey_eval.decisions.judge import Effort, Judge, require_quick
-from okey_eval.decisions.turns import Hand, logged_moves
+from okey_eval.mistakes.judge import Effort, Judge, require_quick
+from okey_eval.mistakes.turns import Hand, logged_moves
 from okey_eval.play.chunk import Chunk, Played
 from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule

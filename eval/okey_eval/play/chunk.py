@@ -10,11 +10,11 @@ import numpy as np
 
 from okey_agents.arena import Arena, needs_history
 from okey_agents.protocol import MANY_DEALS, Player
-from okey_env.game.records import record_of
+from okey_env.formats.records import record_of
 from okey_env.jit.structs import Array, Ints, as_array, new_rows
 from okey_env.tables import Tables
-from okey_eval.decisions.judge import Departure
 from okey_eval.luck.meter import LuckMeter
+from okey_eval.mistakes.judge import Departure
 from okey_eval.play.counts import SIXTHS, Counts, Outcome, count_hands
 from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule

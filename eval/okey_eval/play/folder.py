@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from okey_agents.champion import CHAMPIONS, FIRST_CHAMPION
-from okey_agents.specs import Entry, as_it_was
+from okey_agents.champion.shipped import CHAMPIONS, FIRST_CHAMPION
+from okey_agents.spec import Entry, as_it_was
 from okey_env.errors import OkeyError
-from okey_env.files import write_atomically
-from okey_env.game.json_text import read_json
+from okey_env.formats.files import write_atomically
+from okey_env.formats.json_text import read_json
 from okey_eval.play.schedule import Schedule
 from okey_eval.statistics import Numbers
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from okey_agents.arena import other_seats
-from okey_agents.specs import Entrant, Entry, as_list, entry_of
+from okey_agents.spec import Entrant, Entry, as_list, entry_of
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 

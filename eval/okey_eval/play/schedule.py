@@ -7,7 +7,7 @@ import numpy as np
 
 from okey_env.core.chance import key_for, mix
 from okey_env.core.state import MAX_SEATS
-from okey_env.game.fields import whole
+from okey_env.formats.fields import whole
 from okey_env.jit import entry
 from okey_env.jit.structs import IntGrid, Ints
 from okey_env.rules import Rules

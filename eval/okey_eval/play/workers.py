@@ -14,8 +14,8 @@ from typing import Any, Self
 from okey_agents.outside import DEFAULT_BOTS, BotSettings, CommandAgent
 from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.protocol import Player
-from okey_agents.specs import Entry, name_of, player_of
-from okey_env.game.fields import whole
+from okey_agents.spec import Entry, name_of, player_of
+from okey_env.formats.fields import whole
 from okey_eval.play.chunk import Chunk, Played
 from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule

@@ -1,1 +1,1 @@
-"""Tournaments: every pair of agents, their ratings and the report."""
+"""Tournaments: every pair of agents, and their ratings."""

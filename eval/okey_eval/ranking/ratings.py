@@ -12,8 +12,8 @@ from okey_env.core.chance import key_for
 from okey_env.objectives import points_scale
 from okey_env.release import STAMP
 from okey_eval.play.schedule import Schedule
+from okey_eval.reports.wording import with_interval
 from okey_eval.statistics import Estimate, Interval, Numbers, mean_of
-from okey_eval.wording import with_interval
 
 FORMAT = 1
 ANCHOR = "medium"

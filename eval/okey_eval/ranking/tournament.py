@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from okey_agents.outside import DEFAULT_BOTS, BotSettings
-from okey_agents.specs import entry_of
+from okey_agents.spec import entry_of
 from okey_env.errors import OkeyError
-from okey_env.game.fields import whole
+from okey_env.formats.fields import whole
 from okey_eval.play.folder import (
     SECONDS_BETWEEN_SAVES,
     Folder,
@@ -23,7 +23,7 @@ from okey_eval.play.lineup import lineup_of
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers, usable_cores
 from okey_eval.process_group import ALONE, ProcessGroup
-from okey_eval.ranking.report import FILES
+from okey_eval.reports.ranking import FILES
 from okey_eval.statistics import ENOUGH_DEALS, Numbers
 
 Pair = tuple[int, int]

@@ -15,39 +15,24 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NO_TILE, has
 from okey_env.encoding.layout import Bytes
+from okey_env.encoding.shared import row_of
 from okey_env.encoding.v1.planes import Board, Hidden, RulesRow, SeatRow
 from okey_env.jit import clear_struct, kernel, lowest
-from okey_env.jit.intrinsics import address_of, inside, prefetch
+from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import bytes_in
 
 LARGEST_RACK = 22
 # By the number of tiles on top of it.
 NEARNESS_TO_TOP = (1 / np.arange(1, MAX_PILE + 1)).astype(np.float32)
-# A core has few requests in flight, so short bursts of prefetches between other work cost least.
-_BURSTS = 4
 
 _HIDDEN_BYTES = bytes_in(Hidden)
 _board_in, _hidden_in = inside(Board), inside(Hidden)
 
 
 @kernel
-def prefetch_next_row(row: Bytes, burst: int) -> None:
-    """A part of the row that follows this one. A batch is far larger than a core's caches."""
-    length = len(row)
-    prefetch(address_of(row) + length + burst * length // _BURSTS, length // _BURSTS)
-
-
-@kernel
 def squash(value: int, half: int) -> float:
     """Any number into (-1, 1), keeping its order, with `half` at 0.5."""
     return value / (abs(value) + half)
-
-
-@kernel
-def row_of(public: Public, observer: int, seat: int) -> int:
-    """Rows are self, next, across and left. Of two seats, the other is next."""
-    ahead = seat - observer + (public.rules.players if seat < observer else 0)
-    return MAX_SEATS - 1 if ahead > 1 and ahead == public.rules.players - 1 else ahead
 
 
 @kernel

@@ -21,17 +21,18 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.encoding.layout import Bytes
-from okey_env.encoding.memory import Memory, Solved
-from okey_env.encoding.solved_classic import FAR, solve
-from okey_env.encoding.v1.board import prefetch_next_row, squash, write_board
-from okey_env.encoding.v1.hints import (
+from okey_env.encoding.shared import (
     MOST_PARTNERS,
     PARTNERS,
     next_seat_holds,
     next_seat_passed,
     outs_of,
+    prefetch_next_row,
     rank_in,
 )
+from okey_env.encoding.solved_classic import FAR, solve
+from okey_env.encoding.solver_cache import Memory, Solved
+from okey_env.encoding.v1.board import squash, write_board
 from okey_env.encoding.v1.planes import Board, ClassicHints, ClassicTakeRow
 from okey_env.jit import clear_struct, count, kernel, lowest
 from okey_env.jit.intrinsics import inside

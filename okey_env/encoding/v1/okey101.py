@@ -36,16 +36,18 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.encoding.layout import Bytes
-from okey_env.encoding.memory import Memory, Solved
-from okey_env.encoding.solved_101 import offer_actions, solve
-from okey_env.encoding.v1.board import LARGEST_RACK, prefetch_next_row, row_of, squash, write_board
-from okey_env.encoding.v1.hints import (
+from okey_env.encoding.shared import (
     MOST_PARTNERS,
     PARTNERS,
     next_seat_holds,
     next_seat_passed,
     outs_of,
+    prefetch_next_row,
+    row_of,
 )
+from okey_env.encoding.solved_101 import offer_actions, solve
+from okey_env.encoding.solver_cache import Memory, Solved
+from okey_env.encoding.v1.board import LARGEST_RACK, squash, write_board
 from okey_env.encoding.v1.planes import (
     Board,
     Hints101,

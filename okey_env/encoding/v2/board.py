@@ -18,7 +18,7 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NO_TILE, TILES, Tiles, copies
 from okey_env.encoding.layout import Bytes
-from okey_env.encoding.v1.board import row_of
+from okey_env.encoding.shared import row_of
 from okey_env.encoding.v2.planes import (
     HIDDEN_TILE,
     MIDDLE,

@@ -16,10 +16,16 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.encoding.layout import Bytes
-from okey_env.encoding.memory import Memory, Solved
+from okey_env.encoding.shared import (
+    PARTNERS,
+    next_seat_holds,
+    next_seat_passed,
+    outs_of,
+    prefetch_next_row,
+    rank_in,
+)
 from okey_env.encoding.solved_classic import solve
-from okey_env.encoding.v1.board import prefetch_next_row
-from okey_env.encoding.v1.hints import PARTNERS, next_seat_holds, next_seat_passed, outs_of, rank_in
+from okey_env.encoding.solver_cache import Memory, Solved
 from okey_env.encoding.v2.board import write_board, write_piles
 from okey_env.encoding.v2.planes import (
     CLASSIC_PILES,

@@ -35,10 +35,9 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.encoding.layout import Bytes
-from okey_env.encoding.memory import Memory, Solved
+from okey_env.encoding.shared import PARTNERS, next_seat_passed, outs_of, prefetch_next_row, row_of
 from okey_env.encoding.solved_101 import offer_actions, solve
-from okey_env.encoding.v1.board import prefetch_next_row, row_of
-from okey_env.encoding.v1.hints import PARTNERS, next_seat_passed, outs_of
+from okey_env.encoding.solver_cache import Memory, Solved
 from okey_env.encoding.v2.board import byte, place_tiles, signed, write_board, write_piles
 from okey_env.encoding.v2.planes import (
     MIDDLE,

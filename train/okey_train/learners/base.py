@@ -111,7 +111,8 @@ class Learner(ABC):
         self.optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         parameters = [each for group in self.optimizer.param_groups for each in group["params"]]
-        self.setup.group.average_gradients(parameters)
+        if self.setup.group.size > 1:
+            _average_gradients(parameters, self.setup.group)
         if not torch.nn.utils.clip_grad_norm_(parameters, max_norm, foreach=True).isfinite():
             raise OkeyError(_DIVERGED)
         for group in self.optimizer.param_groups:
@@ -128,3 +129,13 @@ class Learner(ABC):
         """Before they play or are saved: a finite gradient can still make a net overflow."""
         if not all((each.abs() < _LARGEST_WEIGHT).all() for each in self.net.parameters()):
             raise OkeyError(_DIVERGED)
+
+
+def _average_gradients(parameters: list[torch.Tensor], group: ProcessGroup) -> None:
+    trained = [each for each in parameters if each.requires_grad]
+    gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in trained]
+    flat = torch.cat([gradient.flatten() for gradient in gradients])
+    group.call("all_reduce", flat)
+    means = torch.split(flat.div_(group.size), [each.numel() for each in trained])
+    for parameter, gradient, mean in zip(trained, gradients, means, strict=True):
+        parameter.grad = gradient.copy_(mean.view_as(gradient))

@@ -18,7 +18,7 @@ from okey_agents.nets.value import KIND, ValueNet
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
-from okey_train.learners.imitate_lessons import Decisions, Lesson
+from okey_train.learners.imitate_batches import Decisions, Lesson
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.recorded import RecordedHand, RecordedHands
 from okey_train.settings import (

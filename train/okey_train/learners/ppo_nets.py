@@ -5,7 +5,7 @@ from torch import nn
 
 from okey_agents.nets.candidates import Scaled, perceptron, plane_columns
 from okey_agents.nets.policy import NETS, NetType
-from okey_agents.specs import imported
+from okey_agents.spec import imported
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
 from okey_env.game.game import Game

@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from pydantic import Field
 
+from okey_agents.champion.manners import Manner
 from okey_agents.features.versions import FEATURES
-from okey_agents.manners import Manner
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.value import KIND, MATCHES, ValueAgent, ValueNet, widened
 from okey_env.core.chance import key_for

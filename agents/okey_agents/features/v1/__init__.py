@@ -1,1 +1,1 @@
-"""Features 1, and all that they share with the baselines. Both are frozen: use, but never edit."""
+"""Features 1. They are frozen: use, but never change what they compute."""

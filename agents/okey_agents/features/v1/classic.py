@@ -6,16 +6,16 @@ from typing import Annotated
 import numpy as np
 
 from okey_agents.features.candidates import NO_PLAN, Candidate, note_candidate
-from okey_agents.features.v1.heuristics import OTHERS, best_few, best_finish, new_tile_scores
-from okey_agents.features.v1.lookahead.face_rates import WANTED
-from okey_agents.features.v1.lookahead.tile_counts import draws_left, other_seat
-from okey_agents.features.v1.lookahead.ways import (
+from okey_agents.heuristics.lookahead.face_rates import WANTED
+from okey_agents.heuristics.lookahead.ways import (
     Ways,
     coming_outs,
     count_ways,
     pair_ways,
     weigh_draws,
 )
+from okey_agents.heuristics.rules_of_thumb import OTHERS, best_few, best_finish, new_tile_scores
+from okey_agents.heuristics.tile_counts import draws_left, other_seat
 from okey_env.classic.distance import Reach, finishing_tiles
 from okey_env.classic.play import measure_rack, show_fault
 from okey_env.classic.scoring import finish_multiplier, leftover

@@ -1,20 +1,6 @@
 """The candidates of 101: each plan, or none, with each of its good discards; and the draw."""
 
 from okey_agents.features.candidates import NO_PLAN, Candidate, note_candidate
-from okey_agents.features.v1.heuristics import (
-    TileScores,
-    best_few,
-    keeping_score,
-    new_tile_scores,
-    safe_discards,
-)
-from okey_agents.features.v1.lookahead.draws import NO_DISCARD, Outlook, look_opened, look_unopened
-from okey_agents.features.v1.lookahead.tile_counts import (
-    discarded_by,
-    draws_left,
-    run_ways,
-    set_ways,
-)
 from okey_agents.features.v1.okey101_row import (
     Row,
     Stance,
@@ -23,6 +9,20 @@ from okey_agents.features.v1.okey101_row import (
     describe_shedding,
     describe_stance,
     penalty_edge,
+)
+from okey_agents.heuristics.lookahead.draws import NO_DISCARD, Outlook, look_opened, look_unopened
+from okey_agents.heuristics.rules_of_thumb import (
+    TileScores,
+    best_few,
+    keeping_score,
+    new_tile_scores,
+    safe_discards,
+)
+from okey_agents.heuristics.tile_counts import (
+    discarded_by,
+    draws_left,
+    run_ways,
+    set_ways,
 )
 from okey_env.core.actions import (
     FIRST_DISCARD,

@@ -8,14 +8,14 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.features.v1.lookahead.tile_counts import (
+from okey_agents.features.v2.belief_factors import LOG_FACTORS
+from okey_agents.heuristics.tile_counts import (
     beside,
     discarded_by,
     pile_faces,
     set_mates,
     two_away,
 )
-from okey_agents.features.v2.belief_factors import LOG_FACTORS
 from okey_env.core.state import MAX_SEATS, UNOPENED, Public, known_of, left_seat
 from okey_env.core.tiles import (
     ALL_FACES,

@@ -6,7 +6,6 @@ import numpy as np
 
 from okey_agents.features.candidates import Candidate
 from okey_agents.features.v1 import classic as v1
-from okey_agents.features.v1.lookahead.tile_counts import other_seat
 from okey_agents.features.v2.match_odds import (
     Exchange,
     find_exchange,
@@ -14,6 +13,7 @@ from okey_agents.features.v2.match_odds import (
     new_ending,
     new_exchange,
 )
+from okey_agents.heuristics.tile_counts import other_seat
 from okey_env.classic.scoring import (
     FINISH_POINTS,
     doubles_for_colour,

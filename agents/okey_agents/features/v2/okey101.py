@@ -5,14 +5,14 @@ import numpy as np
 from okey_agents.features.candidates import NO_PLAN, Candidate
 from okey_agents.features.v1 import okey101 as v1
 from okey_agents.features.v1 import okey101_row
-from okey_agents.features.v1.heuristics import best_few, safe_discards
-from okey_agents.features.v1.lookahead.draws import after_laying
 from okey_agents.features.v2.beliefs import believe, new_beliefs
 from okey_agents.features.v2.match_odds import find_exchange, new_exchange
 from okey_agents.features.v2.okey101_faces import Faces, describe_faces
 from okey_agents.features.v2.okey101_match import MatchGains, describe_match_gains
 from okey_agents.features.v2.okey101_rules import House, describe_rules
 from okey_agents.features.v2.okey101_stakes import Stakes, can_feed, describe_stakes, fit_of
+from okey_agents.heuristics.lookahead.draws import after_laying
+from okey_agents.heuristics.rules_of_thumb import best_few, safe_discards
 from okey_env.core.actions import PLANS
 from okey_env.core.knowledge import unseen
 from okey_env.core.state import (

@@ -8,8 +8,10 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.features.v1.heuristics import OTHERS
-from okey_agents.features.v1.lookahead.tile_counts import (
+from okey_agents.features.v2.beliefs import Beliefs, expected
+from okey_agents.features.v2.okey101_rules import hundreds
+from okey_agents.heuristics.rules_of_thumb import OTHERS
+from okey_agents.heuristics.tile_counts import (
     beside,
     host_ways,
     other_seat,
@@ -17,8 +19,6 @@ from okey_agents.features.v1.lookahead.tile_counts import (
     set_mates,
     set_ways,
 )
-from okey_agents.features.v2.beliefs import Beliefs, expected
-from okey_agents.features.v2.okey101_rules import hundreds
 from okey_env.core.state import NO_SEAT, UNOPENED, WITH_RUNS, Public, next_seat
 from okey_env.core.tiles import (
     NO_TILE,

@@ -5,10 +5,10 @@ from typing import Annotated
 import numpy as np
 
 from okey_agents.features.candidates import Candidate
-from okey_agents.features.v1.heuristics import OTHERS
-from okey_agents.features.v1.lookahead.tile_counts import other_seat
 from okey_agents.features.v2.match_odds import Exchange, match_gain, new_ending
 from okey_agents.features.v2.okey101_stakes import charge, foresee
+from okey_agents.heuristics.rules_of_thumb import OTHERS
+from okey_agents.heuristics.tile_counts import other_seat
 from okey_env.core.state import NO_SEAT, UNOPENED, WITH_RUNS, Public, new_public
 from okey_env.core.tiles import NO_TILE, OKEY, Tiles
 from okey_env.jit import copy_struct, kernel

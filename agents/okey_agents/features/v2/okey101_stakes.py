@@ -3,14 +3,14 @@
 import math
 
 from okey_agents.features.v1 import okey101_row as v1
-from okey_agents.features.v1.lookahead.tile_counts import (
+from okey_agents.features.v2.match_odds import Ending, edge_at, new_ending
+from okey_agents.features.v2.okey101_rules import hundreds
+from okey_agents.heuristics.tile_counts import (
     discarded_by,
     pile_faces,
     run_ways,
     set_ways,
 )
-from okey_agents.features.v2.match_odds import Ending, edge_at, new_ending
-from okey_agents.features.v2.okey101_rules import hundreds
 from okey_env.core.state import (
     FINE_OFF,
     RUN,

@@ -1,0 +1,1 @@
+"""Gymnasium environments in which the caller has one seat and agents have the others."""

@@ -1,0 +1,58 @@
+"""The other seats of many one-seat tables, each table's with a seed of its own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from okey_agents.arena import CALLER, Arena
+from okey_agents.protocol import Player
+from okey_agents.spec import Entrant, player_of
+from okey_env.core.chance import key_for
+from okey_env.jit.structs import Ints
+from okey_env.tables import Tables
+
+
+class Opponents:
+    """One agent plays for all tables, but for a `py:` spec, which is given its seed when loaded."""
+
+    def __init__(self, tables: Tables, line_up: Sequence[Entrant]) -> None:
+        self._tables = tables
+        self._entrants = list({id(entrant): entrant for entrant in line_up}.values())
+        known = [id(entrant) for entrant in self._entrants]
+        self._players: list[Player] = []
+        # By table: the player that each entrant is there.
+        self._places = np.empty((len(tables), len(known)), np.int64)
+        order = [known.index(id(entrant)) for entrant in line_up]
+        self._own = [each for each, entrant in enumerate(self._entrants) if _takes_seed(entrant)]
+        try:
+            for each, entrant in enumerate(self._entrants):
+                copies = len(tables) if each in self._own else 1
+                self._places[:, each] = len(self._players) + np.arange(copies)
+                self._players.extend(player_of(entrant, tables.rules) for _ in range(copies))
+        except BaseException:
+            self.close()
+            raise
+        ring = np.column_stack([np.full(len(tables), CALLER), self._places[:, order]])
+        # By the caller's seat and the table.
+        self._seatings = np.stack([np.roll(ring, seat, axis=1) for seat in range(ring.shape[1])])
+        self.arena = Arena(tables, self._players, ring)
+        self.arena.keys = np.zeros(len(tables), np.int64)
+
+    def seed(self, table: int, seed: int) -> None:
+        self.arena.keys[table] = key_for("agent", seed)
+        for each in self._own:
+            place = self._places[table, each]
+            self._players[place].close()
+            self._players[place] = player_of(self._entrants[each], self._tables.rules, seed)
+
+    def seat(self, which: Ints, seats: Ints) -> None:
+        """Leave these seats to the caller, with the line-up after them."""
+        self.arena.seating[which] = self._seatings[seats, which]
+
+    def close(self) -> None:
+        for player in self._players:
+            player.close()
+
+
+def _takes_seed(entrant: Entrant) -> bool:
+    return isinstance(entrant, str) and entrant.strip().startswith("py:")

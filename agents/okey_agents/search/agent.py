@@ -1,0 +1,121 @@
+"""The champion with search."""
+
+import copy
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Self
+
+from okey_agents.baselines.agents import KERNELS
+from okey_agents.champion.manners import PLAIN, Manner
+from okey_agents.champion.shipped import champion_for
+from okey_agents.compiled.agent import CompiledAgent, moves_of
+from okey_agents.compiled.bot import NO_VALUE, Bot
+from okey_agents.nets.value import ValueAgent
+from okey_agents.protocol import FEW_DEALS
+from okey_agents.search.rollouts import UNLIMITED, choose_by_search, value_lines
+from okey_agents.search.root_turns import Line, Lines, list_lines
+from okey_agents.search.sampling import make_likely
+from okey_env.core.state import Knowledge
+from okey_env.game.view import View
+from okey_env.jit import entry
+from okey_env.jit.addresses import Clock
+from okey_env.jit.structs import Rows, Scratch, new, new_rows, scratch
+from okey_env.notation.moves import Move
+from okey_env.rules import RulesLike
+
+# The champion behind each name. A stored tournament may need a numbered one.
+MASTERS = {"master-1": "champion-1", "master": "champion"}
+# About 50 ms on one core.
+_ROLLOUTS = {"classic": 600, "101": 300}
+# The games in which search is used in play, and not only for advice.
+_SEARCH_HELPS = ("101",)
+
+
+class Appraisal(NamedTuple):
+    """A turn to its end or its draw, the edge that the hand is then worth, and the standard error
+    of its difference from the net's own choice."""
+
+    moves: tuple[Move, ...]
+    value: float
+    error: float
+
+
+def search_parts(game: str) -> dict[str, object]:
+    """The other seats of a rollout, and what is believed of their racks."""
+    return {"baseline": KERNELS["medium"][game], "make_likely": make_likely if game == "101" else 0}
+
+
+@entry
+def _list_all(
+    bots: Rows[Bot], knowledge: Rows[Knowledge], key: int, lines: Rows[Lines], scratch: Scratch
+) -> None:
+    list_lines(bots[0], knowledge[0], key, math.inf, lines[0], scratch)
+
+
+@entry
+def _value(
+    bots: Rows[Bot],
+    knowledge: Rows[Knowledge],
+    key: int,
+    rollouts: int,
+    lines: Rows[Lines],
+    scratch: Scratch,
+) -> None:
+    value_lines(bots[0], knowledge[0], key, rollouts, lines[0], scratch)
+
+
+class Master(CompiledAgent):
+    """It values the champion's close choices again, by playing them out."""
+
+    def __init__(
+        self, rules: RulesLike, seed: int = 0, manner: Manner = PLAIN, champion: str = "champion"
+    ) -> None:
+        super().__init__(rules, seed)
+        game = self.rules.game
+        net = ValueAgent(champion_for(self.rules, champion), self.rules).in_manner(manner)
+        self.bot = net.bot | search_parts(game)
+        self.searches = game in _SEARCH_HELPS
+        if self.searches:
+            self.bot |= {"choose": choose_by_search, "rollouts": _ROLLOUTS[game]}
+            self.deals_at_once = FEW_DEALS
+
+    def timed(
+        self, time_ms: float | None, time_left: Callable[[], float] = lambda: math.inf
+    ) -> Self:
+        """One whose answer is due in `time_ms` from now, and so plays by the machine's speed.
+
+        `time_left` gives the seconds that it may still use, which may shrink at any time. With
+        none left, it plays as the champion.
+        """
+        master, due = copy.copy(self), time.monotonic() + (time_ms or math.inf) / 1000
+        master.bot |= {"clock": Clock(lambda: max(time.monotonic() - due, -time_left()))}
+        if self.searches and time_ms:
+            master.bot |= {"rollouts": UNLIMITED}
+        return master
+
+    def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
+        """The best few turns, and the few legal turns in `also`, best first."""
+        knowledge, listed, lines = self.knowledge_of([view]), new_rows(Lines, 1), new_rows(Lines, 1)
+        _list_all(self.bot.rows, knowledge, self.key, listed, scratch())
+        # Two planned actions can make the same turn. The net's higher value for it comes first.
+        turns: dict[tuple[Move, ...], Line] = {}
+        for line in (listed[0].of[place] for place in range(listed[0].count)):
+            turns.setdefault(tuple(moves_of(line.turn, view)), line)
+        for moves in also:
+            turns.setdefault(tuple(moves), _line_of(moves)).is_kept = True
+        for place, line in enumerate(turns.values()):
+            lines[0].of[place], lines[0].count = line, place + 1
+        _value(self.bot.rows, knowledge, self.key, _ROLLOUTS[self.rules.game], lines, scratch())
+        appraisals = (
+            Appraisal(moves, float(line.turn.value), float(line.error))
+            for moves, line in zip(turns, lines[0].of, strict=False)
+        )
+        return sorted(appraisals, key=lambda appraisal: -appraisal.value)
+
+
+def _line_of(moves: Sequence[Move]) -> Line:
+    line = new(Line)
+    line.prior, line.turn.length = NO_VALUE, len(moves)
+    line.turn.moves[: len(moves)] = [move.code for move in moves]
+    return line

@@ -1,0 +1,199 @@
+"""Where a player's hands part from a reference's play, and what each such decision cost.
+
+A player's edge less the reference's is the mean, over the player's own hands, of what its moves
+gain on the reference's when the reference plays on (the performance difference lemma).
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import AgentError, Player
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
+from okey_env.core.moves import DISCARD, FINISH
+from okey_env.core.state import Table
+from okey_env.engines import ENGINES
+from okey_env.game.game import Game
+from okey_env.game.view import View
+from okey_env.jit.structs import Array, Rows, as_array, row_bytes, row_from
+from okey_env.notation.moves import Move
+from okey_env.rules import Rules
+from okey_eval.mistakes.kinds import FEEDING, Fate, fate_in, kind_of
+from okey_eval.mistakes.redealing import Past, Redealer
+from okey_eval.mistakes.rollouts import Forks, play_out
+from okey_eval.mistakes.turns import (
+    JUDGED,
+    Hand,
+    after,
+    decisions_in,
+    logged_moves,
+    logged_tables,
+    play_turns,
+    rows_of,
+)
+
+_TABLES_AT_ONCE = 8192
+# A discard feeds the next seat if it does so more often than the other, by this share of the deals.
+_FEEDS_MORE = 0.25
+_DEALS_FOR_FATES = 12
+
+
+class Effort(NamedTuple):
+    """The rollouts of each move, and the swaps of hidden tiles that are tried between them.
+
+    Swaps are right only if the other seats' players are those that really played.
+    """
+
+    rollouts: int
+    swaps: int = 0
+
+
+class _Parting(NamedTuple):
+    hand: int
+    past: Past
+    played: Sequence[Move]
+    better: Sequence[Move]
+
+
+class Departure(NamedTuple):
+    """A decision that the reference makes otherwise, and the points of edge that it gave away.
+
+    A `credit` belongs to a kind of mistake that only the reference made here.
+    """
+
+    hand: int
+    view: View
+    played: Sequence[Move]
+    better: Sequence[Move]
+    kind: str
+    loss: float
+    is_credit: bool
+
+
+class Judge:
+    """`players[JUDGED]` is the reference. The others play the other seats in the rollouts."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        players: Sequence[Player],
+        effort: Effort,
+        key: int,
+        stop: threading.Event | None = None,
+    ) -> None:
+        self._rules, self._players, self._effort, self._stop = rules, players, effort, stop
+        self._chance = np.random.default_rng(key % 2**64)
+        self.decisions = 0  # those so far in which there was a choice
+
+    def departures(self, hands: Sequence[Hand]) -> list[Departure]:
+        partings = [each for each in self._beside_the_reference(hands) if self._differ(each)]
+        size = max(_TABLES_AT_ONCE // (2 * self._effort.rollouts), 1)
+        batches = (partings[first : first + size] for first in range(0, len(partings), size))
+        return [departure for batch in batches for departure in self._weigh(batch)]
+
+    def _beside_the_reference(self, hands: Sequence[Hand]) -> Iterator[_Parting]:
+        """Each of the player's decisions, with the turn that the reference would play there."""
+        own = []
+        for place, hand in enumerate(hands):
+            decisions = list(decisions_in(self._rules, hand))
+            own += [
+                (place, Past(each.table, decisions[:index], hand.seating), each.moves)
+                for index, each in enumerate(decisions)
+                if hand.seating[each.seat] == JUDGED
+            ]
+        if not own:
+            return
+        tables = logged_tables(self._rules, rows_of([past.table for _, past, _ in own]))
+        masks = ENGINES[self._rules.game].masks(tables.know(tables.everyone()))
+        self.decisions += int(np.count_nonzero(masks.sum(axis=1) > 1))
+        play_turns(tables, self._players, np.array([past.seating for _, past, _ in own]))
+        for decision, turn in zip(own, logged_moves(tables), strict=True):
+            yield _Parting(*decision, turn)
+
+    def _differ(self, parting: _Parting) -> bool:
+        """The same tiles, laid in another order, are the same decision."""
+        _, past, played, better = parting
+        if list(played) == list(better[: len(played)]):
+            return False
+        own, usual = (_effect(after(self._rules, past.table, turn)) for turn in (played, better))
+        return played[-1] != better[-1] or own != usual
+
+    def _weigh(self, partings: Sequence[_Parting]) -> Iterator[Departure]:
+        if self._stop and self._stop.is_set():
+            raise CancelledError
+        forks = self._forks(partings)
+        edges = play_out(self._rules, self._players, forks, self._chance)
+        for parting, (own, usual), fates in zip(partings, edges, self._fates(forks), strict=True):
+            hand, past, played, better = parting
+            game = Game.from_table(self._rules, row_from(Table, past.table)[0], None)
+            view, (fate, is_own) = game.view(game.seat), _telling_fate(*fates)
+            kind = kind_of(view, played, better, fate)
+            is_credit = kind in FEEDING and not is_own
+            yield Departure(hand, view, played, better, kind, float(usual - own), is_credit)
+
+    def _forks(self, partings: Sequence[_Parting]) -> Forks:
+        """A branch stops short of its last move, since a draw has to wait for the shuffle."""
+        rules, pasts, (rollouts, swaps) = (
+            self._rules,
+            [each.past for each in partings],
+            self._effort,
+        )
+        turns = [
+            (each.past.table, turn) for each in partings for turn in (each.played, each.better)
+        ]
+        starts = rows_of([row_bytes(after(rules, table, turn[:-1])) for table, turn in turns])
+        tables = starts.reshape(-1, 2, 1).repeat(rollouts, axis=2)
+        seating = np.array([past.seating for past in pasts])
+        if swaps:
+            deals = Redealer(rules, self._players, pasts).sample(rollouts, swaps, self._chance)
+            tables["stock"] = deals["stock"][:, None]
+            for rack in ("rack_once", "rack_twice"):
+                np.copyto(
+                    tables[rack], deals[rack][:, None], where=seating[:, None, None] != JUDGED
+                )
+        actions = np.array([_action_of(turn[-1]) for _, turn in turns])
+        return Forks(tables, actions.reshape(-1, 2), seating)
+
+    def _fates(self, forks: Forks) -> Array:
+        """What the next seat does with each branch's discard, in a few of the deals."""
+        step = max(self._effort.rollouts // (_DEALS_FOR_FATES if self._effort.swaps else 1), 1)
+        some = forks.tables[..., ::step]
+        tables = logged_tables(self._rules, some.ravel())
+        tables.step(tables.everyone(), forks.actions.repeat(some.shape[2]))
+        play_turns(tables, self._players, forks.seating.repeat(some[0].size, axis=0))
+        return np.reshape([*map(fate_in, logged_moves(tables))], some.shape)
+
+
+def _telling_fate(own: Array, usual: Array) -> tuple[Fate, bool]:
+    """The worst fate that one discard meets much more often, and whether that is the player's.
+
+    It must cut both ways, or any discard but the reference's would seem to feed the next seat.
+    """
+    for fate in (Fate.FINISHED_WITH, Fate.TAKEN):
+        if abs(more := np.mean(own >= fate) - np.mean(usual >= fate)) >= _FEEDS_MORE:
+            return fate, bool(more > 0)
+    return Fate.LEFT, False
+
+
+def require_quick(player: Player) -> None:
+    if not isinstance(player.agent, PlannedAgent):
+        raise AgentError(
+            f"judging by decisions plays each one out hundreds of times, so the reference and the "
+            f"other seats must be built-in agents or value nets, and {player.name} is neither"
+        )
+
+
+def _action_of(move: Move) -> int:
+    first = {DISCARD: FIRST_DISCARD, FINISH: FIRST_FINISH}.get(move.kind)
+    return move.kind if first is None else first + move.tile
+
+
+def _effect(tables: Rows[Table]) -> list[Any]:
+    table, public = tables[0], tables[0].public
+    melds = sorted(as_array(public.melds)[: public.meld_count].tolist())
+    counts = (table.rack_once, table.rack_twice, public.opening_worth, public.penalties)
+    return [public.shown_by, melds, *(each.tolist() for each in counts)]

@@ -1,0 +1,157 @@
+"""How well one player played in a file of records."""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from okey_agents.spec import player_of
+from okey_env.core.chance import key_for, mix
+from okey_env.core.state import MAX_SEATS
+from okey_env.errors import OkeyError
+from okey_env.formats.record_form import dealt_table
+from okey_env.formats.records import UsableGames
+from okey_env.jit.structs import row_bytes
+from okey_env.objectives import points_scale
+from okey_env.rules import Rules
+from okey_env.words import plural, quote
+from okey_eval.mistakes.judge import Effort, Judge, require_quick
+from okey_eval.mistakes.leaks import Leak, LeakTally
+from okey_eval.mistakes.turns import JUDGED, Hand
+from okey_eval.reports.wording import with_interval
+from okey_eval.result import as_json
+from okey_eval.statistics import Interval, RatioSums
+
+# Who the opponents really were is unknown, so this agent plays on for them.
+STAND_IN = "medium"
+_EFFORTS = {"classic": Effort(64), "101": Effort(24)}
+_MOST_NAMES = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayRating:
+    """The fields of `okey rate --json`. A hand in which the player had two seats counts twice."""
+
+    agent: str
+    reference: str
+    game: str
+    hands: int
+    decisions: int
+    loss: float
+    loss_ci95: Interval
+    leaks: list[Leak]
+    skipped: int
+    rescored: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return as_json(self)
+
+    @property
+    def heading(self) -> str:
+        counts = f"{plural(self.hands, 'hand')}, {plural(self.decisions, 'decision')}"
+        return f"{self.agent} in {self.game}: {counts}"
+
+    @property
+    def verdict(self) -> str:
+        return (
+            f"Its loss against {self.reference} is {with_interval(self.loss, self.loss_ci95)} "
+            f"points a hand. This is an estimate, which takes the others to play like {STAND_IN}."
+        )
+
+
+class _Seated(NamedTuple):
+    number: int
+    rules: Rules
+    hand: Hand
+
+
+class Rater:
+    """The player is the one with this name among a record's `agents`, or else the one in `seat`."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], agent: str | None, seat: int | None, reference: str
+    ) -> None:
+        if agent is None and seat is None:
+            raise OkeyError("name the player with --agent, or with --seat")
+        self._games, self._agent, self._seat = UsableGames(path), agent, seat
+        self._reference, self._names = reference, Counter[str]()
+        self.hands = self._decisions = 0
+        # These wait for the first hand, which settles the game.
+        self._game, self._loss, self._tally = "", RatioSums(), LeakTally(1.0)
+
+    def play(self, seed: int = 0, show: Callable[[int], None] = lambda hands: None) -> None:
+        for rules, hands in groupby(self._hands(), lambda each: each.rules):
+            with closing(player_of(self._reference, rules, seed)) as player:
+                require_quick(player)
+                players = [player, player_of(STAND_IN, rules, seed)]
+                # Hands of one deal are not independent.
+                for _, deal in groupby(hands, lambda each: each.hand.dealt):
+                    seated = list(deal)
+                    key = mix(key_for("rate", seed), seated[0].number)
+                    self._add(Judge(rules, players, _EFFORTS[rules.game], key), seated)
+                    show(self.hands)
+        if not self.hands:
+            raise OkeyError(f"{self._games.path}: {self._why_none()}")
+
+    def result(self) -> PlayRating:
+        loss = self._loss.estimate()
+        return PlayRating(
+            agent=f"seat {self._seat}" if self._agent is None else self._agent,
+            reference=self._reference,
+            game=self._game,
+            hands=self.hands,
+            decisions=self._decisions,
+            loss=loss.mean,
+            loss_ci95=loss.ci95,
+            leaks=self._tally.leaks(),
+            skipped=self._games.skipped,
+            rescored=self._games.rescored,
+        )
+
+    def _add(self, judge: Judge, deal: list[_Seated]) -> None:
+        departures = judge.departures([each.hand for each in deal])
+        loss = self._tally.add(departures, [0] * len(deal), [each.number for each in deal])
+        self._loss.add(loss, np.full(1, float(len(deal))))
+        self._decisions += judge.decisions
+        self.hands += len(deal)
+
+    def _hands(self) -> Iterator[_Seated]:
+        games, others = self._games, 0
+        for _, record, game in games:
+            rules, seats = game.rules, self._seats_in(record, game.rules)
+            swing = points_scale(rules)
+            if seats and not self._game:
+                self._game, self._loss, self._tally = rules.game, RatioSums(swing), LeakTally(swing)
+            if seats and swing != self._loss.swing:
+                others += 1
+                continue
+            for seat in seats:
+                seating = np.where(np.arange(MAX_SEATS) == seat, JUDGED, JUDGED + 1)
+                hand = Hand(row_bytes(dealt_table(record, rules)), game.moves, seating)
+                yield _Seated(games.usable + games.skipped, rules, hand)
+        if others:
+            left_out = f"left out {plural(others, 'hand')} of another game than the first"
+            warnings.warn(f"{left_out}, since their points cannot be added up", stacklevel=1)
+
+    def _seats_in(self, record: dict[str, Any], rules: Rules) -> list[int]:
+        names = record["agents"] if isinstance(record.get("agents"), list) else []
+        names = [*map(str, names[: rules.players])]
+        self._names.update(names)
+        seats = [seat for seat in range(rules.players) if self._seat in (None, seat)]
+        return [seat for seat in seats if self._agent is None or names[seat:][:1] == [self._agent]]
+
+    def _why_none(self) -> str:
+        if not self._games.usable:
+            return "this file has no record"
+        if self._agent is None or self._agent in self._names:
+            return f"that player never has seat {self._seat}"
+        if not self._names:
+            return 'these records have no "agents"; choose the player with --seat'
+        names = ", ".join(quote(name) for name, _ in self._names.most_common(_MOST_NAMES))
+        return f"nobody is named {quote(self._agent)}; the players are {names}"

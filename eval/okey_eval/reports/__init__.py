@@ -1,0 +1,1 @@
+"""Results as text for a terminal, as CSV and as HTML pages."""

@@ -1,0 +1,89 @@
+"""A ranking as rows of text, for the terminal, the report and spreadsheets."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from okey_eval.ranking.ratings import Ranking
+from okey_eval.reports.summary import rules_in_words, shortened
+from okey_eval.reports.wording import columns, decimals_for, forfeit_notes
+
+PAIRS_CAPTION = "The edge of each agent, in one seat or team, against another in the rest"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def heading(ranking: Ranking) -> str:
+    return (
+        f"{rules_in_words(ranking.rules)}; {ranking.hands:,} hands for each pair, each way round; "
+        f"seed {ranking.seed}"
+    )
+
+
+def ratings_caption(ranking: Ranking) -> str:
+    return f"Ratings in points a hand, with {ranking.anchor or 'their mean'} at zero"
+
+
+def decimals_of(ranking: Ranking) -> int:
+    return decimals_for(max(pair.edge_ci95[1] - pair.edge for pair in ranking.pairs))
+
+
+def rating_rows(ranking: Ranking) -> list[list[str]]:
+    form = f"+.{decimals_of(ranking)}f"
+    rows = [["agent", "rating", "95% interval"]]
+    for place, agent in enumerate(ranking.agents, start=1):
+        low, high = agent.rating_ci95
+        interval = "fixed" if agent.name == ranking.anchor else f"{low:{form}} to {high:{form}}"
+        rows.append([f"{place}. {agent.name}", f"{agent.rating:{form}}", interval])
+    return rows
+
+
+def pair_rows(ranking: Ranking) -> list[list[str]]:
+    decimals, names = decimals_of(ranking), [agent.name for agent in ranking.agents]
+    cells = {}
+    for pair in ranking.pairs:
+        margin = pair.edge_ci95[1] - pair.edge
+        cells[pair.a, pair.b] = f"{pair.edge:+.{decimals}f} ± {margin:.{decimals}f}"
+    rows = [["against", *(f"{place}. {shortened(b, 16)}" for place, b in enumerate(names, 1))]]
+    for place, a in enumerate(names, start=1):
+        rows.append([f"{place}. {a}", *(cells.get((a, b), "") for b in names)])
+    return rows
+
+
+def notes(ranking: Ranking) -> list[str]:
+    return forfeit_notes(ranking.forfeits) + [
+        f"A circle of wins, which ratings cannot show: {a} beats {b}, {b} beats {c}, {c} beats {a}."
+        for a, b, c in ranking.circles
+    ]
+
+
+def as_text(ranking: Ranking) -> str:
+    parts = [
+        [heading(ranking)],
+        [f"{ratings_caption(ranking)}:", *columns(rating_rows(ranking))],
+        [f"{PAIRS_CAPTION}:", *columns(pair_rows(ranking))],
+        [*notes(ranking), ranking.verdict],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+
+
+def ratings_csv(ranking: Ranking) -> str:
+    rows = ([_inert(agent.name), agent.rating, *agent.rating_ci95] for agent in ranking.agents)
+    return _csv(["name", "rating", "rating_low", "rating_high"], rows)
+
+
+def pairs_csv(ranking: Ranking) -> str:
+    rows = ([_inert(pair.a), _inert(pair.b), pair.edge, *pair.edge_ci95] for pair in ranking.pairs)
+    return _csv(["a", "b", "edge", "edge_low", "edge_high"], rows)
+
+
+def _inert(name: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    is_risky = name.startswith(_FORMULA_STARTS) or name.lstrip().startswith(_FORMULA_STARTS)
+    return "'" + name if is_risky else name
+
+
+def _csv(header: list[str], rows: Iterable[list[object]]) -> str:
+    text = io.StringIO()
+    # Quoted names also stay whole where a spreadsheet splits at semicolons.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([header, *rows])
+    return text.getvalue()

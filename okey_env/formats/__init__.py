@@ -1,0 +1,1 @@
+"""Records, views and rule files as text, the checks of a view, and reading and writing files."""

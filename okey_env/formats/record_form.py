@@ -1,0 +1,154 @@
+"""A record's deal and result, to and from a table."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
+from typing import Any
+
+from okey_env.core import deal
+from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Public, Table
+from okey_env.core.tiles import TILES, Tiles
+from okey_env.errors import OkeyError
+from okey_env.formats import fields
+from okey_env.formats.fields import END_NAMES, FORMAT, field, number, optional, per_seat
+from okey_env.jit.structs import Rows, new_rows
+from okey_env.notation.moves import move_of
+from okey_env.notation.tiles import heap, listed, read_indicator, read_tiles, tile_names, tiles_text
+from okey_env.options import LARGEST
+from okey_env.rules import Rules
+from okey_env.words import plural
+
+
+@lru_cache(64)
+def rack_size(rules: Rules) -> int:
+    return deal.rack_size(rules.compiled)
+
+
+@lru_cache(64)
+def stock_size(rules: Rules) -> int:
+    return deal.stock_size(rules.compiled)
+
+
+def rack_at(table: Table, seat: int) -> Tiles:
+    return Tiles(int(table.rack_once[seat]), int(table.rack_twice[seat]))
+
+
+def rules_at(rules: Rules, public: Public) -> Rules:
+    """The rules of one hand of a match, whose table may have lost some seats."""
+    players = int(public.rules.players)
+    return rules if players == rules.players else _for_fewer(rules, players)
+
+
+@lru_cache(64)
+def _for_fewer(rules: Rules, players: int) -> Rules:
+    return rules.replace(players=players)
+
+
+def record_of(
+    rules: Rules, table: Table, log: Iterable[int], in_match: bool = False
+) -> dict[str, Any]:
+    """The record of a table that was dealt and then played by these packed moves."""
+    public = table.public
+    rules = rules_at(rules, public)
+    indicator, players = int(public.indicator), rules.players
+    racks = zip(table.dealt_once.tolist()[:players], table.dealt_twice.tolist(), strict=False)
+    stock = table.stock.tolist()[rules.indicator_drawable :][: stock_size(rules)]
+    record = {
+        "format": FORMAT,
+        "rules": rules.to_dict(),
+        "starter": int(public.starter),
+        "indicator": tile_names(indicator)[indicator],
+        "racks": [tiles_text(listed(once, twice), indicator) for once, twice in racks],
+        "stock": tiles_text(reversed(stock), indicator),
+        "moves": [move_of(code, indicator).text for code in map(int, log)],
+        **result_of(public, players),
+    }
+    totals = public.totals.tolist()[:players]
+    if in_match or public.hand or totals != [rules.start_points] * players:
+        seating = public.seating.tolist()[:players]
+        record |= {"totals": totals, "hand": int(public.hand), "seating": seating}
+    return record
+
+
+def result_of(public: Public, players: int) -> dict[str, Any]:
+    if public.end == PLAYING:
+        return {}
+    return {
+        "end": END_NAMES[public.end],
+        "finisher": None if public.finisher == NO_SEAT else int(public.finisher),
+        "scores": public.scores.tolist()[:players],
+    }
+
+
+def read_result(source: Mapping[str, Any], players: int) -> dict[str, Any]:
+    return optional(
+        source,
+        end=fields.word(END_NAMES),
+        finisher=number(0, players - 1),
+        scores=per_seat(fields.points, players),
+    )
+
+
+def read_standing(source: Mapping[str, Any], players: int) -> dict[str, Any]:
+    """The match before this hand."""
+    return optional(source, totals=per_seat(fields.points, players), hand=number(0, LARGEST))
+
+
+def fill(public: Public, values: Mapping[str, Any]) -> None:
+    """Set the fields of these names. A list has one item for each seat."""
+    for name, value in values.items():
+        if isinstance(value, list):
+            getattr(public, name)[: len(value)] = value
+        else:
+            setattr(public, name, value)
+
+
+def dealt_table(record: Mapping[str, Any], rules: Rules) -> Rows[Table]:
+    """The table of a record before its first move."""
+    indicator = field(record, "indicator", read_indicator)
+    tiles = partial(read_tiles, indicator=indicator)
+    racks = field(record, "racks", per_seat(tiles, rules.players))
+    stock = field(record, "stock", tiles)
+    largest_rack = racks.index(max(racks, key=len))
+    starter = optional(record, starter=number(0, rules.players - 1)).get("starter", largest_rack)
+    _check_deal(rules, starter, indicator, racks, stock)
+    tables = _table_of(rules, starter, indicator, racks, stock)
+    seating = optional(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
+    fill(tables[0].public, read_standing(record, rules.players) | seating)
+    return tables
+
+
+def _table_of(
+    rules: Rules, starter: int, indicator: int, racks: list[list[int]], stock: list[int]
+) -> Rows[Table]:
+    tables = new_rows(Table, 1)
+    table = tables[0]
+    deal.lay_table(table, rules.compiled, starter, indicator)
+    for seat, rack in enumerate(racks):
+        table.dealt_once[seat], table.dealt_twice[seat] = heap(rack, indicator)
+    table.rack_once[:], table.rack_twice[:] = table.dealt_once, table.dealt_twice
+    table.stock[rules.indicator_drawable :][: len(stock)] = stock[::-1]
+    return tables
+
+
+def _check_deal(
+    rules: Rules, starter: int, indicator: int, racks: list[list[int]], stock: list[int]
+) -> None:
+    for seat, rack in enumerate(racks):
+        if len(rack) != (dealt := rack_size(rules) + (seat == starter)):
+            who = f"seat {seat}, the starter," if seat == starter else f"seat {seat}"
+            raise OkeyError(f'"racks": {who} is dealt {dealt} tiles, and this has {len(rack)}')
+    if len(stock) != stock_size(rules):
+        raise OkeyError(
+            f'"stock": it has {plural(len(stock), "tile")}, and the deal leaves '
+            f"{stock_size(rules)} besides the indicator"
+        )
+    copies = Counter([indicator, *stock, *(tile for rack in racks for tile in rack)])
+    if max(copies.values()) > 2:
+        names = tile_names(indicator)
+        extra = next(tile for tile in copies if copies[tile] > 2)
+        lacking = next(tile for tile in range(TILES) if copies[tile] < 2)
+        raise OkeyError(
+            f"the racks, the stock and the indicator have {copies[extra]} of {names[extra]} and "
+            f"{copies[lacking]} of {names[lacking]}; there are two of each tile"
+        )

@@ -1,0 +1,197 @@
+"""Files of records: one hand a line, read and written as a stream."""
+
+import gzip
+import json
+import os
+import warnings
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from okey_env.errors import OkeyError, RecordError
+from okey_env.formats.files import GrowingFile
+from okey_env.formats.json_text import MAX_BYTES, read_json
+from okey_env.formats.record_form import record_of
+from okey_env.game.game import Game
+from okey_env.words import plural
+
+__all__ = ["CutOffError", "UsableGames", "read_games", "read_records", "record_of", "record_writer"]
+
+# Real records pack to about a tenth, and one hand repeated to about a two-hundredth.
+MAX_PACKING = 500
+# Below this much text, no ratio is suspicious.
+_ALWAYS_UNPACKED = 2 * MAX_BYTES
+MAX_EMPTY_LINES = 100_000
+_MOST_NAMED = 5
+_GZIP_MAGIC = b"\x1f\x8b"
+_BLANK = b" \t\r\n\xef\xbb\xbf"
+
+
+class CutOffError(RecordError):
+    """The file ends in the middle of a hand. All whole hands before it have been read."""
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object. Nothing in an object is checked: see `read_games`."""
+    for number, line in _lines(Path(path)):
+        yield number, _record_in(line, f"{path}, line {number}")
+
+
+def read_games(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any], Game]]:
+    """Each line's number, its record and the game after its moves, with its result checked."""
+    for number, record in read_records(path):
+        yield number, record, _game_of(record, f"{path}, line {number}")
+
+
+class UsableGames:
+    """As `read_games`, for those who study the moves: one bad line does not cost the others.
+
+    A bad line is skipped. Scores that follow house rules which we lack are replaced by those that
+    the moves give here. Both are told in warnings at the end; a file with no good hand is refused.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = path
+        self.usable = self.skipped = self.rescored = 0
+        self.first_errors: list[RecordError] = []
+        self.last_error: RecordError | None = None
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, Any], Game]]:
+        yield from (hand for hand in self.lines() if hand)
+        if self.first_errors and not self.usable:
+            raise self.first_errors[0]
+        self.warn()
+
+    def lines(self) -> Iterator[tuple[int, dict[str, Any], Game] | None]:
+        """With no warnings, and with None for each bad line."""
+        try:
+            for number, line in _lines(Path(self.path)):
+                try:
+                    yield number, *self._replayed(line, f"{self.path}, line {number}")
+                except RecordError as error:
+                    self._skip(error)
+                    yield None
+        except RecordError as error:
+            self._skip(error)
+            yield None
+
+    def warn(self) -> None:
+        notices = [f"skipped {error}" for error in self.first_errors]
+        if more := self.skipped - len(self.first_errors):
+            notices += [f"skipped {plural(more, 'more bad line')} of {self.path}"]
+        if self.rescored:
+            notices += [
+                f"{self.path}: the scores of {plural(self.rescored, 'hand')} are not those that "
+                "the moves give, and may follow house rules that this toolkit lacks; its own "
+                "scoring is used"
+            ]
+        for notice in notices:
+            warnings.warn(notice, stacklevel=1)
+
+    def _replayed(self, line: bytes, place: str) -> tuple[dict[str, Any], Game]:
+        record = _record_in(line, place)
+        game = _game_of(record, place, any_scores=True)
+        self.usable += 1
+        if record.get("scores") in (None, game.scores):
+            return record, game
+        self.rescored += 1
+        return record | {"scores": game.scores}, game
+
+    def _skip(self, error: RecordError) -> None:
+        self.skipped, self.last_error = self.skipped + 1, error
+        if len(self.first_errors) < _MOST_NAMED:
+            self.first_errors.append(error)
+
+
+@contextmanager
+def record_writer(path: str | os.PathLike[str]) -> Iterator[Callable[..., None]]:
+    """Gives `write(*records)`, which keeps all of them or, if the disk is full, none."""
+    path = Path(path)
+    if path.is_dir() or not Path(os.path.realpath(path)).parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise OkeyError(f"cannot write records to {path}: {cause}")
+
+    def write(*records: Mapping[str, Any]) -> None:
+        lines = "".join(json.dumps(each, separators=(",", ":")) + "\n" for each in records).encode()
+        try:
+            # A gzip file may have many members. With no time in them, equal hands give equal bytes.
+            file.add(gzip.compress(lines, 6, mtime=0) if path.suffix.lower() == ".gz" else lines)
+        except BrokenPipeError:
+            raise OkeyError(f"cannot write records to {path}: its reader has gone") from None
+
+    with closing(GrowingFile(path)) as file:
+        yield write
+
+
+_ONE_A_LINE = "a record is one JSON object on one line"
+
+
+def _record_in(line: bytes, place: str) -> dict[str, Any]:
+    try:
+        record = read_json(line)
+    except OkeyError as error:
+        raise _unreadable(place, line, error) from None
+    if not isinstance(record, dict):
+        raise RecordError(f"{place}: {_ONE_A_LINE}")
+    return record
+
+
+def _game_of(record: dict[str, Any], place: str, any_scores: bool = False) -> Game:
+    try:
+        game = Game.from_record(record | {"scores": None} if any_scores else record)
+        if not game.over and (record.get("end") or record.get("scores")):
+            raise RecordError("the record has a result, but its moves do not end the hand")
+    except OkeyError as error:
+        raise RecordError(f"{place}: {error}") from None
+    return game
+
+
+def _unreadable(place: str, line: bytes, error: OkeyError) -> RecordError:
+    text = line.strip(_BLANK)
+    if text in (b"{", b"["):
+        return RecordError(f"{place}: {_ONE_A_LINE}, and this JSON is spread over several")
+    stops_early = text.startswith(b"{") and text.count(b"{") > text.count(b"}")
+    if stops_early and not line.endswith(b"\n") and len(line) <= MAX_BYTES:
+        return CutOffError(f"{place}: the file is cut off here")
+    return RecordError(f"{place}: {error}")
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    number = 0
+    try:
+        with path.open("rb") as file:
+            stream: IO[bytes] | gzip.GzipFile = file
+            if file.peek(2).startswith(_GZIP_MAGIC):
+                stream = gzip.GzipFile(fileobj=file)
+            unpacked, empty, is_rest = 0, 0, False
+            while line := stream.readline(MAX_BYTES + 1):
+                number += not is_rest
+                unpacked += len(line)
+                if stream is not file and _is_bomb(unpacked, file):
+                    raise RecordError(
+                        f"{path}, line {number}: unpacks to more than {MAX_PACKING} times its "
+                        "size, which is the limit"
+                    )
+                # Of a line that is too long, only the start is passed on, to be refused.
+                was_rest, is_rest = is_rest, not line.endswith(b"\n")
+                if was_rest:
+                    continue
+                if len(line) > MAX_BYTES or line.strip(_BLANK):
+                    empty = 0
+                    yield number, line
+                elif (empty := empty + 1) > MAX_EMPTY_LINES:
+                    raise RecordError(
+                        f"{path}, line {number}: more than {MAX_EMPTY_LINES:,} empty lines in a row"
+                    )
+    except EOFError:
+        raise CutOffError(f"{path}, line {number + 1}: the file is cut off here") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise RecordError(f"{path}, line {number + 1}: damaged gzip data ({error})") from None
+    except OSError as error:
+        raise RecordError(f"{path}: cannot read this file: {error.strerror}") from None
+
+
+def _is_bomb(unpacked: int, file: IO[bytes]) -> bool:
+    return unpacked > _ALWAYS_UNPACKED and file.seekable() and unpacked > MAX_PACKING * file.tell()
