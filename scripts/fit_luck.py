@@ -22,7 +22,7 @@ from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_eval.luck import meter
 from okey_eval.luck.draws import FEATURES, Position, list_as_they_stand
-from okey_eval.luck.value import FORMAT, STRONGEST
+from okey_eval.luck.meter import FORMAT, STRONGEST
 from okey_eval.play.schedule import Schedule
 
 TABLES = 1000
@@ -70,7 +70,7 @@ def edge_matrix(rules, team_share=1.0):
 
 
 class Net(torch.nn.Module):
-    """The function of `okey_eval.luck.value`, on standardised features."""
+    """The function of `okey_eval.luck.meter`, on standardised features."""
 
     def __init__(self, sample):
         super().__init__()
@@ -98,7 +98,7 @@ class Net(torch.nn.Module):
             "prize": self.prize * points,
         }
         return {
-            name: value.detach().double().numpy().round(5).tolist()
+            name: meter.detach().double().numpy().round(5).tolist()
             for name, value in weights.items()
         }
 

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from okey_agents.planned import PlannedAgent
-from okey_agents.protocol import AgentError, Player
+from okey_agents.protocol import AgentError, PlannedAgent, Player
 from okey_env.core.loops import player_at
 from okey_env.core.match import MatchState
 from okey_env.core.state import PLAYING, Table

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from okey_agents.baselines.agents import BASELINES, Baseline
-from okey_agents.champion.manners import manner_of
 from okey_agents.champion.shipped import CHAMPIONS, champion_for
+from okey_agents.champion.styles import manner_of
 from okey_agents.nets.loading import load_checkpoint
 from okey_agents.nets.value import ValueAgent
 from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, CommandAgent

@@ -4,14 +4,13 @@ import dataclasses
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from okey_agents.spec import Entry
 from okey_env.objectives import points_scale
 from okey_env.release import STAMP
-from okey_eval.habits import HABITS
 from okey_eval.mistakes.judge import Departure
 from okey_eval.mistakes.leaks import Leak, LeakTally
 from okey_eval.play.chunk import Played
@@ -19,6 +18,37 @@ from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
 from okey_eval.reports.wording import sides_in_words, verdict
 from okey_eval.statistics import Estimate, Interval, Numbers, RatioSums
+
+
+class Habit(NamedTuple):
+    """One field of `Counts` over another. A rate is printed as a percentage."""
+
+    name: str
+    label: str
+    total: str
+    out_of: str = "seats"
+    game: str | None = None
+
+
+HABITS = (
+    Habit("score", "score a hand", "score"),
+    Habit("finish_rate", "hands finished", "finishes"),
+    Habit("plain_finish_rate", "  plainly", "plain_finishes"),
+    Habit("doubled_finish_rate", "  doubled", "doubled_finishes"),
+    Habit("okey_finish_rate", "    with the okey", "okey_finishes"),
+    Habit("pairs_finish_rate", "    with pairs", "pairs_finishes"),
+    Habit("one_go_finish_rate", "    in one go", "one_go_finishes", game="101"),
+    Habit("turns_to_finish", "turns to finish", "turns_to_finish", "finishes"),
+    Habit("taken_rate", "discards taken", "discards_taken", "discards"),
+    Habit("show_rate", "indicator shown", "shows", game="classic"),
+    Habit("opening_rate", "hands opened", "openings", game="101"),
+    Habit("pairs_opening_rate", "  with pairs", "pairs_openings", game="101"),
+    Habit("turns_to_open", "turns to open", "turns_to_open", "openings", "101"),
+    Habit("penalties", "penalties a hand", "penalties", game="101"),
+    Habit("points_held", "points left, once opened", "points_held", "left_holding", "101"),
+    Habit("okeys_held", "okeys left, once opened", "okeys_held", "left_holding", "101"),
+)
+
 
 FORMAT = 1
 

@@ -16,8 +16,8 @@ from okey_env.encoding.v2.expansion import Expansion, movers
 from okey_env.encoding.versions import ENCODERS, Encoder, encode_loop
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError
-from okey_env.formats.draws import put_draws
 from okey_env.formats.fields import one_of
+from okey_env.formats.table_from_view import put_draws
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.jit.structs import Array, FlagGrid, Ints, Rows, new_rows, scratch

@@ -6,12 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from okey_env.core.state import Knowledge
+from okey_env.core.knowledge import know
+from okey_env.core.state import PLAYING, Knowledge, Table, new_knowledge, rack_of
 from okey_env.encoding import solved_101, solved_classic
 from okey_env.encoding.actions import ATOMIC_LAYOUT, CLASSIC_LAYOUT, PLANNED_LAYOUT
-from okey_env.encoding.layout import ByteGrid, Layout
-from okey_env.encoding.solver_cache import ObserveKernel, PotentialKernel, new_memory
-from okey_env.encoding.state import state_loop
+from okey_env.encoding.layout import ByteGrid, Bytes, Layout
+from okey_env.encoding.shared import row_of
+from okey_env.encoding.solver_cache import Memory, ObserveKernel, PotentialKernel, new_memory
 from okey_env.encoding.v1 import board as board_v1
 from okey_env.encoding.v1 import classic as classic_v1
 from okey_env.encoding.v1 import okey101 as okey101_v1
@@ -20,8 +21,35 @@ from okey_env.encoding.v2 import board as board_v2
 from okey_env.encoding.v2 import classic as classic_v2
 from okey_env.encoding.v2 import okey101 as okey101_v2
 from okey_env.encoding.v2 import planes as v2
-from okey_env.jit import clear_struct, entry
+from okey_env.jit import clear_struct, copy_struct, entry
 from okey_env.jit.structs import FlagGrid, Rows, Scratch, Struct
+
+
+def state_loop(
+    write_hidden: Callable[[Table, Bytes], int],
+    write_nearness: Callable[[int, float, Bytes], None],
+    write_table: Callable[[Knowledge, Bytes], None],
+    potential: PotentialKernel,
+) -> Callable[..., None]:
+    """`write_hidden` returns the place at which the table's planes begin."""
+
+    @entry
+    def write_states(
+        tables: Rows[Table], memories: Rows[Memory], states: ByteGrid, scratch: Scratch
+    ) -> None:
+        knowledge = new_knowledge()
+        for index in range(len(tables)):
+            table, state = tables[index], states[index]
+            public = table.public
+            know(table, public.seat, knowledge)
+            copy_struct(knowledge.public, public)  # with no discard hidden
+            write_table(knowledge, state[write_hidden(table, state) :])
+            for seat in range(public.rules.players if public.end == PLAYING else 0):
+                nearness = potential(public, seat, rack_of(table, seat), memories[index], scratch)
+                write_nearness(row_of(public, public.seat, seat), nearness, state)
+
+    return write_states
+
 
 Sections = tuple[type[Struct], ...]
 

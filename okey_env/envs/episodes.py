@@ -16,15 +16,17 @@ from okey_env.encoding.atomic import atomic_masks, atomic_moves
 from okey_env.encoding.history import History
 from okey_env.encoding.solver_cache import Memory
 from okey_env.engines import ENGINES
-from okey_env.envs.illegal import ALL_LEGAL, first_illegal, replace_illegal
 from okey_env.envs.options import Options
 from okey_env.envs.steps import (
+    ALL_LEGAL,
     ALL_PLAYERS,
     Episode,
     StepResult,
     Terms,
     advance_loop,
     begin_episodes,
+    first_illegal,
+    replace_illegal,
 )
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
 from okey_env.game.game import Game

@@ -12,7 +12,7 @@ import numpy as np
 
 from okey_env.core.actions import FIRST_PLAN, single_move
 from okey_env.core.calls import ApplyKernel
-from okey_env.core.chance import mix
+from okey_env.core.chance import mix, pick
 from okey_env.core.knowledge import know
 from okey_env.core.loops import begin, player_at, write_log
 from okey_env.core.match import MatchState, deal_hand, settle_hand
@@ -33,7 +33,17 @@ from okey_env.encoding.layout import ByteGrid
 from okey_env.encoding.solver_cache import Memory, ObserveKernel, PotentialKernel, Solved
 from okey_env.jit import clear_struct, entry, kernel
 from okey_env.jit.intrinsics import address_of, prefetch
-from okey_env.jit.structs import Array, FlagGrid, IntGrid, Ints, Rows, Scratch, Struct, bytes_in
+from okey_env.jit.structs import (
+    Array,
+    FlagGrid,
+    Flags,
+    IntGrid,
+    Ints,
+    Rows,
+    Scratch,
+    Struct,
+    bytes_in,
+)
 from okey_env.objectives import WIN, payoff, won_match
 
 # In place of an action: the table has been changed from outside, and is only looked at.
@@ -232,3 +242,32 @@ def advance_loop(
                 recall(histories[index], knowledge, terms.most_moves, observations[index])
 
     return advance
+
+
+ALL_LEGAL = -1
+
+
+@entry
+def first_illegal(masks: FlagGrid, actions: Ints, forgiving: bool) -> int:
+    """The first table with a bad action, or ALL_LEGAL. Forgiving, it checks only the range."""
+    for index in range(len(actions)):
+        action = actions[index]
+        if not 0 <= action < masks.shape[1] or not (forgiving or masks[index, action]):
+            return index
+    return ALL_LEGAL
+
+
+@entry
+def replace_illegal(masks: FlagGrid, actions: Ints, episodes: Rows[Episode], marks: Flags) -> None:
+    for index in range(len(actions)):
+        marks[index] = 1 - masks[index, actions[index]]
+        if marks[index]:
+            episode, legal = episodes[index], 0
+            episode.luck = mix(episode.luck, 0)
+            for action in range(masks.shape[1]):
+                legal += masks[index, action]
+            skipped = pick(episode.luck, legal)
+            for action in range(masks.shape[1]):
+                if masks[index, action] and skipped == 0:
+                    actions[index] = action
+                skipped -= masks[index, action]

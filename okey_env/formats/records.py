@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from okey_env.errors import OkeyError, RecordError
+from okey_env.formats.fields import MAX_BYTES, read_json
 from okey_env.formats.files import GrowingFile
-from okey_env.formats.json_text import MAX_BYTES, read_json
 from okey_env.formats.record_form import record_of
 from okey_env.game.game import Game
 from okey_env.words import plural

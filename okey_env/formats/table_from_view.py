@@ -1,21 +1,54 @@
-"""A whole table from one seat's view."""
+"""A whole table from one seat's view, and which tiles of its stock that seat drew."""
 
 import random
+from collections.abc import Sequence
 
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import determinize, unseen
+from okey_env.core.moves import DISCARD, DRAW
 from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
-from okey_env.formats.draws import put_draws
-from okey_env.formats.record_form import rack_at
+from okey_env.formats.record_form import rack_at, stock_size
 from okey_env.formats.trace import explain
 from okey_env.game.view import View
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from, scratch
+from okey_env.notation.moves import Move
 from okey_env.notation.tiles import heap, listed
 from okey_env.okey101.planner import has_way_out
+from okey_env.rules import Rules
 from okey_env.solvers import best_melds, most_pairs
 from okey_env.tables import as_ints
+
+
+def _places_drawn(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int]:
+    """Where in the table's stock this seat's draws lay."""
+    mover, place, places = int(table.public.starter), stock_size(rules), []
+    for kind in [move.kind for move in moves]:
+        if kind == DISCARD:
+            mover = (mover + 1) % rules.players
+        elif kind == DRAW:
+            place -= 1
+            if mover == seat:
+                places.append(place + rules.indicator_drawable)
+    return places
+
+
+def draws_of(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int] | None:
+    """The tiles that a seat drew from the stock, in order, if the table knows them."""
+    stock = table.stock.tolist()
+    tiles = [stock[place] for place in _places_drawn(rules, table, moves, seat)]
+    return None if NO_TILE in tiles else tiles
+
+
+def put_draws(
+    rules: Rules, table: Table, moves: Sequence[Move], seat: int, tiles: Sequence[int] | None
+) -> None:
+    """Make these the only draws that the table knows."""
+    table.stock[table.public.stock :] = NO_TILE
+    if tiles:
+        table.stock[_places_drawn(rules, table, moves, seat)] = tiles
+
 
 _UNIFORM_TRIES = 2_000
 _CLIMBS, _CLIMB_STEPS = 8, 1_000

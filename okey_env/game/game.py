@@ -11,7 +11,6 @@ from okey_env.core.state import NO_SEAT, PLAYING, Public, Table
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
 from okey_env.formats import fields
-from okey_env.formats.draws import draws_of
 from okey_env.formats.fields import END_NAMES, per_seat, whole
 from okey_env.formats.record_form import (
     dealt_table,
@@ -23,7 +22,7 @@ from okey_env.formats.record_form import (
     rules_at,
 )
 from okey_env.formats.refusals import refusal
-from okey_env.formats.table_from_view import table_from_view
+from okey_env.formats.table_from_view import draws_of, table_from_view
 from okey_env.game.view import View
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of, read_move

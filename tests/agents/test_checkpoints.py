@@ -8,8 +8,7 @@ import pytest
 import safetensors.numpy
 
 from okey_agents import load
-from okey_agents.nets import tensor_files
-from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError, pack
 from okey_env import Game
 from okey_eval import evaluate
 from okey_train.config_files import changed, read_config
@@ -70,8 +69,8 @@ def test_a_policy_chooses_the_same_when_the_hidden_tiles_are_dealt_anew():
         (lambda whole: whole.replace(b"planned", b"plannet"), "do not match their checksum"),
         (lambda whole: b"\x80\x04cos\nsystem\n.", "is not a checkpoint"),
         (lambda whole: safetensors.numpy.save({"w": np.ones(1)}), "not an Okey checkpoint"),
-        (lambda whole: tensor_files.pack({"format": 2}, {}), "has format 2"),
-        (lambda whole: tensor_files.pack({}, {}), "is not a net's checkpoint"),
+        (lambda whole: pack({"format": 2}, {}), "has format 2"),
+        (lambda whole: pack({}, {}), "is not a net's checkpoint"),
     ],
 )
 def test_a_damaged_or_foreign_file_says_so(damage, message, tmp_path):

@@ -11,7 +11,7 @@ import pytest
 from command_line import okey
 from conformance import as_dealt, stored_hands
 from okey_env import Game
-from okey_env.formats.json_text import MAX_BYTES
+from okey_env.formats.fields import MAX_BYTES
 from okey_env.rules import Rules
 from okey_eval import evaluate
 from okey_eval.play.schedule import Schedule

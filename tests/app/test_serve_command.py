@@ -15,8 +15,8 @@ from move_requests import Server, counts, refusal
 from okey_agents import load
 from okey_app.server import limits
 from okey_app.server.benchmark import own_server
-from okey_app.server.connections import Connection
 from okey_app.server.refusals import Reason
+from okey_app.server.running import Connection
 from okey_app.server.schema import EXAMPLE
 from okey_env import Game
 from processes import has_gone, wait_until

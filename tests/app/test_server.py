@@ -15,7 +15,7 @@ from okey_app.server.origins import read_origin
 from okey_app.server.roster import Roster
 from okey_app.server.schema import EXAMPLE, View
 from okey_env import Game
-from okey_env.formats.json_text import read_json
+from okey_env.formats.fields import read_json
 from okey_env.formats.view_input.partial import MAX_HISTORY
 from random_hands import random_views
 

@@ -15,9 +15,9 @@ from move_requests import Server, client_of, counts, refusal
 from okey_agents import load
 from okey_agents.search.agent import Master
 from okey_app.server import limits
-from okey_app.server.connections import Connection
 from okey_app.server.dispatch import Dispatcher
 from okey_app.server.roster import Roster
+from okey_app.server.running import Connection
 from okey_app.server.schema import EXAMPLE
 from okey_env import Game
 from processes import wait_until

@@ -12,7 +12,7 @@ import pytest
 from mutations import mutated, try_record
 from okey_env import Game, IllegalMoveError, OkeyError
 from okey_env.errors import RecordError
-from okey_env.formats.json_text import MAX_BYTES, read_json
+from okey_env.formats.fields import MAX_BYTES, read_json
 from okey_env.formats.records import (
     CutOffError,
     UsableGames,

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 import pytest
 
 from okey_agents import load
-from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import PlannedAgent
 from okey_agents.spec import entry_of
 from okey_env import BatchEnv, Game, Rules
 from okey_env.core.moves import SHOW

@@ -10,7 +10,7 @@ from okey_env.jit.structs import as_array, new_rows
 from okey_env.tables import Tables
 from okey_eval import evaluate
 from okey_eval.luck.meter import LuckMeter
-from okey_eval.play.seating import Notes
+from okey_eval.play.counts import Notes
 from rule_mixes import random_rules
 
 

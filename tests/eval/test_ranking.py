@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from okey_agents.champion import shipped
-from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import PlannedAgent
 from okey_agents.spec import as_it_was, entry_of
 from okey_env import Rules
 from okey_env.errors import OkeyError

@@ -7,7 +7,7 @@ import pytest
 
 import okey_env
 from command_line import okey
-from okey_agents.nets.tensor_files import unpack
+from okey_agents.nets.checkpoint import unpack
 from okey_train.config_files import config_text, read_config, split_settings, with_keys
 from tiny_runs import ROOT, tiny, tiny_file
 

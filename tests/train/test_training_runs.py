@@ -12,8 +12,7 @@ import torch
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 from command_line import okey
-from okey_agents.nets.checkpoint import Checkpoint
-from okey_agents.nets.tensor_files import pack, unpack
+from okey_agents.nets.checkpoint import Checkpoint, pack, unpack
 from okey_env.errors import OkeyError
 from okey_train import loop, selection
 from okey_train.config_files import changed

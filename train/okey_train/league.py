@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from okey_agents.arena import CALLER, Arena, needs_history
-from okey_agents.nets.tensor_files import Tensors
+from okey_agents.nets.checkpoint import Tensors
 from okey_agents.protocol import Agent, Player, adopted
 from okey_agents.spec import player_of
 from okey_env.rules import Rules

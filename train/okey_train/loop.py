@@ -11,8 +11,7 @@ from pathlib import Path
 import torch
 
 from okey_agents.champion.shipped import CHAMPIONS, champion_for
-from okey_agents.nets.checkpoint import Checkpoint
-from okey_agents.nets.tensor_files import Tensors
+from okey_agents.nets.checkpoint import Checkpoint, Tensors
 from okey_agents.spec import RESERVED, player_of
 from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import torch
 
 from okey_agents.nets import value
-from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
-from okey_agents.nets.tensor_files import Tensors, pack, unpack
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError, Tensors, pack, unpack
 from okey_env.release import VERSION
 from okey_train.config import Config
 from okey_train.learners.base import Learner

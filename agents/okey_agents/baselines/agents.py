@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from okey_agents.baselines import classic, hard_classic, hard_okey101, okey101
+from okey_agents.baselines import classic, okey101
 from okey_agents.compiled.agent import CompiledAgent
 from okey_agents.compiled.bot import Bot, bot_for, call_baseline, legal_actions, new_mask, share_of
 from okey_env.core.knowledge import knowledge_key
@@ -18,7 +18,7 @@ from okey_env.rules import RulesLike
 KERNELS: dict[str, dict[str, object]] = {
     "easy": {"classic": classic.easy, "101": okey101.easy},
     "medium": {"classic": classic.medium, "101": okey101.medium},
-    "hard": {"classic": hard_classic.hard, "101": hard_okey101.hard},
+    "hard": {"classic": classic.hard, "101": okey101.hard},
 }
 BASELINES = ("random", *KERNELS)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from okey_agents.compiled.bot import Bot, Turn, call_choose, whole_turn
-from okey_agents.planned import PlannedAgent
+from okey_agents.protocol import PlannedAgent
 from okey_env.core.state import Knowledge
 from okey_env.game.view import View
 from okey_env.jit import entry

@@ -12,7 +12,7 @@ from okey_agents.export.messages import write_message
 from okey_agents.export.seeds import agent_key
 from okey_agents.export.unpacking import read_history, read_rules, read_tiles
 from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Request, WrittenTurn
-from okey_agents.search.choices import MAX_ALTERNATIVES, Choices, list_choices
+from okey_agents.search.alternatives import MAX_ALTERNATIVES, Choices, list_choices
 from okey_agents.search.rollouts import UNLIMITED
 from okey_env.core.state import PLAYING, SEE_ALL, Knowledge
 from okey_env.core.unpacked_moves import WrittenMove, spell_move

@@ -9,7 +9,7 @@ import numpy as np
 from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.export.answering import WORKSPACE_BYTES
 from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Options, Request, WrittenTurn
-from okey_agents.search.choices import MAX_ALTERNATIVES
+from okey_agents.search.alternatives import MAX_ALTERNATIVES
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.core.unpacked_moves import MOST_WRITTEN, WrittenMove

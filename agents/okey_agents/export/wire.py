@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from okey_agents.compiled.bot import MAX_TURN
-from okey_agents.search.choices import MAX_ALTERNATIVES
+from okey_agents.search.alternatives import MAX_ALTERNATIVES
 from okey_env.core.unpacked_moves import WrittenMove
 from okey_env.formats.view_input.partial import PartialView
 from okey_env.jit.structs import Array, Rows, Struct

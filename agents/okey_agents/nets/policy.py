@@ -11,8 +11,7 @@ from torch import nn
 from okey_agents.nets.candidates import CandidateNet, perceptron
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.sequence import SequenceNet
-from okey_agents.planned import PlannedAgent
-from okey_agents.protocol import BatchAgent
+from okey_agents.protocol import BatchAgent, PlannedAgent
 from okey_env.core.state import Knowledge
 from okey_env.encoding.atomic import atomic_moves
 from okey_env.encoding.encoding import Encoding

@@ -7,9 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from okey_agents.champion.manners import Manner
 from okey_agents.champion.skills import DIALS
-from okey_agents.champion.styles import STYLE_NAMES, compiled_styles
+from okey_agents.champion.styles import STYLE_NAMES, Manner, compiled_styles
 from okey_agents.compiled.agent import CompiledAgent
 from okey_agents.compiled.bot import bot_for
 from okey_agents.features.candidates import Candidates

@@ -1,8 +1,9 @@
-"""An outside bot as an agent."""
+"""An outside bot as an agent, and what a run allows it."""
 
 import hashlib
 import itertools
 import json
+import math
 import os
 import re
 import shlex
@@ -12,12 +13,12 @@ import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from okey_agents.outside.process import TIME_TO_EXIT, LineProcess, SilenceError
-from okey_agents.outside.settings import DEFAULT_BOTS, BotSettings
 from okey_agents.protocol import FEW_DEALS, AgentError, BatchAgent
 from okey_env.core.moves import DRAW
 from okey_env.errors import IllegalMoveError, OkeyError
@@ -25,6 +26,38 @@ from okey_env.formats.files import naming
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.rules import RulesLike
+from okey_env.words import quote
+
+MOVE_TIMEOUT = 30.0
+STARTUP_TIMEOUT = 30.0
+
+
+@dataclass(frozen=True)
+class BotSettings:
+    """The options of `okey eval` with these names. Times are in seconds."""
+
+    move_timeout: float = MOVE_TIMEOUT
+    startup_timeout: float | None = None
+    logs: Path | None = None
+    on_failure: str = "stop"
+
+    def __post_init__(self) -> None:
+        for name, seconds in (("move", self.move_timeout), ("start-up", self.first_timeout)):
+            if not 0 < seconds < math.inf:
+                raise OkeyError(f"the {name} timeout must be above 0 seconds, not {seconds}")
+        if self.on_failure not in ("stop", "forfeit"):
+            raise OkeyError(f'on_failure is "stop" or "forfeit", not {quote(self.on_failure)}')
+
+    @property
+    def first_timeout(self) -> float:
+        """For a bot's first answer, which has to wait for its start-up."""
+        if self.startup_timeout is None:
+            return max(STARTUP_TIMEOUT, self.move_timeout)
+        return self.startup_timeout
+
+
+DEFAULT_BOTS = BotSettings()
+
 
 FAILURE_FORMAT = 1
 # Enough for the half-played turns of a few thousand tables.

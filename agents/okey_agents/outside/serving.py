@@ -5,10 +5,9 @@ from functools import lru_cache, partial
 from typing import BinaryIO, NoReturn
 
 from okey_agents import load
-from okey_agents.planned import PlannedAgent
-from okey_agents.protocol import Agent
+from okey_agents.protocol import Agent, PlannedAgent
 from okey_env.errors import OkeyError
-from okey_env.formats.json_text import MAX_BYTES, read_json
+from okey_env.formats.fields import MAX_BYTES, read_json
 from okey_env.game.view import View
 from okey_env.rules import Rules
 

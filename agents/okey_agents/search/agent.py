@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 from okey_agents.baselines.agents import KERNELS
-from okey_agents.champion.manners import PLAIN, Manner
 from okey_agents.champion.shipped import champion_for
+from okey_agents.champion.styles import PLAIN, Manner
 from okey_agents.compiled.agent import CompiledAgent, moves_of
 from okey_agents.compiled.bot import NO_VALUE, Bot
 from okey_agents.nets.value import ValueAgent

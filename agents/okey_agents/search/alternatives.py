@@ -1,23 +1,251 @@
-"""An agent's best few turns for one view."""
+"""Several turns for one position, so that a game with a rule that we lack can use one that fits."""
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from okey_agents.baselines.agents import Baseline
 from okey_agents.compiled.agent import CompiledAgent, moves_of
-from okey_agents.compiled.bot import NO_VALUE, Bot
+from okey_agents.compiled.bot import (
+    NO_VALUE,
+    Bot,
+    Turn,
+    begin_turn,
+    legal_actions,
+    new_mask,
+    new_turn,
+    play,
+    turn_from,
+    whole_turn,
+)
+from okey_agents.heuristics.rules_of_thumb import least_worth_keeping, safe_discards
+from okey_agents.nets.choosing import (
+    best_row,
+    judge,
+    new_weighed,
+    next_best,
+    play_candidate,
+    reach_choice,
+    weigh,
+)
 from okey_agents.protocol import BatchAgent
 from okey_agents.search.agent import search_parts
-from okey_agents.search.choices import Choices, list_choices
-from okey_env.core.state import Knowledge
+from okey_agents.search.rollouts import search_close_lines, value_lines
+from okey_agents.search.root_turns import add_line, new_lines, next_best_line
+from okey_env.core.actions import ACTIONS_101, FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN
+from okey_env.core.chance import mix
+from okey_env.core.knowledge import know
+from okey_env.core.moves import ADD, DRAW, LAY_PAIR, LAY_RUN, PASS, SHOW, SWAP, TAKE, move_kind
+from okey_env.core.state import Knowledge, new_knowledge, new_table, own_rack
+from okey_env.core.tiles import size
+from okey_env.core.turns import blind_start
+from okey_env.core.unpacked_moves import new_written, spell_move
 from okey_env.engines import ENGINES
 from okey_env.game.view import View
-from okey_env.jit import entry
+from okey_env.jit import copy_struct, entry, kernel, lowest
 from okey_env.jit.addresses import Linked
-from okey_env.jit.structs import Rows, Scratch, new_rows, scratch
+from okey_env.jit.structs import Array, Rows, Scratch, Struct, new_rows, scratch
 from okey_env.notation.moves import read_move
+from okey_env.okey101.branch_and_bound import new_planner
+from okey_env.okey101.value import value_and_spare
+
+MAX_ALTERNATIVES = 8
+_MOST_RANKED = 64
+_ROLLOUTS = 32
+_NO_ACTION = -1
+_OTHER_ACTIONS = (TAKE, SHOW, *range(FIRST_PLAN, ACTIONS_101), DRAW, PASS)
+
+
+class Choices(Struct):
+    count: int
+    effects: Annotated[Array, np.int64, _MOST_RANKED]
+    turns: Annotated[Rows[Turn], Turn, _MOST_RANKED]
+
+
+@kernel
+def _effect(turn: Turn) -> int:
+    """The same for turns that put the same tiles to the same use, in whatever order."""
+    effect, move = 0, new_written()
+    for step in range(turn.length):
+        spell_move(turn.moves[step], move)
+        use = ADD if LAY_RUN <= move.kind < LAY_PAIR else move.kind
+        for place in range(max(move.count, 1)):
+            effect += mix(use, move.tiles[place])
+    return effect
+
+
+@kernel
+def _offer(choices: Choices, turn: Turn) -> None:
+    effect = _effect(turn)
+    for place in range(choices.count):
+        if choices.effects[place] == effect:
+            return
+    copy_struct(choices.turns[choices.count], turn)
+    choices.effects[choices.count] = effect
+    choices.count += 1
+
+
+@kernel
+def _is_plain(turn: Turn) -> bool:
+    for step in range(turn.length):
+        if LAY_RUN <= move_kind(turn.moves[step]) <= SWAP:
+            return False
+    return True
+
+
+@kernel
+def _plain_action(bot: Bot, seat: Knowledge, scratch: Scratch) -> int:
+    """The draw, or else the cheapest discard. It is for 101, where alone a turn can lay tiles."""
+    public, rack, mask = seat.public, own_rack(seat), new_mask()
+    if not public.drawn:
+        return blind_start(public)
+    legal_actions(bot, seat, mask, scratch)
+    ending = lowest(rack.once) + (FIRST_FINISH if size(rack) == 1 else FIRST_DISCARD)
+    if not mask.allows[ending]:
+        return _NO_ACTION
+    if size(rack) == 1:
+        return ending
+    tiles, spare = safe_discards(public, rack), value_and_spare(rack, new_planner(scratch).memo)[1]
+    cheapest = least_worth_keeping(seat, tiles & spare if tiles & spare else tiles, spare)
+    return FIRST_DISCARD + lowest(cheapest)
+
+
+@kernel
+def _offer_each_plan_alone(bot: Bot, seat: Knowledge, choices: Choices, scratch: Scratch) -> None:
+    """An agent without values goes on laying after any plan. These turns stop there instead."""
+    table, turn, now, mask = new_table(), new_turn(), new_knowledge(), new_mask()
+    for action in range(FIRST_PLAN, ACTIONS_101):
+        begin_turn(seat, table, turn)
+        if not seat.public.drawn:
+            play(bot, table, TAKE, turn, scratch)
+        know(table, seat.seat, now)
+        if action == FIRST_PLAN:
+            legal_actions(bot, now, mask, scratch)
+        if mask.allows[action]:
+            play(bot, table, action, turn, scratch)
+            know(table, seat.seat, now)
+            play(bot, table, _plain_action(bot, now, scratch), turn, scratch)
+            _offer(choices, turn)
+
+
+@kernel
+def _offer_without_values(
+    bot: Bot, seat: Knowledge, key: int, most: int, choices: Choices, scratch: Scratch
+) -> None:
+    """After its own turn come the other plans, and the other way to draw."""
+    turn, mask = new_turn(), new_mask()
+    if most > 1 and not _is_plain(choices.turns[0]):
+        _offer_each_plan_alone(bot, seat, choices, scratch)
+    legal_actions(bot, seat, mask, scratch)
+    for action in _OTHER_ACTIONS:
+        if mask.allows[action]:
+            turn_from(bot, bot.choose, seat, action, key, turn, scratch)
+            _offer(choices, turn)
+
+
+@kernel
+def _offer_by_net(
+    bot: Bot, seat: Knowledge, key: int, own: Turn, best: float, choices: Choices, scratch: Scratch
+) -> None:
+    """`own` stands for the net's choice. No turn is valued above `best`."""
+    start, begun, now, weighed = new_table(), new_turn(), new_knowledge(), new_weighed()
+    reach_choice(bot, seat, start, begun, now, weighed, scratch)
+    if weighed.count == 0:
+        # A draw has a row only where there is a take to set against it.
+        now.public.rules.free_take = True
+        weigh(bot, now, weighed, scratch)
+        own.value = weighed.values[0] if weighed.count else NO_VALUE
+        _offer(choices, own)
+        return
+    judge(bot, now, key, weighed)
+    table, turn, chosen = new_table(), new_turn(), best_row(weighed)
+    own.value, listed = min(weighed.scores[chosen], best), 1 << chosen
+    _offer(choices, own)
+    for _ in range(1, weighed.count):
+        row = next_best(weighed, listed)
+        listed |= 1 << row
+        if weighed.scores[row] <= weighed.scores[chosen] and not weighed.turns[row].throws_back:
+            copy_struct(table, start)
+            copy_struct(turn, begun)
+            play_candidate(bot, table, weighed.turns[row], turn, scratch)
+            turn.value = min(weighed.scores[row], best)
+            _offer(choices, turn)
+
+
+@kernel
+def _offer_with_values(
+    bot: Bot, seat: Knowledge, key: int, choices: Choices, scratch: Scratch
+) -> None:
+    """The turns that were searched, and then the net's others, valued no higher."""
+    lines, turn, choose, least = new_lines(), new_turn(), bot.choose, math.inf
+    search_close_lines(bot, seat, key, lines, scratch)
+    listed = 0
+    for _ in range(lines.count if lines.count > 1 else 0):
+        place = next_best_line(lines, listed)
+        line, least = lines.of[place], lines.of[place].turn.value
+        if not listed:
+            turn_from(bot, bot.choose, seat, line.action, key, line.turn, scratch)
+            line.turn.value = least
+        _offer(choices, line.turn)
+        choose, listed = bot.choose_quickly, listed | 1 << place
+    whole_turn(bot, choose, seat, key, turn, scratch)
+    _offer_by_net(bot, seat, key, turn, least, choices, scratch)
+
+
+@kernel
+def _add_plain_turn(
+    bot: Bot, seat: Knowledge, key: int, choices: Choices, scratch: Scratch
+) -> None:
+    """A net does not weigh a plain discard beside a finish, so that gets its value by rollouts."""
+    action, ahead = _plain_action(bot, seat, scratch), choices.turns[choices.count - 1].value
+    if action == _NO_ACTION:
+        return
+    lines = new_lines()
+    lines.count = 0
+    turn = add_line(lines, action, NO_VALUE, 0.0).turn
+    turn_from(bot, bot.choose, seat, action, key, turn, scratch)
+    if not math.isnan(ahead):
+        value_lines(bot, seat, key, _ROLLOUTS, lines, scratch)
+        turn.value = min(turn.value, ahead)
+    _offer(choices, turn)
+
+
+@kernel
+def _cut(choices: Choices, most: int) -> bool:
+    """Keep so many, and end with a turn that has no table move. False if there is none."""
+    last_plain = -1
+    for place in range(choices.count):
+        if _is_plain(choices.turns[place]) and (place < most or last_plain < 0):
+            last_plain = place
+    if last_plain > most:
+        copy_struct(choices.turns[most], choices.turns[last_plain])
+    choices.count = min(choices.count, most) if last_plain < 0 else min(last_plain, most) + 1
+    return last_plain >= 0
+
+
+@kernel
+def list_choices(
+    bot: Bot, seat: Knowledge, key: int, most: int, choices: Choices, scratch: Scratch
+) -> None:
+    """Up to so many different turns, best first. If a turn without a table move is legal, the list
+    ends with one, which may then be one more.
+
+    A bot without a net may be given a first turn that is not its own. Else the length of that is 0.
+    """
+    choices.count, own = 0, new_turn()
+    copy_struct(own, choices.turns[0])
+    if bot.net.list_seat:
+        _offer_with_values(bot, seat, key, choices, scratch)
+    else:
+        if own.length == 0:
+            whole_turn(bot, bot.choose, seat, key, own, scratch)
+        _offer(choices, own)
+        _offer_without_values(bot, seat, key, most, choices, scratch)
+    if not _cut(choices, most):
+        _add_plain_turn(bot, seat, key, choices, scratch)
 
 
 class Choice(NamedTuple):

@@ -8,8 +8,7 @@ import numpy as np
 
 from okey_agents.arena import Arena
 from okey_agents.baselines.agents import Baseline
-from okey_agents.planned import PlannedAgent
-from okey_agents.protocol import Player
+from okey_agents.protocol import PlannedAgent, Player
 from okey_app.bench.figures import HANDS, Figure, Work, one_core, repeated
 from okey_app.bench.recorded import GAMES
 from okey_env.core.chance import key_for

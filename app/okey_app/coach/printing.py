@@ -4,8 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from okey_app.coach.advice import Advice, Choice
-from okey_app.coach.reviewing import Review
-from okey_app.coach.wording import points
+from okey_app.coach.reviewing import Review, points
 from okey_env.core.tiles import NUMBERS
 from okey_env.formats.view_form import facts_of
 from okey_env.game.view import View

@@ -6,11 +6,11 @@ from typing import Any
 
 from okey_app.coach.decisions import SeatDecision, decisions_of
 from okey_app.coach.judging import Gap, Turn, better_turn
-from okey_app.coach.wording import points, spoken
 from okey_env.formats.fields import whole
 from okey_env.game.game import Game
 from okey_env.game.rack import view_after
-from okey_env.notation.tiles import tile_names
+from okey_env.notation.tiles import tile_in_words, tile_names
+from okey_env.rules import Rules
 from okey_env.words import plural
 from okey_eval.mistakes.kinds import WORDS, Fate, kind_of, tile_of
 
@@ -91,3 +91,13 @@ def _summary(decisions: int, mistakes: int) -> str:
         return f"Well played: no clear mistake in {plural(decisions, 'decision')}."
     shown = f"; the {MOST_MOMENTS} costliest are shown" if mistakes > MOST_MOMENTS else ""
     return f"{plural(mistakes, 'clear mistake')} in {plural(decisions, 'decision')}{shown}."
+
+
+def spoken(tile: int, indicator: int) -> str:
+    return f"the {tile_in_words(tile, indicator)}"
+
+
+def points(value: float, rules: Rules, sign: str = "") -> str:
+    """A Classic finish is worth 2 points, so there hundredths matter."""
+    digits = 2 if rules.game == "classic" and not rules.counted else 1
+    return f"{value:{sign}z.{digits}f}"

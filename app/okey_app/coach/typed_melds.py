@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from okey_env.core.state import RUN
 from okey_env.core.tiles import OKEY
 from okey_env.errors import NotationError
-from okey_env.formats.json_text import read_json
+from okey_env.formats.fields import read_json
 from okey_env.notation.melds import MELD_KINDS, Shape, shape_of
 from okey_env.notation.tiles import read_tiles, tiles_text
 from okey_env.words import fold

@@ -27,7 +27,7 @@ def command(
     only on what the seat could see when it was made.
     """
     from okey_app.coach import review
-    from okey_app.coach.hand_files import chosen_hand
+    from okey_app.coach.decisions import chosen_hand
     from okey_app.coach.printing import review_lines
 
     record, has_more = chosen_hand(file, hand)

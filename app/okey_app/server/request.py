@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from okey_agents.export.wire import MAX_TIME_MS
-from okey_agents.search.choices import MAX_ALTERNATIVES
+from okey_agents.search.alternatives import MAX_ALTERNATIVES
 from okey_app.server.limits import LEAST_SEED, MOST_SEED
 from okey_app.server.refusals import Reason, RefusalError
 from okey_env.errors import OkeyError, ViewError
 from okey_env.formats import fields
-from okey_env.formats.json_text import read_json
+from okey_env.formats.fields import read_json
 from okey_env.game.view import View
 from okey_env.words import did_you_mean, quote
 

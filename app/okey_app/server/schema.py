@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
 from okey_agents.export.wire import MAX_TIME_MS
-from okey_agents.search.choices import MAX_ALTERNATIVES
+from okey_agents.search.alternatives import MAX_ALTERNATIVES
 from okey_app.server.limits import LEAST_SEED, MOST_SEED
 from okey_app.server.refusals import Reason
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, MAX_STOCK

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from okey_agents.planned import PlannedAgent
-from okey_agents.protocol import AgentError, Player
+from okey_agents.protocol import AgentError, PlannedAgent, Player
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
 from okey_env.core.moves import DISCARD, FINISH
 from okey_env.core.state import Table

@@ -15,10 +15,9 @@ from okey_env.jit.structs import Array, Ints, as_array, new_rows
 from okey_env.tables import Tables
 from okey_eval.luck.meter import LuckMeter
 from okey_eval.mistakes.judge import Departure
-from okey_eval.play.counts import SIXTHS, Counts, Outcome, count_hands
+from okey_eval.play.counts import SIXTHS, Counts, Notes, Outcome, count_hands, note_openings
 from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule
-from okey_eval.play.seating import Notes, note_openings
 from okey_eval.statistics import Numbers
 
 

@@ -15,8 +15,8 @@ import numpy as np
 from okey_agents.champion.shipped import CHAMPIONS, FIRST_CHAMPION
 from okey_agents.spec import Entry, as_it_was
 from okey_env.errors import OkeyError
+from okey_env.formats.fields import read_json
 from okey_env.formats.files import write_atomically
-from okey_env.formats.json_text import read_json
 from okey_eval.play.schedule import Schedule
 from okey_eval.statistics import Numbers
 

@@ -1,9 +1,8 @@
 """An evaluation as text."""
 
-from okey_eval.habits import HABITS
 from okey_eval.reports.leaks import leak_lines
 from okey_eval.reports.wording import columns, forfeit_notes, sides_in_words, with_interval
-from okey_eval.result import Evaluation
+from okey_eval.result import HABITS, Evaluation
 
 
 def rules_in_words(rules: dict[str, object]) -> str:

@@ -9,9 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 import torch
 
 from okey_agents.nets import policy
-from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.checkpoint import Checkpoint, Tensors
 from okey_agents.nets.loading import load_checkpoint
-from okey_agents.nets.tensor_files import Tensors
 from okey_agents.protocol import Agent
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError

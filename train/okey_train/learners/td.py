@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from okey_agents.champion.manners import Manner
+from okey_agents.champion.styles import Manner
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.value import KIND, MATCHES, ValueAgent, ValueNet, widened
