@@ -33,10 +33,10 @@ from okey_env.jit import clear_struct, copy_struct, count, entry, kernel, lowest
 from okey_env.jit.structs import Array, Int16, Struct
 
 # One more than the longest run, which also rounds a move's size to whole words.
-MOST_WRITTEN = NUMBERS + 1
+MAX_MOVE_TILES = NUMBERS + 1
 
 
-class WrittenMove(Struct):
+class UnpackedMove(Struct):
     """A meld on the table is written as the move that would lay all of it."""
 
     seat: Int16  # in a history, or of a meld on the table
@@ -44,7 +44,7 @@ class WrittenMove(Struct):
     meld: Int16  # of a lay-off or a swap: the meld's place on the table, from 0
     end: Int16  # of an okey that is laid off on a run
     count: Int16
-    tiles: Annotated[Array, np.int8, MOST_WRITTEN]
+    tiles: Annotated[Array, np.int8, MAX_MOVE_TILES]
 
 
 class Misspelling(IntEnum):
@@ -56,71 +56,71 @@ class Misspelling(IntEnum):
     NO_SUCH_MELD = 5
 
 
-new_written, new_meld = on_stack(WrittenMove), on_stack(Meld)
+new_unpacked, new_meld = on_stack(UnpackedMove), on_stack(Meld)
 
 
 @entry
-def spell_meld(kind: int, base: int, length: int, real: int, written: WrittenMove) -> None:
+def spell_meld(kind: int, base: int, length: int, real: int, unpacked: UnpackedMove) -> None:
     """A run goes from low to high, and the others have their okeys last."""
-    written.kind, written.count = LAY_RUN + kind, 0
+    unpacked.kind, unpacked.count = LAY_RUN + kind, 0
     for place in range(length if kind == RUN else COLOURS):
         is_real = real >> place & 1
         if is_real or kind == RUN:
             step = 1 if kind == RUN else NUMBERS if kind == SET else 0
-            written.tiles[written.count] = base + step * place if is_real else OKEY
-            written.count += 1
-    while written.count < length:
-        written.tiles[written.count] = OKEY
-        written.count += 1
+            unpacked.tiles[unpacked.count] = base + step * place if is_real else OKEY
+            unpacked.count += 1
+    while unpacked.count < length:
+        unpacked.tiles[unpacked.count] = OKEY
+        unpacked.count += 1
 
 
 @entry
-def spell_move(move: int, written: WrittenMove) -> None:
+def spell_move(move: int, unpacked: UnpackedMove) -> None:
     """Its tiles are those that leave the rack."""
     kind = move_kind(move)
-    clear_struct(written)
+    clear_struct(unpacked)
     if kind == SWAP:
-        spell_meld(SET, move_tile(move), 0, move_pattern(move), written)
+        spell_meld(SET, move_tile(move), 0, move_pattern(move), unpacked)
     elif LAY_RUN <= kind < ADD:
-        spell_meld(kind - LAY_RUN, move_tile(move), move_size(move), move_pattern(move), written)
+        spell_meld(kind - LAY_RUN, move_tile(move), move_size(move), move_pattern(move), unpacked)
     elif kind >= DISCARD:
-        written.tiles[0], written.count, written.end = move_tile(move), 1, move_pattern(move)
-    written.kind, written.meld = kind, move_meld(move)
+        unpacked.tiles[0], unpacked.count, unpacked.end = move_tile(move), 1, move_pattern(move)
+    unpacked.kind, unpacked.meld = kind, move_meld(move)
 
 
 @kernel
-def _heap(written: WrittenMove) -> Tiles:
+def _heap(unpacked: UnpackedMove) -> Tiles:
     """A third copy of a tile is lost."""
     tiles = Tiles(0, 0)
-    for place in range(written.count):
-        tiles = plus(tiles, 1 << written.tiles[place])
+    for place in range(unpacked.count):
+        tiles = plus(tiles, 1 << unpacked.tiles[place])
     return tiles
 
 
 @kernel
-def _in_order(written: WrittenMove, ordered: WrittenMove) -> None:
-    copy_struct(ordered, written)
-    for end in range(written.count if written.kind != LAY_RUN else 0):
+def _in_order(unpacked: UnpackedMove, ordered: UnpackedMove) -> None:
+    copy_struct(ordered, unpacked)
+    for end in range(unpacked.count if unpacked.kind != LAY_RUN else 0):
         for place in range(end):
             if ordered.tiles[place] > ordered.tiles[end]:
                 ordered.tiles[place], ordered.tiles[end] = ordered.tiles[end], ordered.tiles[place]
 
 
 @entry
-def read_meld(written: WrittenMove, meld: Meld) -> bool:
+def read_meld(unpacked: UnpackedMove, meld: Meld) -> bool:
     """Whether these tiles spell a meld of their kind. One tile alone passes for a pair."""
-    kind, length = written.kind - LAY_RUN, written.count
+    kind, length = unpacked.kind - LAY_RUN, unpacked.count
     least, most = (1, 2) if kind == PAIR else (3, NUMBERS) if kind == RUN else (3, COLOURS)
     if not least <= length <= most:
         return False
-    ordered, spelt, base, real = new_written(), new_written(), OKEY, 0
-    _in_order(written, ordered)
+    ordered, spelt, base, real = new_unpacked(), new_unpacked(), OKEY, 0
+    _in_order(unpacked, ordered)
     for place in range(length - 1, -1, -1):
         tile = int(ordered.tiles[place])
         if tile != OKEY:
             base = tile - place if kind == RUN else tile % NUMBERS if kind == SET else tile
             real |= 1 << (COLOUR[tile] if kind == SET else place)
-    meld.kind, meld.seat, meld.base, meld.size, meld.real = kind, written.seat, base, length, real
+    meld.kind, meld.seat, meld.base, meld.size, meld.real = kind, unpacked.seat, base, length, real
     if real == 0:
         return kind == PAIR and length == 2
     spell_meld(kind, base, length, real, spelt)
@@ -131,15 +131,15 @@ def read_meld(written: WrittenMove, meld: Meld) -> bool:
 
 
 @kernel
-def _pack_meld(written: WrittenMove, melds: int, plan: Plan) -> int:
-    ordered, meld = new_written(), new_meld()
-    if not read_meld(written, meld) or size(_heap(written)) != written.count:
+def _pack_meld(unpacked: UnpackedMove, melds: int, plan: Plan) -> int:
+    ordered, meld = new_unpacked(), new_meld()
+    if not read_meld(unpacked, meld) or size(_heap(unpacked)) != unpacked.count:
         return Misspelling.NOT_A_MELD
-    _in_order(written, ordered)
-    ordered.count = min(written.count, 3)
+    _in_order(unpacked, ordered)
+    ordered.count = min(unpacked.count, 3)
     read_meld(ordered, meld)
     append(plan, lay_move(meld.kind, meld.base, meld.size, meld.real))
-    for place in range(3, written.count):
+    for place in range(3, unpacked.count):
         tile = ordered.tiles[place]
         end = HIGH_END if tile == OKEY and meld.kind == RUN else NO_END
         # On a fuller table than any hand has, the first move is illegal and these are not tried.
@@ -148,35 +148,35 @@ def _pack_meld(written: WrittenMove, melds: int, plan: Plan) -> int:
 
 
 @kernel
-def _pack_swap(written: WrittenMove, plan: Plan) -> int:
-    faces = _heap(written).once if 1 <= written.count <= 3 else 0
-    if faces == 0 or faces >> OKEY or count(faces & same_number(lowest(faces))) != written.count:
+def _pack_swap(unpacked: UnpackedMove, plan: Plan) -> int:
+    faces = _heap(unpacked).once if 1 <= unpacked.count <= 3 else 0
+    if faces == 0 or faces >> OKEY or count(faces & same_number(lowest(faces))) != unpacked.count:
         return Misspelling.NOT_A_SWAP
-    append(plan, swap_move(faces, written.meld))
+    append(plan, swap_move(faces, unpacked.meld))
     return Misspelling.NONE
 
 
 @entry
-def pack_move(written: WrittenMove, melds: int, plan: Plan) -> int:
+def pack_move(unpacked: UnpackedMove, melds: int, plan: Plan) -> int:
     """Its atomic moves, with so many melds on the table: several for a meld of more than three.
 
     The tiles must be tiles. Each move is then well formed, which is all that the rules need.
     """
-    kind, plan.length = written.kind, 0
-    if not 0 <= kind <= SWAP or not NO_END <= written.end <= (HIGH_END if kind == ADD else NO_END):
+    kind, plan.length = unpacked.kind, 0
+    if not 0 <= kind <= SWAP or not NO_END <= unpacked.end <= (HIGH_END if kind == ADD else NO_END):
         return Misspelling.MALFORMED
     if LAY_RUN <= kind < ADD:
-        return _pack_meld(written, melds, plan)
-    if kind >= ADD and not 0 <= written.meld < MAX_MELDS:
+        return _pack_meld(unpacked, melds, plan)
+    if kind >= ADD and not 0 <= unpacked.meld < MAX_MELDS:
         return Misspelling.NO_SUCH_MELD
     if kind == SWAP:
-        return _pack_swap(written, plan)
-    if written.count != int(kind >= DISCARD):
+        return _pack_swap(unpacked, plan)
+    if unpacked.count != int(kind >= DISCARD):
         return Misspelling.MALFORMED
-    tile = written.tiles[0] if written.count else 0
-    if written.end != NO_END and tile != OKEY:
+    tile = unpacked.tiles[0] if unpacked.count else 0
+    if unpacked.end != NO_END and tile != OKEY:
         return Misspelling.NEEDLESS_END
     append(
-        plan, add_move(tile, written.meld, written.end) if kind == ADD else tile_move(kind, tile)
+        plan, add_move(tile, unpacked.meld, unpacked.end) if kind == ADD else tile_move(kind, tile)
     )
     return Misspelling.NONE

@@ -1,4 +1,4 @@
-"""A 101 rack's best value, from the memory of its table where that will do."""
+"""A 101 rack's best value, from the cache of its table where that will do."""
 
 from okey_env.core.actions import FIRST_PLAN, PLANS
 from okey_env.core.state import (
@@ -12,7 +12,7 @@ from okey_env.core.state import (
     own_rack,
 )
 from okey_env.core.tiles import NO_TILE, Tiles, has, size
-from okey_env.encoding.solver_cache import Memory, Solved, only_loss
+from okey_env.encoding.solver_cache import Solved, SolverCache, only_loss
 from okey_env.jit import copy_struct, kernel
 from okey_env.jit.structs import Flags, Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
@@ -24,9 +24,9 @@ _WITH_SPARE, _VALUE_ONLY = range(2)  # Solved.variant
 
 
 @kernel
-def solve(seat: int, rack: Tiles, with_spare: bool, memory: Memory, memo: Memo) -> Solved:
+def solve(seat: int, rack: Tiles, with_spare: bool, cache: SolverCache, memo: Memo) -> Solved:
     """A spare discard keeps the value. What is spare then is not known, nor needed."""
-    solved = memory.racks[seat]
+    solved = cache.racks[seat]
     before = Tiles(solved.once, solved.twice)
     gone = NO_TILE if with_spare else only_loss(before, rack)
     if gone != NO_TILE and has(solved.spare, gone):
@@ -39,11 +39,13 @@ def solve(seat: int, rack: Tiles, with_spare: bool, memory: Memory, memo: Memo) 
 
 
 @kernel
-def potential(public: Public, seat: int, rack: Tiles, memory: Memory, scratch: Scratch) -> float:
+def potential(
+    public: Public, seat: int, rack: Tiles, cache: SolverCache, scratch: Scratch
+) -> float:
     """From -1 to -0.5 on the way to an opening, and on to 0 as the rack empties."""
     if public.opened[seat] != UNOPENED:
         return -0.5 * size(rack) / (RACK_101 + 1)
-    value = solve(seat, rack, False, memory, new_planner(scratch).memo).figure
+    value = solve(seat, rack, False, cache, new_planner(scratch).memo).figure
     by_runs = value / opening_need(public, seat, WITH_RUNS)
     by_pairs = most_pairs(rack, lone_pair_tile(public)) / opening_need(public, seat, WITH_PAIRS)
     return 0.5 * min(max(by_runs, by_pairs), 1.0) - 1
@@ -51,14 +53,14 @@ def potential(public: Public, seat: int, rack: Tiles, memory: Memory, scratch: S
 
 @kernel
 def offer_actions(
-    knowledge: Knowledge, memory: Memory, planner: Planner, offers: Offers, mask: Flags
+    knowledge: Knowledge, cache: SolverCache, planner: Planner, offers: Offers, mask: Flags
 ) -> None:
     """Write the mask, and keep the plans that it offers."""
     if is_to_move(knowledge):
         fill_mask(knowledge.public, own_rack(knowledge), planner, offers, mask)
         for name in range(PLANS):
             if mask[FIRST_PLAN + name]:
-                copy_struct(memory.plans[name], offers.plans[name])
+                copy_struct(cache.plans[name], offers.plans[name])
     else:
         for action in range(len(mask)):
             mask[action] = 0

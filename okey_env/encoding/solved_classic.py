@@ -1,11 +1,11 @@
-"""A Classic rack's distance and outs, from the memory of its table where that will do."""
+"""A Classic rack's distance and outs, from the cache of its table where that will do."""
 
 from okey_env.classic.distance import finishing_tiles, measure_within, new_reach
 from okey_env.classic.scoring import lone_twin
 from okey_env.core.state import CLASSIC_RACK, Public
 from okey_env.core.tiles import NO_TILE, OKEY_BIT, Tiles, has, size
 from okey_env.encoding.shared import rank_in
-from okey_env.encoding.solver_cache import Memory, Solved, only_loss
+from okey_env.encoding.solver_cache import Solved, SolverCache, only_loss
 from okey_env.jit import count, kernel, lowest
 from okey_env.jit.structs import Scratch
 
@@ -37,9 +37,12 @@ def _furthest(solved: Solved, rack: Tiles) -> int:
 
 
 @kernel
-def solve(public: Public, seat: int, rack: Tiles, memory: Memory) -> Solved:
+def solve(public: Public, seat: int, rack: Tiles, cache: SolverCache) -> Solved:
     """The answer for 15 tiles holds the answers for the racks that a spare discard leaves."""
-    solved, before = memory.racks[seat], Tiles(memory.racks[seat].once, memory.racks[seat].twice)
+    solved, before = (
+        cache.racks[seat],
+        Tiles(cache.racks[seat].once, cache.racks[seat].twice),
+    )
     variant = 2 * lone_twin(public, seat) + public.rules.ace_high
     if solved.variant == variant and before == rack:
         return solved
@@ -56,5 +59,7 @@ def solve(public: Public, seat: int, rack: Tiles, memory: Memory) -> Solved:
 
 
 @kernel
-def potential(public: Public, seat: int, rack: Tiles, memory: Memory, _scratch: Scratch) -> float:
-    return -min(solve(public, seat, rack, memory).figure, FAR) / FAR
+def potential(
+    public: Public, seat: int, rack: Tiles, cache: SolverCache, _scratch: Scratch
+) -> float:
+    return -min(solve(public, seat, rack, cache).figure, FAR) / FAR

@@ -28,7 +28,7 @@ class Solved(Struct):
     outs: Annotated[Array, np.int64, CLASSIC_RACK + 1]
 
 
-class Memory(Struct):
+class SolverCache(Struct):
     """Kept from one observation of a table to the next. It saves time and changes no result."""
 
     racks: Annotated[Rows[Solved], Solved, MAX_SEATS]
@@ -37,11 +37,11 @@ class Memory(Struct):
 
 
 # Writes a seat's observation and its mask of planned actions, and keeps the plans on offer.
-ObserveKernel = Callable[[Knowledge, Memory, Bytes, Flags, Scratch], None]
+ObserveKernel = Callable[[Knowledge, SolverCache, Bytes, Flags, Scratch], None]
 # How near a seat's rack is to a finish, from -1 to 0.
-PotentialKernel = Callable[[Public, int, Tiles, Memory, Scratch], float]
+PotentialKernel = Callable[[Public, int, Tiles, SolverCache, Scratch], float]
 
-new_memory = on_stack(Memory)
+new_solver_cache = on_stack(SolverCache)
 
 
 @kernel

@@ -12,7 +12,12 @@ from okey_env.encoding import solved_101, solved_classic
 from okey_env.encoding.actions import ATOMIC_LAYOUT, CLASSIC_LAYOUT, PLANNED_LAYOUT
 from okey_env.encoding.layout import ByteGrid, Bytes, Layout
 from okey_env.encoding.shared import row_of
-from okey_env.encoding.solver_cache import Memory, ObserveKernel, PotentialKernel, new_memory
+from okey_env.encoding.solver_cache import (
+    ObserveKernel,
+    PotentialKernel,
+    SolverCache,
+    new_solver_cache,
+)
 from okey_env.encoding.v1 import board as board_v1
 from okey_env.encoding.v1 import classic as classic_v1
 from okey_env.encoding.v1 import okey101 as okey101_v1
@@ -35,7 +40,7 @@ def state_loop(
 
     @entry
     def write_states(
-        tables: Rows[Table], memories: Rows[Memory], states: ByteGrid, scratch: Scratch
+        tables: Rows[Table], solver_caches: Rows[SolverCache], states: ByteGrid, scratch: Scratch
     ) -> None:
         knowledge = new_knowledge()
         for index in range(len(tables)):
@@ -45,7 +50,9 @@ def state_loop(
             copy_struct(knowledge.public, public)  # with no discard hidden
             write_table(knowledge, state[write_hidden(table, state) :])
             for seat in range(public.rules.players if public.end == PLAYING else 0):
-                nearness = potential(public, seat, rack_of(table, seat), memories[index], scratch)
+                nearness = potential(
+                    public, seat, rack_of(table, seat), solver_caches[index], scratch
+                )
                 write_nearness(row_of(public, public.seat, seat), nearness, state)
 
     return write_states
@@ -132,9 +139,9 @@ def encode_loop(observe: ObserveKernel) -> Callable[..., None]:
     def encode(
         knowledge: Rows[Knowledge], observations: ByteGrid, masks: FlagGrid, scratch: Scratch
     ) -> None:
-        memory = new_memory()
-        clear_struct(memory)
+        solver_cache = new_solver_cache()
+        clear_struct(solver_cache)
         for row in range(len(knowledge)):
-            observe(knowledge[row], memory, observations[row], masks[row], scratch)
+            observe(knowledge[row], solver_cache, observations[row], masks[row], scratch)
 
     return encode

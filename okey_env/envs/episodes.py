@@ -14,15 +14,15 @@ from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.state import Knowledge, Table
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
 from okey_env.encoding.history import History
-from okey_env.encoding.solver_cache import Memory
+from okey_env.encoding.solver_cache import SolverCache
 from okey_env.engines import ENGINES
 from okey_env.envs.options import Options
 from okey_env.envs.steps import (
     ALL_LEGAL,
     ALL_PLAYERS,
     Episode,
+    EpisodeSettings,
     StepResult,
-    Terms,
     advance_loop,
     begin_episodes,
     first_illegal,
@@ -61,18 +61,22 @@ class Episodes(HoldsArrays):
         self.illegal = np.zeros(count, np.int8)
         self._forgiving = options.on_illegal == "random"
         self._episodes = new_rows(Episode, count)
-        self._memories = as_array(new_rows(Memory, count))
+        self._memories = as_array(new_rows(SolverCache, count))
         most_moves = self.encoding.encoder.most_moves
         self._histories = as_array(new_rows(History, count if most_moves else 0))
         self.watch(self.tables.everyone(), ALL_PLAYERS)
-        self._terms = new_rows(Terms, 1)
-        terms = self._terms[0]
-        terms.rules, terms.most_moves, terms.shaping = rules.compiled, most_moves, options.shaping
-        terms.objective, terms.reward_scale = (
+        self._settings = new_rows(EpisodeSettings, 1)
+        settings = self._settings[0]
+        settings.rules, settings.most_moves, settings.shaping = (
+            rules.compiled,
+            most_moves,
+            options.shaping,
+        )
+        settings.objective, settings.reward_scale = (
             OBJECTIVES.index(options.reward),
             options.scale_for(rules),
         )
-        terms.deals_again, terms.packed_moves = deals_again, self.encoding.is_atomic
+        settings.deals_again, settings.packed_moves = deals_again, self.encoding.is_atomic
         bounds = sorted({count * thread // threads for thread in range(threads + 1)})
         self._parts = [slice(first, end) for first, end in pairwise(bounds)]
         self._pool: tuple[int, ThreadPoolExecutor] | None = None
@@ -86,7 +90,7 @@ class Episodes(HoldsArrays):
     @cached_property
     def _loop(self) -> Callable[..., None]:
         encoder, apply = self.encoding.encoder, ENGINES[self.encoding.rules.game].apply
-        return partial(advance_loop(apply, encoder.observe, encoder.potential), self._terms)
+        return partial(advance_loop(apply, encoder.observe, encoder.potential), self._settings)
 
     @cached_property
     def _bytes(self) -> Array:
@@ -94,12 +98,12 @@ class Episodes(HoldsArrays):
 
     def seed(self, key: int) -> None:
         """Table `i` then plays the episodes `i`, `i + tables` and so on of this key."""
-        episodes, self._terms[0].stride = as_array(self._episodes), len(self.tables)
+        episodes, self._settings[0].stride = as_array(self._episodes), len(self.tables)
         episodes["key"], episodes["next_number"] = key, self.tables.everyone()
 
     def seed_alone(self, index: int, key: int) -> None:
         """Or each table plays all the episodes of a key of its own."""
-        episode, self._terms[0].stride = self._episodes[index], 1
+        episode, self._settings[0].stride = self._episodes[index], 1
         episode.key, episode.next_number = key, 0
 
     def watch(self, which: Ints, players: Ints | int) -> None:
@@ -108,7 +112,7 @@ class Episodes(HoldsArrays):
 
     def begin(self, which: Ints) -> None:
         """Deal these tables their next episodes."""
-        begin_episodes(self._terms, self.tables.rows, self.tables.matches, self._episodes, which)
+        begin_episodes(self._settings, self.tables.rows, self.tables.matches, self._episodes, which)
         self.tables.log_lengths[which] = self.illegal[which] = 0
 
     def recorded(self, options: Mapping[str, Any] | None) -> Game | None:
@@ -219,7 +223,7 @@ class Episodes(HoldsArrays):
 
     def _refusal(self, index: int, action: int) -> OkeyError:
         public = self.tables.rows[index].public
-        where = f"table {index}: " if self._terms[0].deals_again or len(self.tables) > 1 else ""
+        where = f"table {index}: " if self._settings[0].deals_again or len(self.tables) > 1 else ""
         try:
             name = self.encoding.describe(self.encoding.in_range(action), int(public.indicator))
         except OkeyError as error:

@@ -30,7 +30,7 @@ from okey_env.core.state import (
 from okey_env.core.tiles import has
 from okey_env.encoding.history import History, follow, prefetch_history, recall
 from okey_env.encoding.layout import ByteGrid
-from okey_env.encoding.solver_cache import Memory, ObserveKernel, PotentialKernel, Solved
+from okey_env.encoding.solver_cache import ObserveKernel, PotentialKernel, Solved, SolverCache
 from okey_env.jit import clear_struct, entry, kernel
 from okey_env.jit.intrinsics import address_of, prefetch
 from okey_env.jit.structs import (
@@ -53,7 +53,7 @@ SKIP = -2
 ALL_PLAYERS = (1 << MAX_SEATS) - 1
 
 
-class Terms(Struct):
+class EpisodeSettings(Struct):
     """What holds for all the episodes of one environment."""
 
     rules: RuleSet
@@ -88,33 +88,37 @@ class StepResult(Struct):
     hand_over: bool
 
 
-_TABLE_BYTES, _MEMORY_BYTES = bytes_in(Table), bytes_in(Memory)
+_TABLE_BYTES, _MEMORY_BYTES = bytes_in(Table), bytes_in(SolverCache)
 _SOLVED_BYTES = MAX_SEATS * bytes_in(Solved)
 
 
 @kernel
 def _begin_episode(
-    terms: Terms, tables: Rows[Table], matches: Rows[MatchState], index: int, episode: Episode
+    settings: EpisodeSettings,
+    tables: Rows[Table],
+    matches: Rows[MatchState],
+    index: int,
+    episode: Episode,
 ) -> None:
     """Episode 0 is the deal of `Game.deal`, or the match of `Match`, for the same seed."""
     number, key = episode.next_number, mix(episode.key, episode.next_number)
-    episode.next_number += terms.stride
+    episode.next_number += settings.stride
     episode.luck, episode.is_fresh = mix(key, -4), True
     if len(matches):
         key = mix(episode.key, -number) if number else episode.key
-    begin(tables, matches, index, terms.rules, key, NO_SEAT)
+    begin(tables, matches, index, settings.rules, key, NO_SEAT)
 
 
 @entry
 def begin_episodes(
-    terms: Rows[Terms],
+    settings: Rows[EpisodeSettings],
     tables: Rows[Table],
     matches: Rows[MatchState],
     episodes: Rows[Episode],
     which: Ints,
 ) -> None:
     for row in range(len(which)):
-        _begin_episode(terms[0], tables, matches, which[row], episodes[which[row]])
+        _begin_episode(settings[0], tables, matches, which[row], episodes[which[row]])
 
 
 @kernel
@@ -130,30 +134,38 @@ def _observer(public: Public, matches: Rows[MatchState], watched: int) -> int:
 
 @kernel
 def _close_hand(
-    terms: Terms, table: Table, matches: Rows[MatchState], index: int, result: StepResult
+    settings: EpisodeSettings,
+    table: Table,
+    matches: Rows[MatchState],
+    index: int,
+    result: StepResult,
 ) -> None:
     """Reward a hand that has just ended. In a match, only the match itself is won."""
     public = table.public
     for seat in range(public.rules.players):
         player = player_at(matches, public, seat)
         result.scores[player] = public.scores[seat]
-        if terms.objective != WIN or not len(matches):
-            result.rewards[player] += payoff(public, seat, terms.objective) / terms.reward_scale
+        if settings.objective != WIN or not len(matches):
+            result.rewards[player] += (
+                payoff(public, seat, settings.objective) / settings.reward_scale
+            )
     result.hand_over = result.done = True
     if len(matches):
         match = matches[index]
         settle_hand(match, table)
         result.done, result.truncated = match.over or match.cut_short, match.cut_short
-        for player in range(terms.rules.players if terms.objective == WIN else 0):
+        for player in range(settings.rules.players if settings.objective == WIN else 0):
             result.rewards[player] += won_match(match, player)
 
 
 @kernel
-def _plan_of(terms: Terms, memory: Memory, action: int, single: Plan) -> Plan:
+def _plan_of(
+    settings: EpisodeSettings, solver_cache: SolverCache, action: int, single: Plan
+) -> Plan:
     """A plan that the last mask offered, or one move written to `single`."""
-    if action >= FIRST_PLAN and not terms.packed_moves:
-        return memory.plans[action - FIRST_PLAN]
-    single.length, single.moves[0] = 1, action if terms.packed_moves else single_move(action)
+    if action >= FIRST_PLAN and not settings.packed_moves:
+        return solver_cache.plans[action - FIRST_PLAN]
+    single.length, single.moves[0] = 1, action if settings.packed_moves else single_move(action)
     return single
 
 
@@ -163,11 +175,11 @@ def advance_loop(
 ) -> Callable[..., None]:
     @kernel
     def shape(
-        terms: Terms,
+        settings: EpisodeSettings,
         table: Table,
         matches: Rows[MatchState],
         episode: Episode,
-        memory: Memory,
+        solver_cache: SolverCache,
         result: StepResult,
         scratch: Scratch,
     ) -> None:
@@ -178,20 +190,20 @@ def advance_loop(
             if not has(episode.watched, player):
                 continue
             if public.end == PLAYING:
-                now = potential(public, seat, rack_of(table, seat), memory, scratch)
+                now = potential(public, seat, rack_of(table, seat), solver_cache, scratch)
             gain = 0.0 if episode.is_fresh else now - episode.potentials[seat]
             episode.potentials[seat] = now
-            result.rewards[player] += terms.shaping * gain
+            result.rewards[player] += settings.shaping * gain
 
     @entry
     def advance(
-        all_terms: Rows[Terms],
+        all_settings: Rows[EpisodeSettings],
         tables: Rows[Table],
         matches: Rows[MatchState],
         log: IntGrid,
         lengths: Ints,
         episodes: Rows[Episode],
-        memories: Rows[Memory],
+        solver_caches: Rows[SolverCache],
         histories: Rows[History],
         results: Rows[StepResult],
         observations: ByteGrid,
@@ -199,32 +211,32 @@ def advance_loop(
         actions: Ints,
         scratch: Scratch,
     ) -> None:
-        terms, knowledge, single = all_terms[0], new_knowledge(), new_plan()
+        settings, knowledge, single = all_settings[0], new_knowledge(), new_plan()
         for index in range(len(tables)):
             table, episode = tables[index], episodes[index]
-            memory, result = memories[index], results[index]
+            solver_cache, result = solver_caches[index], results[index]
             clear_struct(result)
             result.seat = player_at(matches, table.public, table.public.seat)
             if actions[index] == SKIP:
                 continue
             if actions[index] != NO_ACTION:
-                plan = _plan_of(terms, memory, actions[index], single)
+                plan = _plan_of(settings, solver_cache, actions[index], single)
                 for step in range(plan.length):
                     apply(table, plan.moves[step])
                 write_log(log, lengths, index, plan)
-            if terms.shaping:
-                shape(terms, table, matches, episode, memory, result, scratch)
+            if settings.shaping:
+                shape(settings, table, matches, episode, solver_cache, result, scratch)
             if table.public.end != PLAYING:
-                _close_hand(terms, table, matches, index, result)
-            if result.hand_over and terms.deals_again:
+                _close_hand(settings, table, matches, index, result)
+            if result.hand_over and settings.deals_again:
                 lengths[index], episode.is_fresh = 0, True
                 if result.done:
-                    _begin_episode(terms, tables, matches, index, episode)
+                    _begin_episode(settings, tables, matches, index, episode)
                 else:
                     deal_hand(matches[index], table)
-                if terms.shaping:
-                    shape(terms, table, matches, episode, memory, result, scratch)
-            if episode.is_fresh and terms.most_moves:
+                if settings.shaping:
+                    shape(settings, table, matches, episode, solver_cache, result, scratch)
+            if episode.is_fresh and settings.most_moves:
                 histories[index].followed = 0
             episode.is_fresh = False
             result.seat = player_at(matches, table.public, table.public.seat)
@@ -233,13 +245,13 @@ def advance_loop(
             if seat == NO_SEAT:
                 continue
             know(table, seat, knowledge)
-            prefetch(address_of(memory) + _MEMORY_BYTES, _SOLVED_BYTES)
-            if terms.most_moves and index + 1 < len(tables):
+            prefetch(address_of(solver_cache) + _MEMORY_BYTES, _SOLVED_BYTES)
+            if settings.most_moves and index + 1 < len(tables):
                 prefetch_history(histories[index + 1], log[index + 1])
-            observe(knowledge, memory, observations[index], masks[index], scratch)
-            if terms.most_moves:
+            observe(knowledge, solver_cache, observations[index], masks[index], scratch)
+            if settings.most_moves:
                 follow(histories[index], table, log[index], lengths[index])
-                recall(histories[index], knowledge, terms.most_moves, observations[index])
+                recall(histories[index], knowledge, settings.most_moves, observations[index])
 
     return advance
 

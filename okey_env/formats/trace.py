@@ -12,7 +12,7 @@ from okey_env.core.deal import rack_size, stock_size
 from okey_env.core.moves import ADD, DISCARD, DRAW, LAY_RUN, LAY_SET, SHOW, SWAP, TAKE
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, Public, Table, next_seat, rack_of
 from okey_env.core.tiles import COLOURS, NO_TILE, OKEY, TILES, Tiles, copies, plus
-from okey_env.core.unpacked_moves import WrittenMove, new_written, spell_move
+from okey_env.core.unpacked_moves import UnpackedMove, new_unpacked, spell_move
 from okey_env.formats.view_input.partial import (
     ABSENT,
     TileCounts,
@@ -53,7 +53,7 @@ def _part_with(seat: _Seat, tile: int) -> None:
 
 
 @kernel
-def _follow_move(trace: Trace, public: Public, move: WrittenMove, mover: int) -> None:
+def _follow_move(trace: Trace, public: Public, move: UnpackedMove, mover: int) -> None:
     seat, kind = trace.seats[mover], move.kind
     for place in range(move.count):
         _part_with(seat, move.tiles[place])
@@ -83,7 +83,7 @@ def _follow_move(trace: Trace, public: Public, move: WrittenMove, mover: int) ->
 def follow(trace: Trace, public: Public, moves: Ints) -> None:
     """Of `public` only the rules, the starter and the indicator are read."""
     clear_struct(trace)
-    trace.offered, mover, move = NO_TILE, int(public.starter), new_written()
+    trace.offered, mover, move = NO_TILE, int(public.starter), new_unpacked()
     for seat in range(public.rules.players):
         dealt = rack_size(public.rules) + (seat == public.starter)
         trace.seats[seat].dealt = trace.seats[seat].unseen = dealt

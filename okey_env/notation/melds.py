@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from okey_env.core.moves import LAY_RUN
 from okey_env.core.state import Meld
-from okey_env.core.unpacked_moves import MOST_WRITTEN, WrittenMove, read_meld, spell_meld
+from okey_env.core.unpacked_moves import MAX_MOVE_TILES, UnpackedMove, read_meld, spell_meld
 from okey_env.jit.structs import as_array, new, new_rows
 
 MELD_KINDS = ("run", "set", "pair")
@@ -24,16 +24,18 @@ class Shape(NamedTuple):
     real: int
 
 
-def written_move(kind: int, tiles: Sequence[int] = (), meld: int = 0, end: int = 0) -> WrittenMove:
+def unpacked_move(
+    kind: int, tiles: Sequence[int] = (), meld: int = 0, end: int = 0
+) -> UnpackedMove:
     """Of too many tiles, one too many is kept."""
-    written, kept = new(WrittenMove), tiles[:MOST_WRITTEN]
-    written.kind, written.meld, written.end, written.count = kind, meld, end, len(kept)
-    written.tiles[: len(kept)] = kept
-    return written
+    unpacked, kept = new(UnpackedMove), tiles[:MAX_MOVE_TILES]
+    unpacked.kind, unpacked.meld, unpacked.end, unpacked.count = kind, meld, end, len(kept)
+    unpacked.tiles[: len(kept)] = kept
+    return unpacked
 
 
-def written_tiles(written: WrittenMove) -> tuple[int, ...]:
-    return tuple(written.tiles[: written.count].tolist())
+def unpacked_tiles(unpacked: UnpackedMove) -> tuple[int, ...]:
+    return tuple(unpacked.tiles[: unpacked.count].tolist())
 
 
 def shape_tiles(kind: int, base: int, size: int, real: int) -> list[int]:
@@ -43,17 +45,17 @@ def shape_tiles(kind: int, base: int, size: int, real: int) -> list[int]:
 
 @cache
 def _spelt(kind: int, base: int, size: int, real: int) -> tuple[int, ...]:
-    spell_meld(kind, base, size, real, written := new(WrittenMove))
-    return written_tiles(written)
+    spell_meld(kind, base, size, real, unpacked := new(UnpackedMove))
+    return unpacked_tiles(unpacked)
 
 
 def shape_of(kind: int, tiles: Sequence[int]) -> Shape | None:
     """The meld that these tiles spell, if any. One tile alone passes for a pair."""
-    return _read(kind, tuple(tiles[:MOST_WRITTEN]))
+    return _read(kind, tuple(tiles[:MAX_MOVE_TILES]))
 
 
 @lru_cache(1 << 14)
 def _read(kind: int, tiles: tuple[int, ...]) -> Shape | None:
-    if not read_meld(written_move(LAY_RUN + kind, tiles), (melds := new_rows(Meld, 1))[0]):
+    if not read_meld(unpacked_move(LAY_RUN + kind, tiles), (melds := new_rows(Meld, 1))[0]):
         return None
     return Shape(*as_array(melds)[list(Shape._fields)].item())

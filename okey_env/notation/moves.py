@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from okey_env.core import moves as packed
 from okey_env.core.moves import ADD, DISCARD, FINISH, LAY_RUN, NO_END, SWAP, Plan
 from okey_env.core.state import MAX_MELDS
-from okey_env.core.unpacked_moves import Misspelling, WrittenMove, pack_move, spell_move
+from okey_env.core.unpacked_moves import Misspelling, UnpackedMove, pack_move, spell_move
 from okey_env.errors import IllegalMoveError, NotationError
 from okey_env.jit.structs import new
-from okey_env.notation.melds import MELD_KINDS, MELD_RULES, written_move, written_tiles
+from okey_env.notation.melds import MELD_KINDS, MELD_RULES, unpacked_move, unpacked_tiles
 from okey_env.notation.tiles import heap, read_tile, read_tiles, tiles_text
 from okey_env.words import did_you_mean, fold, quote
 
@@ -76,8 +76,8 @@ class Move(str):
 
 @lru_cache(_CACHED_MOVES)
 def _tiles_of(code: int) -> tuple[int, ...]:
-    spell_move(code, written := new(WrittenMove))
-    return written_tiles(written)
+    spell_move(code, unpacked := new(UnpackedMove))
+    return unpacked_tiles(unpacked)
 
 
 @lru_cache(_CACHED_MOVES)
@@ -116,7 +116,7 @@ def _read_move(text: str, indicator: int, melds: int) -> tuple[Move, ...]:
 
 def _codes(text: str, indicator: int, melds: int) -> list[int]:
     (kind, tiles, meld, end), plan = _parts(text, indicator), new(Plan)
-    fault = pack_move(written_move(kind, tiles, min(meld, MAX_MELDS), end), melds, plan)
+    fault = pack_move(unpacked_move(kind, tiles, min(meld, MAX_MELDS), end), melds, plan)
     if fault == Misspelling.NOT_A_MELD:
         name, rule = VERBS[kind], MELD_RULES[kind - LAY_RUN]
         message = f"{tiles_text(tiles, indicator)} is no {name}: {rule}"

@@ -53,9 +53,9 @@ console.log(JSON.stringify({ ready, megabytes, inside, whole }));
 """
 
 
-def native_milliseconds(roster, requests):
+def native_milliseconds(linked, requests):
     answer, space = new_rows(Answer, 1), np.empty(WORKSPACE_BYTES, np.uint8)
-    agents, written, work = map(address_here, (roster, answer, space))
+    agents, written, work = map(address_here, (linked, answer, space))
     places = [address_here(request) for request in requests]
     assert choose(agents, places[0], 0, written, work, 0) == 0
     began = time.perf_counter()
@@ -77,7 +77,7 @@ def _row(rules, folder):
         command = ["node", "time.mjs", str(bytes_in(Request))]
         figures = json.loads(subprocess.check_output(command, cwd=folder))
         written = np.fromfile(folder / "requests.bin", np.uint8).reshape(len(requests), -1)
-        rounds.append(figures | {"native": native_milliseconds(export.roster(), written)})
+        rounds.append(figures | {"native": native_milliseconds(export.linked(), written)})
     ready, megabytes, inside, whole, native = (median(r[key] for r in rounds) for key in rounds[0])
     each = 1000 / len(requests)
     return {

@@ -34,14 +34,14 @@ def test_a_value_net_of_format_1_still_plays_well(game, inputs):
 def test_a_run_of_format_1_still_resumes_from_its_config(tmp_path):
     run = shutil.copytree(FORMATS / "run-1", tmp_path / "run")
     config = changed(read_config(FORMATS / "config-1.toml"), steps=21)
-    standing = train(config, run, resume=True)
-    assert [point.step for point in standing.curve] == [0, 20, 21]
+    status = train(config, run, resume=True)
+    assert [point.step for point in status.curve] == [0, 20, 21]
 
 
 def test_a_run_on_features_2_still_resumes_without_the_net_that_it_began_from(tmp_path):
     run = shutil.copytree(FORMATS / "run-features-2", tmp_path / "run")
-    standing = train(changed(read_config(run / "config.toml"), steps=3), run, resume=True)
-    assert [point.step for point in standing.curve] == [0, 2, 3]
+    status = train(changed(read_config(run / "config.toml"), steps=3), run, resume=True)
+    assert [point.step for point in status.curve] == [0, 2, 3]
 
 
 def test_reading_a_checkpoint_needs_no_torch():

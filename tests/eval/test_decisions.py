@@ -19,8 +19,8 @@ from okey_env.tables import Tables
 from okey_eval import evaluate
 from okey_eval.mistakes import player_loss
 from okey_eval.mistakes.judge import Effort
-from okey_eval.mistakes.kinds import Fate, kind_of
-from okey_eval.mistakes.redealing import Past, Redealer
+from okey_eval.mistakes.kinds import DiscardOutcome, kind_of
+from okey_eval.mistakes.redealing import HandSoFar, Redealer
 from okey_eval.mistakes.rollouts import Forks, play_out
 from okey_eval.mistakes.turns import Hand, decisions_in, rows_of
 from okey_eval.play import by_decisions
@@ -95,7 +95,7 @@ def test_redealt_racks_hold_the_same_tiles_and_lead_to_the_same_moves(rules):
         while not game.over and game.rows[0].public.number < 1 + 4 * seed:
             game.play(players[0].agent.act(game.view(game.seat)))
         *earlier, last = decisions_in(rules, Hand(dealt, game.moves, seating))
-        redealer = Redealer(rules, players, [Past(last.table, earlier, seating)])
+        redealer = Redealer(rules, players, [HandSoFar(last.table, earlier, seating)])
         true, other = (
             rows_of([last.table])[0],
             redealer.sample(1, 300, np.random.default_rng(0))[0, 0],
@@ -162,7 +162,7 @@ def test_a_mistake_gets_the_name_that_says_what_to_fix(kind, facts, played, bett
         for move in turn.split("; "):
             copy.play(move)
         turns.append(copy.moves[len(game.moves) :])
-    assert kind_of(game.view(0), *turns, Fate.LEFT) == kind
+    assert kind_of(game.view(0), *turns, DiscardOutcome.LEFT) == kind
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from okey_agents.export.answering import WORKSPACE_BYTES
 from okey_agents.export.linker import PLATFORMS, STACK_BYTES
 from okey_agents.export.wire import Answer, Request
 from okey_env.core.tiles import okey_face
-from okey_env.core.unpacked_moves import WrittenMove
+from okey_env.core.unpacked_moves import UnpackedMove
 from okey_env.formats.view_input.faults import FALSE_JOKER, TILE_WORDS
 from okey_env.formats.view_input.parsing import parse_view
 from okey_env.jit.structs import bytes_in, new_rows
@@ -122,7 +122,7 @@ def test_the_header_has_the_librarys_layout(bots, game, tmp_path):
         "sizeof(okey_request), sizeof(okey_answer), sizeof(okey_move)); }\n"
     )
     sizes = output_of(built(source, bots, game, tmp_path, "cc", *STRICT)).split()
-    assert list(map(int, sizes)) == [bytes_in(each) for each in (Request, Answer, WrittenMove)]
+    assert list(map(int, sizes)) == [bytes_in(each) for each in (Request, Answer, UnpackedMove)]
 
 
 @each_game

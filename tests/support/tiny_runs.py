@@ -37,7 +37,7 @@ def state_of(run):
 
 
 def last_weights(run):
-    last = RunFolder(run).checkpoint(state_of(run).standing.step)
+    last = RunFolder(run).checkpoint(state_of(run).status.step)
     return {name: tensor.tobytes() for name, tensor in Checkpoint.read(last).weights.items()}
 
 

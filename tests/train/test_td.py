@@ -24,10 +24,10 @@ def tiny_td(td=None, **changes):
 @pytest.mark.parametrize("game", ["classic", "101"])
 def test_td_learns_from_random_weights(game, tmp_path):
     td = {"tables": 128, "minibatch": 256, "minibatches": 40, "learning_rate": 0.01}
-    standing = train(tiny_td(td, rules=game, steps=25), tmp_path)
+    status = train(tiny_td(td, rules=game, steps=25), tmp_path)
     first, last = (
         evaluate(tmp_path / f"checkpoints/step-{step:07}.safetensors", "easy", game, 1000)
-        for step in (0, standing.step)
+        for step in (0, status.step)
     )
     assert last.edge_ci95[0] > max(first.edge_ci95[1], 0)
 

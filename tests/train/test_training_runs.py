@@ -48,8 +48,8 @@ def test_a_run_is_an_agent_and_has_its_curves(tmp_path):
 
 
 def test_a_timed_run_stops_by_itself(tmp_path):
-    standing = train(tiny(steps=None, minutes=0.002), tmp_path)
-    assert standing.is_settled and standing.seconds >= 0.12
+    status = train(tiny(steps=None, minutes=0.002), tmp_path)
+    assert status.is_settled and status.seconds >= 0.12
 
 
 def test_nothing_is_written_over(tmp_path):
@@ -79,7 +79,7 @@ def test_a_resume_restores_the_net_the_optimiser_and_the_league(tmp_path):
     with built_learner(tiny(), state=state) as learner:
         assert len(learner.setup.league.past) == 3
         assert {float(each["step"]) for each in learner.optimizer.state.values()} == {6}
-        assert pack_state(state.standing, learner) == (tmp_path / "state.safetensors").read_bytes()
+        assert pack_state(state.status, learner) == (tmp_path / "state.safetensors").read_bytes()
 
 
 def test_a_resume_keeps_what_the_command_line_set_and_may_lengthen_the_run(tmp_path):
@@ -90,25 +90,25 @@ def test_a_resume_keeps_what_the_command_line_set_and_may_lengthen_the_run(tmp_p
 
 
 def test_ctrl_c_saves_and_stops(tmp_path):
-    def interrupt(standing):
-        if standing.step == 2 and len(standing.curve) == 1:
+    def interrupt(status):
+        if status.step == 2 and len(status.curve) == 1:
             signal.raise_signal(signal.SIGINT)
 
     stopped = train(tiny(steps=5), tmp_path, watch=interrupt)
-    assert not stopped.is_settled and state_of(tmp_path).standing.step == 3
+    assert not stopped.is_settled and state_of(tmp_path).status.step == 3
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     assert train(tiny(steps=5), tmp_path, resume=True).step == 5
 
 
 def test_a_second_ctrl_c_stops_at_once_and_the_last_save_stands(tmp_path, monkeypatch):
-    def interrupt_twice(standing):
-        for _ in range(2 * (standing.step == 1)):
+    def interrupt_twice(status):
+        for _ in range(2 * (status.step == 1)):
             signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(loop, "_ECHO_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         train(tiny(), tmp_path, watch=interrupt_twice)
-    assert state_of(tmp_path).standing.step == 0
+    assert state_of(tmp_path).status.step == 0
 
 
 @pytest.mark.filterwarnings("ignore:cannot update|the earlier")
@@ -124,9 +124,9 @@ def test_a_run_goes_on_whichever_write_found_the_disk_full(writes, tmp_path, mon
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", sync)
         train(config, tmp_path)
-    standing = train(config, tmp_path, resume=True)
-    assert [point.step for point in standing.curve] == [0, 1, 2]
-    assert Checkpoint.read(tmp_path).training["step"] == standing.best.step
+    status = train(config, tmp_path, resume=True)
+    assert [point.step for point in status.curve] == [0, 1, 2]
+    assert Checkpoint.read(tmp_path).training["step"] == status.best.step
     assert len(curve_steps(tmp_path, "loss/value")) == 2
 
 
@@ -135,12 +135,12 @@ def test_a_killed_run_goes_on_from_its_last_save(tmp_path):
     command = [*OKEY, "train", config, "--out", run]
     with subprocess.Popen(command, env=child_environment(), stderr=subprocess.DEVNULL) as child:
         try:
-            while not (run / "state.safetensors").exists() or state_of(run).standing.step < 3:
+            while not (run / "state.safetensors").exists() or state_of(run).status.step < 3:
                 assert child.poll() is None
                 time.sleep(0.05)
         finally:
             child.kill()
-    saved = state_of(run).standing.step
+    saved = state_of(run).status.step
     outcome = okey("train", config, "--out", run, "--resume", "--steps", saved + 2, "--json")
     assert f"Resuming from step {saved}" in outcome.err and outcome.json["step"] == saved + 2
     steps = curve_steps(run, "loss/value")
@@ -171,10 +171,10 @@ def peaked(tmp_path, monkeypatch):
 
 
 def resumed(folder, steps=4, **options):
-    standing = train(tiny(steps=steps, select={"times": 2}), folder.path, resume=True, **options)
-    assert standing.is_settled and standing.step == steps
-    assert Checkpoint.read(folder.path).training["step"] == standing.best.step
-    return standing
+    status = train(tiny(steps=steps, select={"times": 2}), folder.path, resume=True, **options)
+    assert status.is_settled and status.step == steps
+    assert Checkpoint.read(folder.path).training["step"] == status.best.step
+    return status
 
 
 @pytest.mark.parametrize(
@@ -205,8 +205,8 @@ def test_with_no_sound_copy_the_best_that_is_left_takes_over(lost, left, peaked)
     for step in lost:
         peaked.checkpoint(step).unlink()
     with pytest.warns(UserWarning, match="is kept as|of step 1, are missing or damaged"):
-        standing = resumed(peaked, steps=2)
-    assert standing.best.step == left and [point.step for point in standing.curve] == [0, 1, 2]
+        status = resumed(peaked, steps=2)
+    assert status.best.step == left and [point.step for point in status.curve] == [0, 1, 2]
     assert (peaked.path / "best.safetensors.old-1").read_text() == "damaged"
 
 
@@ -240,7 +240,7 @@ def test_a_run_that_diverges_says_so_and_its_last_save_stands(learner, rate, tmp
     section |= {"epochs": 1} if learner == "ppo" else {"hidden": [16]}
     with pytest.raises(OkeyError, match="has diverged"):
         train(tiny(learner=learner, save_seconds=1e-9, **{learner: section}), tmp_path)
-    assert state_of(tmp_path).standing.step == Checkpoint.read(tmp_path).training["step"] == 0
+    assert state_of(tmp_path).status.step == Checkpoint.read(tmp_path).training["step"] == 0
 
 
 def test_a_run_may_start_from_another_under_new_rules(tmp_path):

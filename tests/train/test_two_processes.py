@@ -31,9 +31,9 @@ def noting(learner, progress):
     return result
 
 PPO.update = noting
-standing = train(read_config("tiny.toml"), Path(f"run-{rank}"), resume=True)
-if standing:
-    print(standing.decisions)
+status = train(read_config("tiny.toml"), Path(f"run-{rank}"), resume=True)
+if status:
+    print(status.decisions)
 """
 
 

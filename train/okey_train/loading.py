@@ -21,7 +21,7 @@ def load_run(rules: RulesLike, seed: int, path: str | os.PathLike[str]) -> Agent
     This imports the modules that the run's config names, as training it would.
     """
     checkpoint, rules = Checkpoint.read(path), as_rules(rules)
-    checkpoint.require(checkpoint.kind, rules, [checkpoint.encoding])
+    checkpoint.require(checkpoint.kind, rules, [checkpoint.input_version])
     folders = [Path(path)] if Path(path).is_dir() else Path(path).absolute().parents[:2]
     config = next(filter(None, (RunFolder(each).stored_config() for each in folders)), None)
     if config is None:

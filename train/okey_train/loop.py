@@ -26,9 +26,9 @@ from okey_train.league import League
 from okey_train.learners.base import Learner, Setup
 from okey_train.run_folder import RunFolder
 from okey_train.selection import Selection
-from okey_train.state import Standing, State, pack_state
+from okey_train.state import RunStatus, State, pack_state
 
-Watch = Callable[[Standing], None]
+Watch = Callable[[RunStatus], None]
 
 # Torchrun passes a signal on, so that one Ctrl-C may arrive twice within this time.
 _ECHO_SECONDS = 1.0
@@ -41,7 +41,7 @@ def train(
     resume: bool = False,
     device: str = "cpu",
     watch: Watch = lambda _: None,
-) -> Standing | None:
+) -> RunStatus | None:
     """Train until the config's length is reached, or Ctrl-C is pressed.
 
     Under `torchrun`, every process but the first returns None.
@@ -54,23 +54,23 @@ def train(
         saved = folder.state.read_bytes() if group.leads and folder.state.exists() else None
         saved = group.broadcast(saved)
         state = None if saved is None else State(saved, folder.state)
-        standing = state.standing if state else Standing()
+        status = state.status if state else RunStatus()
         opened.enter_context(own_torch(config, group.device))
         learner = opened.enter_context(built_learner(config, group, state))
         keeper = None
         if group.leads:
-            keeper = opened.enter_context(closing(_Keeper(config, folder, learner, standing)))
-            watch(standing)
+            keeper = opened.enter_context(closing(_Keeper(config, folder, learner, status)))
+            watch(status)
         with _stop_on_signals() as stop:
-            _run(config, learner, standing, keeper, watch, stop)
-    return standing if group.leads else None
+            _run(config, learner, status, keeper, watch, stop)
+    return status if group.leads else None
 
 
 @contextmanager
 def built_learner(
     config: Config, group: ProcessGroup = ALONE, state: State | None = None
 ) -> Iterator[Learner]:
-    step = state.standing.step if state else 0
+    step = state.status.step if state else 0
     seed = key_for(f"learner {group.rank} from {step}", config.seed) % 2**63
     with closing(League(config.league, config.rules, seed)) as league:
         learner_type, settings = learner_of(config)
@@ -92,17 +92,17 @@ def built_learner(
 def _run(
     config: Config,
     learner: Learner,
-    standing: Standing,
+    status: RunStatus,
     keeper: "_Keeper | None",
     watch: Watch,
     stop: threading.Event,
 ) -> None:
     group, league = learner.setup.group, learner.setup.league
     group.gather(None)  # The others wait for the first measurement here, before the clock starts.
-    began, stopping = time.monotonic() - standing.seconds, False
-    while (progress := config.progress(standing.step, standing.seconds)) < 1 and not stopping:
+    began, stopping = time.monotonic() - status.seconds, False
+    while (progress := config.progress(status.step, status.seconds)) < 1 and not stopping:
         step_began = time.monotonic()
-        if config.league.past_share and standing.step % config.league.past_every == 0:
+        if config.league.past_share and status.step % config.league.past_every == 0:
             _admit(learner, learner.checkpoint().weights)
         league.rotate()
         decisions, metrics = learner.update(progress)
@@ -111,66 +111,66 @@ def _run(
         now = time.monotonic()
         reports = group.gather((int(decisions), now - began, stop.is_set()))
         counts, clocks, stops = zip(*reports, strict=True)
-        learned, standing.seconds, stopping = sum(counts), clocks[0], any(stops)
-        standing.step += 1
-        standing.decisions += learned
-        standing.is_settled = False
+        learned, status.seconds, stopping = sum(counts), clocks[0], any(stops)
+        status.step += 1
+        status.decisions += learned
+        status.is_settled = False
         if keeper:
             keeper.record({**metrics, "speed/decisions_a_second": learned / (now - step_began)})
-            watch(standing)
+            watch(status)
     if keeper:
         keeper.finish(is_complete=progress >= 1)
-        watch(standing)
+        watch(status)
 
 
 class _Keeper:
     """The first process's extra work: curves, measurements and saves."""
 
     def __init__(
-        self, config: Config, folder: RunFolder, learner: Learner, standing: Standing
+        self, config: Config, folder: RunFolder, learner: Learner, status: RunStatus
     ) -> None:
         self._config, self._folder = config, folder
-        self._learner, self._standing = learner, standing
+        self._learner, self._status = learner, status
         self._selection = Selection(config, folder, learner)
         # A mistyped opponent should be refused before the folder holds a run.
         player_of(config.select.opponent, config.rules).close()
         folder.begin(config)
-        self._curves = Curves(folder.curves, standing.decisions)
-        self._selection.recover(standing)
-        if standing.best is None:
+        self._curves = Curves(folder.curves, status.decisions)
+        self._selection.recover(status)
+        if status.best is None:
             self._measure()
         self._save()
 
     def record(self, metrics: dict[str, float]) -> None:
-        standing = self._standing
-        self._curves.add(standing.decisions, metrics)
-        if self._selection.is_due(standing):
+        status = self._status
+        self._curves.add(status.decisions, metrics)
+        if self._selection.is_due(status):
             began = time.monotonic()
             self._measure()
-            standing.measuring_seconds += time.monotonic() - began
+            status.measuring_seconds += time.monotonic() - began
             self._save()
         elif time.monotonic() - self._saved_at >= self._config.save_seconds:
             self._save()
 
     def finish(self, is_complete: bool) -> None:
-        standing = self._standing
+        status = self._status
         self._save()
-        if standing.curve[-1].step != standing.step:
+        if status.curve[-1].step != status.step:
             self._measure()
-        if is_complete and not standing.is_settled:
-            self._selection.settle(standing)
+        if is_complete and not status.is_settled:
+            self._selection.settle(status)
         self._save()
 
     def close(self) -> None:
         self._curves.close()
 
     def _measure(self) -> None:
-        point = self._selection.measure(self._standing)
+        point = self._selection.measure(self._status)
         self._curves.add(point.decisions, {f"edge/{self._config.select.opponent}": point.edge})
 
     def _save(self) -> None:
-        write_atomically(self._folder.state, pack_state(self._standing, self._learner))
-        self._folder.publish(self._standing, self._selection.best)
+        write_atomically(self._folder.state, pack_state(self._status, self._learner))
+        self._folder.publish(self._status, self._selection.best)
         self._saved_at = time.monotonic()
 
 

@@ -13,7 +13,7 @@ from okey_env.formats.files import set_aside, write_atomically
 from okey_env.release import VERSION
 from okey_train.config import Config
 from okey_train.config_files import config_text, read_config
-from okey_train.state import Measured, Standing
+from okey_train.state import Measured, RunStatus
 
 # A resume may change these; any other change would make it a different run.
 _MAY_CHANGE = ("minutes", "steps", "threads", "save_seconds")
@@ -96,12 +96,12 @@ class RunFolder:
             set_aside(self.best)
         return found
 
-    def publish(self, standing: Standing, best: Checkpoint) -> None:
+    def publish(self, status: RunStatus, best: Checkpoint) -> None:
         """Write the files that follow from the state."""
         if best is not self._published or not self.best.exists():
             best.save(self.best)
             self._published = best
-        rows = [Measured._fields, *([round(each, 4) for each in row] for row in standing.curve)]
+        rows = [Measured._fields, *([round(each, 4) for each in row] for row in status.curve)]
         lines = (",".join(map(str, row)) + "\n" for row in rows)
         try:
             write_atomically(self.edges, "".join(lines))

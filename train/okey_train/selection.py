@@ -9,66 +9,66 @@ from okey_eval import Evaluation, evaluate
 from okey_train.config import Config
 from okey_train.learners.base import Learner
 from okey_train.run_folder import RunFolder
-from okey_train.state import Measured, Standing
+from okey_train.state import Measured, RunStatus
 
 # A timed run puts a measurement off while they have taken more than this share of its time.
 _MOST_OF_THE_TIME = 0.15
 
 
 class Selection:
-    """`best` holds the weights of the standing's best, so that no file on disk is relied on."""
+    """`best` holds the run's best weights, so that no file on disk is relied on."""
 
     best: Checkpoint
 
     def __init__(self, config: Config, folder: RunFolder, learner: Learner) -> None:
         self._config, self._folder, self._learner = config, folder, learner
 
-    def recover(self, standing: Standing) -> None:
+    def recover(self, status: RunStatus) -> None:
         """Find the best weights of a resumed run, or else the best that are left, if any."""
-        if (chosen := standing.best) is None:
+        if (chosen := status.best) is None:
             return
-        others = sorted(standing.curve, key=lambda point: point.edge, reverse=True)
-        standing.best = None
+        others = sorted(status.curve, key=lambda point: point.edge, reverse=True)
+        status.best = None
         if found := self._folder.recover([chosen, *others]):
-            standing.best, self.best = found
-        if standing.best != chosen:
-            standing.is_settled = False
+            status.best, self.best = found
+        if status.best != chosen:
+            status.is_settled = False
             notice = f"the best weights, of step {chosen.step:,}, are missing or damaged"
             warnings.warn(f"{notice}; the run goes on with the best that are left", stacklevel=1)
 
-    def is_due(self, standing: Standing) -> bool:
-        config, last = self._config, standing.curve[-1]
-        if not config.steps and standing.measuring_seconds > _MOST_OF_THE_TIME * standing.seconds:
+    def is_due(self, status: RunStatus) -> bool:
+        config, last = self._config, status.curve[-1]
+        if not config.steps and status.measuring_seconds > _MOST_OF_THE_TIME * status.seconds:
             return False
         then, now = (
             math.floor(config.progress(at.step, at.seconds) * config.select.times)
-            for at in (last, standing)
+            for at in (last, status)
         )
         return now > then
 
-    def measure(self, standing: Standing) -> Measured:
+    def measure(self, status: RunStatus) -> Measured:
         """Add the present weights to the curve, and keep them as a checkpoint."""
-        checkpoint = self._present(standing)
+        checkpoint = self._present(status)
         result = self._play(checkpoint, self._config.select.hands, stage=0)
         self._folder.keep(checkpoint)
         point = Measured(
-            standing.step, standing.decisions, standing.seconds, result.edge, *result.edge_ci95
+            status.step, status.decisions, status.seconds, result.edge, *result.edge_ci95
         )
-        standing.curve[:] = [*(old for old in standing.curve if old.step != point.step), point]
-        if self._learner.keeps_last or standing.best is None or point.edge >= standing.best.edge:
-            standing.best, self.best = point, checkpoint
+        status.curve[:] = [*(old for old in status.curve if old.step != point.step), point]
+        if self._learner.keeps_last or status.best is None or point.edge >= status.best.edge:
+            status.best, self.best = point, checkpoint
         return point
 
-    def settle(self, standing: Standing) -> None:
+    def settle(self, status: RunStatus) -> None:
         """The best of many noisy figures was probably lucky, so it must beat the last again."""
-        if standing.best != standing.curve[-1]:
-            last, hands = self._present(standing), self._config.select.final_hands
+        if status.best != status.curve[-1]:
+            last, hands = self._present(status), self._config.select.final_hands
             if self._play(last, hands, stage=1).edge >= self._play(self.best, hands, stage=1).edge:
-                standing.best, self.best = standing.curve[-1], last
-        standing.is_settled = True
+                status.best, self.best = status.curve[-1], last
+        status.is_settled = True
 
-    def _present(self, standing: Standing) -> Checkpoint:
-        training = {"step": standing.step, "decisions": standing.decisions}
+    def _present(self, status: RunStatus) -> Checkpoint:
+        training = {"step": status.step, "decisions": status.decisions}
         return replace(self._learner.checkpoint(), training=training)
 
     def _play(self, checkpoint: Checkpoint, hands: int, stage: int) -> Evaluation:

@@ -25,7 +25,7 @@ class Measured(NamedTuple):
 
 
 @dataclass
-class Standing:
+class RunStatus:
     """How far a run has come. `seconds` leaves out starting up and compiling."""
 
     step: int = 0
@@ -37,7 +37,7 @@ class Standing:
     is_settled: bool = False
 
 
-def pack_state(standing: Standing, learner: Learner) -> bytes:
+def pack_state(status: RunStatus, learner: Learner) -> bytes:
     groups = {"net": learner.net.state_dict()}
     for index, moments in learner.optimizer.state_dict()["state"].items():
         groups[f"optimizer.{index}"] = moments
@@ -48,10 +48,10 @@ def pack_state(standing: Standing, learner: Learner) -> bytes:
     }
     for index, weights in enumerate(learner.setup.league.past):
         tensors |= {f"past.{index:06}/{name}": tensor for name, tensor in weights.items()}
-    header: dict[str, Any] = {"standing": asdict(standing), "okey_version": VERSION}
+    header: dict[str, Any] = {"standing": asdict(status), "okey_version": VERSION}
     if learner.setup.start:
         own = learner.checkpoint()
-        header["start"] = {"kind": own.kind, "encoding": own.encoding, "net": own.net}
+        header["start"] = {"kind": own.kind, "encoding": own.input_version, "net": own.net}
         tensors |= {f"start/{name}": tensor for name, tensor in own.weights.items()}
     return pack(header, tensors)
 
@@ -61,9 +61,9 @@ class State:
         header, tensors = unpack(content, source)
         if "standing" not in header:
             raise CheckpointError(f"{source} is not the state of a run")
-        saved = Standing(**header["standing"])
+        saved = RunStatus(**header["standing"])
         curve, best = [Measured(*row) for row in saved.curve], saved.best
-        self.standing = replace(saved, curve=curve, best=Measured(*best) if best else None)
+        self.status = replace(saved, curve=curve, best=Measured(*best) if best else None)
         self._source, self._start = source, header.get("start")
         self._groups: dict[str, Tensors] = defaultdict(dict)
         for key, tensor in sorted(tensors.items()):
@@ -77,7 +77,8 @@ class State:
     def start(self, config: Config) -> Checkpoint | None:
         """For a run that began from a checkpoint, one of its own with the same shape of net."""
         if self._start:
-            return Checkpoint(rules=config.rules, weights=self._groups["start"], **self._start)
+            kind, version, net = (self._start[key] for key in ("kind", "encoding", "net"))
+            return Checkpoint(kind, config.rules, version, net, self._groups["start"])
         if config.start_from is None or config.learner != "td":
             return None
         # The first release stored no shape. Its TD had one version of inputs, and this net first.

@@ -11,11 +11,11 @@ from okey_agents.export import messages
 from okey_agents.export.messages import write_message
 from okey_agents.export.seeds import agent_key
 from okey_agents.export.unpacking import read_history, read_rules, read_tiles
-from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Request, WrittenTurn
-from okey_agents.search.alternatives import MAX_ALTERNATIVES, Choices, list_choices
+from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Request, UnpackedTurn
+from okey_agents.search.alternatives import MAX_ALTERNATIVES, RankedTurns, rank_turns
 from okey_agents.search.rollouts import UNLIMITED
 from okey_env.core.state import PLAYING, SEE_ALL, Knowledge
-from okey_env.core.unpacked_moves import WrittenMove, spell_move
+from okey_env.core.unpacked_moves import UnpackedMove, spell_move
 from okey_env.formats.view_input.faults import Flaw, Key, need, need_of, note, tile_word
 from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, given_or
 from okey_env.formats.view_input.ranges import within
@@ -30,7 +30,7 @@ _MOST_MOVES = MAX_HISTORY + TILE_COUNT
 _SCRATCH_WORDS, _STYLES, _ALIGNMENT = SCRATCH_BYTES // 8, len(STYLE_NAMES), 16
 
 
-class Exported(Struct):
+class ExportedAgent(Struct):
     """One agent. It may have another net for teams."""
 
     bot: Address
@@ -40,7 +40,7 @@ class Exported(Struct):
     takes_style: bool
 
 
-class Roster(Struct):
+class ExportedAgents(Struct):
     game: int
     referee: Address
     first: Address  # an Exported
@@ -51,16 +51,20 @@ class _Workspace(Struct):
     scratch: Annotated[Array, np.int64, _SCRATCH_WORDS]
     seats: Annotated[Array, np.int64, _MOST_MOVES]
     moves: Annotated[Array, np.int64, _MOST_MOVES]
-    choices: Choices
+    choices: RankedTurns
     bot: Bot
     reading: Reading
 
 
 WORKSPACE_BYTES = bytes_in(_Workspace) + _ALIGNMENT
-_roster_at, _exported_at, _bot_at = struct_at(Roster), struct_at(Exported), struct_at(Bot)
+_agents_at, _exported_at, _bot_at = (
+    struct_at(ExportedAgents),
+    struct_at(ExportedAgent),
+    struct_at(Bot),
+)
 _request_at, _answer_at = struct_at(Request), struct_at(Answer)
 _referee_at, _workspace_at = struct_at(Referee), struct_at(_Workspace)
-_ints_at, _moves_at = array_at(Ints), array_at(Rows[WrittenMove])
+_ints_at, _moves_at = array_at(Ints), array_at(Rows[UnpackedMove])
 
 
 @kernel
@@ -74,10 +78,14 @@ def _check_settings(request: Request, clock: Address, flaw: Flaw) -> None:
 
 @kernel
 def _read_view(
-    roster: Roster, request: Request, history: Address, space: _Workspace, scratch: Scratch
+    agents: ExportedAgents,
+    request: Request,
+    history: Address,
+    space: _Workspace,
+    scratch: Scratch,
 ) -> None:
     reading, flaw = space.reading, space.reading.flaw
-    read_rules(request.rules, roster.game, reading.rules, flaw)
+    read_rules(request.rules, agents.game, reading.rules, flaw)
     within(flaw, Key.HISTORY, request.history_count, 0, MAX_HISTORY if history else 0)
     if flaw.fault:
         return
@@ -89,12 +97,12 @@ def _read_view(
     entries = _moves_at(history, (given_or(request.history_count, 0) if is_told else 0,))
     count = read_history(entries, reading.given.indicator, seats, moves, flaw)
     if not flaw.fault:
-        know_view(_referee_at(roster.referee), reading, seats[:count], moves[:count], scratch)
+        know_view(_referee_at(agents.referee), reading, seats[:count], moves[:count], scratch)
 
 
 @kernel
-def _find_bot(roster: Roster, request: Request, teams: bool, bot: Bot, flaw: Flaw) -> None:
-    address, place = roster.first, 0
+def _find_bot(agents: ExportedAgents, request: Request, teams: bool, bot: Bot, flaw: Flaw) -> None:
+    address, place = agents.first, 0
     while address and place != request.agent:
         address, place = _exported_at(address).following, place + 1
     need(flaw, address != 0, messages.NO_AGENT)
@@ -114,7 +122,7 @@ def _find_bot(roster: Roster, request: Request, teams: bool, bot: Bot, flaw: Fla
 
 
 @kernel
-def _write_turn(turn: Turn, seat: Knowledge, written: WrittenTurn) -> None:
+def _write_turn(turn: Turn, seat: Knowledge, written: UnpackedTurn) -> None:
     written.value, written.move_count = turn.value, turn.length
     for step in range(turn.length):
         move = written.moves[step]
@@ -132,7 +140,7 @@ def _play(request: Request, space: _Workspace, answer: Answer, scratch: Scratch)
     if request.alternatives == ABSENT:
         whole_turn(bot, bot.choose, seat, key, choices.turns[0], scratch)
     else:
-        list_choices(bot, seat, key, request.alternatives, choices, scratch)
+        rank_turns(bot, seat, key, request.alternatives, choices, scratch)
     answer.choice_count = choices.count
     for place in range(choices.count):
         _write_turn(choices.turns[place], seat, answer.choices[place])
@@ -140,7 +148,7 @@ def _play(request: Request, space: _Workspace, answer: Answer, scratch: Scratch)
 
 @kernel
 def _answer(
-    roster: Roster,
+    agents: ExportedAgents,
     request: Request,
     history: Address,
     answer: Answer,
@@ -155,13 +163,13 @@ def _answer(
     arrival = 0.0 if request.time_ms == ABSENT else read_clock(clock)
     need_of(
         flaw,
-        given_or(request.rules.game, roster.game) == roster.game,
+        given_or(request.rules.game, agents.game) == agents.game,
         messages.OTHER_GAME,
-        roster.game,
+        agents.game,
     )
     if flaw.fault:
         return Code.WRONG_GAME
-    _read_view(roster, request, history, space, scratch)
+    _read_view(agents, request, history, space, scratch)
     if flaw.fault:
         return Code.BAD_VIEW
     need(flaw, seat.public.end == PLAYING, messages.HAND_OVER)
@@ -169,7 +177,7 @@ def _answer(
         note(flaw, messages.OTHER_MOVER, (seat.seat, seat.public.seat, 0, 0))
     if flaw.fault:
         return Code.NOT_TO_MOVE
-    _find_bot(roster, request, seat.public.rules.teams, bot, flaw)
+    _find_bot(agents, request, seat.public.rules.teams, bot, flaw)
     if flaw.fault:
         return Code.UNKNOWN_AGENT
     if request.time_ms != ABSENT and bot.rollouts:
@@ -180,7 +188,7 @@ def _answer(
 
 @entry
 def choose(
-    roster: Address,
+    agents_address: Address,
     request: Address,
     history: Address,
     answer: Address,
@@ -188,7 +196,7 @@ def choose(
     clock: Address,
 ) -> int:
     """The workspace holds nothing from one call to the next."""
-    agents, written = _roster_at(roster), _answer_at(answer)
+    agents, written = _agents_at(agents_address), _answer_at(answer)
     space = _workspace_at((workspace + _ALIGNMENT - 1) & -_ALIGNMENT)
     space.reading.flaw.fault = written.choice_count = 0
     code = _answer(agents, _request_at(request), history, written, space, clock or agents.clock)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from okey_agents.compiled.agent import CompiledAgent
-from okey_agents.export.answering import Exported, Roster, begin_request, choose
+from okey_agents.export.answering import ExportedAgent, ExportedAgents, begin_request, choose
 from okey_agents.export.wire import Request
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import AgentError
@@ -27,7 +27,7 @@ from okey_env.words import quote
 
 class Export(NamedTuple):
     rules: Rules
-    agents: dict[str, Linked[Exported]]
+    agents: dict[str, Linked[ExportedAgent]]
 
     @classmethod
     def of(cls, specs: Iterable[str], rules: Rules) -> "Export":
@@ -42,13 +42,13 @@ class Export(NamedTuple):
         """With the game in it, so that one program can hold both."""
         return f"okey_{self.rules.game}_{verb}"
 
-    def roster(self, clock: ImportedClock | int = 0) -> Linked[Roster]:
-        first: Linked[Exported] | int = 0
+    def linked(self, clock: ImportedClock | int = 0) -> Linked[ExportedAgents]:
+        first: Linked[ExportedAgent] | int = 0
         for agent in reversed(self.agents.values()):
             first = agent | {"following": first}
         game = self.rules.game
         values = {"game": GAMES.index(game), "referee": referee_of(game), "first": first}
-        return Linked(Roster, values | {"clock": clock})
+        return Linked(ExportedAgents, values | {"clock": clock})
 
     def blank_request(self) -> Rows[Request]:
         """For the first agent, under the export's rules."""
@@ -61,7 +61,7 @@ class Export(NamedTuple):
     def functions(self, clock: ImportedClock | int = 0) -> dict[str, CFunction]:
         return {
             self.symbol("begin"): CFunction(begin_request, self.blank_request(), 1),
-            self.symbol("choose"): CFunction(choose, self.roster(clock), 5),
+            self.symbol("choose"): CFunction(choose, self.linked(clock), 5),
         }
 
 
@@ -87,7 +87,7 @@ def _not_exportable(spec: str, reason: str) -> AgentError:
     )
 
 
-def _exported(spec: str, rules: Rules) -> Linked[Exported]:
+def _exported(spec: str, rules: Rules) -> Linked[ExportedAgent]:
     values: dict[str, object] = {}
     for field, teams in (("bot", False), ("team_bot", True)):
         agent = load(spec, Rules(rules.game, teams=teams))
@@ -96,4 +96,4 @@ def _exported(spec: str, rules: Rules) -> Linked[Exported]:
         values[field] = able_to_rank(agent.bot, rules.game)
         values["takes_skill"] = isinstance(agent, ValueAgent)
         values["takes_style"] = isinstance(agent, ValueAgent | Master)
-    return Linked(Exported, values)
+    return Linked(ExportedAgent, values)

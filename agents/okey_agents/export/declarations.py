@@ -8,11 +8,11 @@ import numpy as np
 
 from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.export.answering import WORKSPACE_BYTES
-from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Options, Request, WrittenTurn
+from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Options, Request, UnpackedTurn
 from okey_agents.search.alternatives import MAX_ALTERNATIVES
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
-from okey_env.core.unpacked_moves import MOST_WRITTEN, WrittenMove
+from okey_env.core.unpacked_moves import MAX_MOVE_TILES, UnpackedMove
 from okey_env.formats.fields import END_NAMES, OPENED_NAMES
 from okey_env.formats.view_input.faults import TILE_WORDS
 from okey_env.formats.view_input.partial import (
@@ -31,12 +31,12 @@ from okey_env.options import OPTIONS
 # Each comes after those that it holds.
 STRUCTS: dict[str, Any] = {
     "tiles": TileList,
-    "move": WrittenMove,
+    "move": UnpackedMove,
     "turn": PartialTurn,
     "view": PartialView,
     "rules": Options,
     "request": Request,
-    "choice": WrittenTurn,
+    "choice": UnpackedTurn,
     "answer": Answer,
 }
 NUMBERS = {
@@ -47,7 +47,7 @@ NUMBERS = {
     "TILE_COUNT": TILE_COUNT,
     "MAX_SEATS": MAX_SEATS,
     "MAX_MELDS": MAX_MELDS,
-    "MAX_MOVE_TILES": MOST_WRITTEN,
+    "MAX_MOVE_TILES": MAX_MOVE_TILES,
     "MAX_HISTORY": MAX_HISTORY,
     "MAX_TIME_MS": MAX_TIME_MS,
     "MAX_ALTERNATIVES": MAX_ALTERNATIVES,

@@ -7,7 +7,7 @@ from okey_agents.export.wire import Options
 from okey_env.core.moves import ADD, LAY_RUN, new_plan
 from okey_env.core.state import FINE_OFF, MAX_MELDS, MAX_SEATS, RuleSet
 from okey_env.core.tiles import FACES, NO_TILE, OKEY, okey_face
-from okey_env.core.unpacked_moves import MOST_WRITTEN, WrittenMove, new_written, pack_move
+from okey_env.core.unpacked_moves import MAX_MOVE_TILES, UnpackedMove, new_unpacked, pack_move
 from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need, need_of, note
 from okey_env.formats.view_input.partial import ABSENT, TILE_COUNT, PartialView, TileList
 from okey_env.formats.view_input.ranges import within
@@ -85,8 +85,8 @@ def _read_list(tiles: TileList, indicator: int, key: int, flaw: Flaw) -> None:
 
 
 @kernel
-def _read_move(move: WrittenMove, indicator: int, key: int, flaw: Flaw) -> None:
-    within(flaw, key, move.count, 0, MOST_WRITTEN)
+def _read_move(move: UnpackedMove, indicator: int, key: int, flaw: Flaw) -> None:
+    within(flaw, key, move.count, 0, MAX_MOVE_TILES)
     for place in range(0 if flaw.fault else move.count):
         move.tiles[place] = _tile(move.tiles[place], indicator, key, flaw)
 
@@ -112,10 +112,10 @@ def read_tiles(view: PartialView, players: int, flaw: Flaw) -> None:
 
 @kernel
 def read_history(
-    history: Rows[WrittenMove], indicator: int, seats: Ints, moves: Ints, flaw: Flaw
+    history: Rows[UnpackedMove], indicator: int, seats: Ints, moves: Ints, flaw: Flaw
 ) -> int:
     """Return how many atomic moves it has."""
-    move, plan, count, melds = new_written(), new_plan(), 0, 0
+    move, plan, count, melds = new_unpacked(), new_plan(), 0, 0
     for place in range(len(history)):
         copy_struct(move, history[place])
         _read_move(move, indicator, Key.HISTORY, flaw)

@@ -10,7 +10,7 @@ import numpy as np
 
 from okey_agents.compiled.bot import MAX_TURN
 from okey_agents.search.alternatives import MAX_ALTERNATIVES
-from okey_env.core.unpacked_moves import WrittenMove
+from okey_env.core.unpacked_moves import UnpackedMove
 from okey_env.formats.view_input.partial import PartialView
 from okey_env.jit.structs import Array, Rows, Struct
 from okey_env.options import OPTIONS
@@ -47,13 +47,13 @@ class Request(Struct):
     view_: PartialView  # numba keeps the name without the underscore for itself
 
 
-class WrittenTurn(Struct):
+class UnpackedTurn(Struct):
     value: float
     move_count: int
-    moves: Annotated[Rows[WrittenMove], WrittenMove, MAX_TURN]
+    moves: Annotated[Rows[UnpackedMove], UnpackedMove, MAX_TURN]
 
 
 class Answer(Struct):
     choice_count: int
-    choices: Annotated[Rows[WrittenTurn], WrittenTurn, MAX_ALTERNATIVES + 1]
+    choices: Annotated[Rows[UnpackedTurn], UnpackedTurn, MAX_ALTERNATIVES + 1]
     message: Annotated[Array, np.uint8, MESSAGE_BYTES]

@@ -74,11 +74,11 @@ _HEADER = {"kind": str, "rules": dict, "encoding": int, "net": dict, "training":
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    """`encoding` is the version of the inputs that this `kind` of net reads; `net` is its shape."""
+    """`input_version` is a policy's encoding or a value net's features; `net` is its shape."""
 
     kind: str
     rules: Rules
-    encoding: int
+    input_version: int
     net: dict[str, Any]
     weights: Tensors = field(repr=False)
     training: dict[str, Any] = field(default_factory=dict)
@@ -89,8 +89,8 @@ class Checkpoint:
         """A checkpoint file, or the best checkpoint of a run's folder."""
         file = _file_of(Path(path))
         header, weights = unpack(file.read_bytes(), file)
-        for name, kind in _HEADER.items():
-            if not isinstance(header.get(name), kind):
+        for name, wanted in _HEADER.items():
+            if not isinstance(header.get(name), wanted):
                 raise CheckpointError(f"{file} is not a net's checkpoint: it has no {quote(name)}")
         if not all(np.isfinite(tensor).all() for tensor in weights.values()):
             raise CheckpointError(f"{file} is damaged: some of its weights are not numbers")
@@ -98,12 +98,13 @@ class Checkpoint:
             rules = Rules.from_dict(header["rules"])
         except RulesError as error:
             raise CheckpointError(f"{file} has rules that cannot be read: {error}") from None
-        fields: dict[str, Any] = {name: header[name] for name in _HEADER} | {"rules": rules}
-        return cls(**fields, weights=weights, source=str(file))
+        kind, _, input_version, net, training = (header[name] for name in _HEADER)
+        return cls(kind, rules, input_version, net, weights, training, str(file))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        header = {name: getattr(self, name) for name in _HEADER}
-        header |= {"game": self.rules.game, "rules": self.rules.to_dict(), "okey_version": VERSION}
+        values = self.kind, self.rules.to_dict(), self.input_version, self.net, self.training
+        header = dict(zip(_HEADER, values, strict=True))
+        header |= {"game": self.rules.game, "okey_version": VERSION}
         write_atomically(Path(path), pack(header, self.weights))
 
     def require(self, kind: str, rules: Rules, versions: Collection[int]) -> None:
@@ -115,9 +116,9 @@ class Checkpoint:
             )
         if self.kind != kind:
             raise CheckpointError(f"{self.source} holds a {self.kind} net, not a {kind} net")
-        if self.encoding not in versions:
+        if self.input_version not in versions:
             raise CheckpointError(
-                f"{self.source} was trained on encoding {self.encoding}, "
+                f"{self.source} was trained on encoding {self.input_version}, "
                 f"and this release has encoding {either(map(str, versions))}"
             )
 

@@ -29,7 +29,7 @@ from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, Scratch, 
 from okey_env.objectives import scale_of
 
 
-class Weighed(Struct):
+class ValuedCandidates(Struct):
     """One decision's candidates."""
 
     count: int
@@ -41,101 +41,103 @@ class Weighed(Struct):
     turns: Annotated[Rows[Candidate], Candidate, MOST_ROWS]
 
 
-new_weighed = on_stack(Weighed)
+new_valued_candidates = on_stack(ValuedCandidates)
 _floats_at, _grid_at, _ints_at = array_at(Floats), array_at(FloatGrid), array_at(Ints)
 _candidates_at, _styles_at = array_at(Rows[Candidate]), array_at(Rows[Style])
 
 
 @kernel
-def _run_net(net: Net, scale: float, weighed: Weighed, values: Floats) -> None:
+def _run_net(net: Net, scale: float, valued: ValuedCandidates, values: Floats) -> None:
     widths = _ints_at(net.widths, (net.depth,))
-    rows = _grid_at(address_of(weighed.features), (weighed.count, widths[0]))
+    rows = _grid_at(address_of(valued.features), (valued.count, widths[0]))
     evaluate(rows, widths, _floats_at(net.weights, (net.size,)), values)
-    for row in range(weighed.count):
-        values[row] = values[row] * np.float32(scale) + weighed.turns[row].certain
+    for row in range(valued.count):
+        values[row] = values[row] * np.float32(scale) + valued.turns[row].certain
 
 
 @kernel
-def value_candidates(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) -> None:
+def value_candidates(
+    bot: Bot, knowledge: Knowledge, valued: ValuedCandidates, scratch: Scratch
+) -> None:
     """List them with their values, and leave their scores unset."""
     net, width = bot.net, _ints_at(bot.net.widths, (1,))[0]
-    rows = _grid_at(address_of(weighed.features), (MOST_FEATURES // width, width))
-    turns = _candidates_at(address_of(weighed.turns), (MOST_ROWS,))
+    rows = _grid_at(address_of(valued.features), (MOST_FEATURES // width, width))
+    turns = _candidates_at(address_of(valued.turns), (MOST_ROWS,))
     list_seat = net.list_for_match if bot.for_match else net.list_seat
-    weighed.count, weighed.forced = call_list_seat(list_seat, knowledge, rows, turns, 0, scratch)
-    values = _floats_at(address_of(weighed.values), (weighed.count,))
-    _run_net(net, scale_of(knowledge.public.rules), weighed, values)
+    valued.count, valued.forced = call_list_seat(list_seat, knowledge, rows, turns, 0, scratch)
+    values = _floats_at(address_of(valued.values), (valued.count,))
+    _run_net(net, scale_of(knowledge.public.rules), valued, values)
 
 
 @kernel
-def _charge_for_points(net: Net, rows: FloatGrid, scale: float, weighed: Weighed) -> None:
+def _charge_for_points(net: Net, rows: FloatGrid, scale: float, valued: ValuedCandidates) -> None:
     """Lower each score for the match by the points that its turn gives up, within the net's doubt.
 
     A net's values for a match are rougher than those for points, so a turn that costs points has
     to be clearly better for the match.
     """
-    points, most = _floats_at(address_of(weighed.points), (len(rows),)), -math.inf
+    points, most = _floats_at(address_of(valued.points), (len(rows),)), -math.inf
     for row in range(len(rows)):
         for column in range(net.first_match_input, rows.shape[1]):
             rows[row, column] = 0
-    _run_net(net, scale, weighed, points)
+    _run_net(net, scale, valued, points)
     for row in range(len(rows)):
         most = max(most, points[row])
     for row in range(len(rows)):
-        weighed.scores[row] -= min(most - points[row], net.match_doubt)
+        valued.scores[row] -= min(most - points[row], net.match_doubt)
 
 
 @kernel
-def weigh(bot: Bot, knowledge: Knowledge, weighed: Weighed, scratch: Scratch) -> None:
+def weigh(bot: Bot, knowledge: Knowledge, valued: ValuedCandidates, scratch: Scratch) -> None:
     """A score is then the value and the style's leaning, less any charge for a match."""
-    value_candidates(bot, knowledge, weighed, scratch)
+    value_candidates(bot, knowledge, valued, scratch)
     net, scale = bot.net, scale_of(knowledge.public.rules)
-    rows = _grid_at(address_of(weighed.features), (weighed.count, _ints_at(net.widths, (1,))[0]))
-    for row in range(weighed.count):
-        weighed.scores[row] = weighed.values[row]
+    rows = _grid_at(address_of(valued.features), (valued.count, _ints_at(net.widths, (1,))[0]))
+    for row in range(valued.count):
+        valued.scores[row] = valued.values[row]
         if bot.style:
             style = _styles_at(bot.styles, (bot.style + 1,))[bot.style]
-            weighed.scores[row] += np.float32(leaning_of(style, rows[row])) * np.float32(scale)
+            valued.scores[row] += np.float32(leaning_of(style, rows[row])) * np.float32(scale)
     if bot.for_match and net.match_doubt:
-        _charge_for_points(net, rows, scale, weighed)
+        _charge_for_points(net, rows, scale, valued)
 
 
 @kernel
-def judge(bot: Bot, knowledge: Knowledge, key: int, weighed: Weighed) -> None:
+def judge(bot: Bot, knowledge: Knowledge, key: int, valued: ValuedCandidates) -> None:
     """Below skill 1 every score is a little off, unless the seat can finish."""
     misjudges, luck = bot.skill < 1, knowledge_key(knowledge, key)
-    for row in range(weighed.count):
-        misjudges &= not weighed.turns[row].finishes
+    for row in range(valued.count):
+        misjudges &= not valued.turns[row].finishes
     spread = np.float32(spread_of(bot.net.dial, bot.skill, knowledge.public.rules))
-    for row in range(weighed.count if misjudges else 0):
+    for row in range(valued.count if misjudges else 0):
         gumbel = -math.log(-math.log(share_of(luck, row)))
-        weighed.scores[row] += spread * np.float32(gumbel)
+        valued.scores[row] += spread * np.float32(gumbel)
 
 
 @kernel
-def best_row(weighed: Weighed) -> int:
-    turns = _candidates_at(address_of(weighed.turns), (MOST_ROWS,))
-    return first_best(turns, _floats_at(address_of(weighed.scores), (MOST_ROWS,)), 0, weighed.count)
+def best_row(valued: ValuedCandidates) -> int:
+    turns = _candidates_at(address_of(valued.turns), (MOST_ROWS,))
+    return first_best(turns, _floats_at(address_of(valued.scores), (MOST_ROWS,)), 0, valued.count)
 
 
 @kernel
-def next_best(weighed: Weighed, listed: int) -> int:
+def next_best(valued: ValuedCandidates, listed: int) -> int:
     """Of the rows whose bits are not set."""
     best = -1
-    for row in range(weighed.count):
-        if not listed >> row & 1 and (best < 0 or weighed.scores[row] > weighed.scores[best]):
+    for row in range(valued.count):
+        if not listed >> row & 1 and (best < 0 or valued.scores[row] > valued.scores[best]):
             best = row
     return best
 
 
 @kernel
 def choose_by_net(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
-    weighed = new_weighed()
-    weigh(bot, knowledge, weighed, scratch)
-    if weighed.count == 0:
-        return weighed.forced
-    judge(bot, knowledge, key, weighed)
-    return weighed.turns[best_row(weighed)].action
+    valued = new_valued_candidates()
+    weigh(bot, knowledge, valued, scratch)
+    if valued.count == 0:
+        return valued.forced
+    judge(bot, knowledge, key, valued)
+    return valued.turns[best_row(valued)].action
 
 
 @kernel
@@ -158,14 +160,14 @@ def reach_choice(
     table: Table,
     turn: Turn,
     now: Knowledge,
-    weighed: Weighed,
+    valued: ValuedCandidates,
     scratch: Scratch,
 ) -> None:
     """Begin the turn with any moves that are beyond doubt, short of a draw, and weigh the next."""
     begin_turn(seat, table, turn)
     while True:
         know(table, seat.seat, now)
-        weigh(bot, now, weighed, scratch)
-        if weighed.count or weighed.forced in (DRAW, PASS):
+        weigh(bot, now, valued, scratch)
+        if valued.count or valued.forced in (DRAW, PASS):
             return
-        play(bot, table, weighed.forced, turn, scratch)
+        play(bot, table, valued.forced, turn, scratch)

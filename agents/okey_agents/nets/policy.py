@@ -93,7 +93,7 @@ def _rebuilt(
             "that returns okey_agents.nets.policy.load_policy(path, rules, seed, TheClass)"
         )
     try:
-        encoding = Encoding(rules, shape["actions"], shape["hints"], checkpoint.encoding)
+        encoding = Encoding(rules, shape["actions"], shape["hints"], checkpoint.input_version)
         if net_type is None:
             net_type = NETS[shape["name"]]
             _require_weights_for(checkpoint, encoding, net_type)

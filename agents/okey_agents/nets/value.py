@@ -38,7 +38,7 @@ class ValueNet(HoldsArrays):
             isinstance(width, int) and 0 < width < MAX_WIDTH for width in hidden
         ):
             raise CheckpointError(f"{checkpoint.source} is damaged: its layers have no widths")
-        widths = [FEATURES[checkpoint.encoding][rules.game].width, *hidden, 1]
+        widths = [FEATURES[checkpoint.input_version][rules.game].width, *hidden, 1]
         shapes: dict[str, tuple[int, ...]] = {}
         for layer, (inputs, outputs) in enumerate(pairwise(widths)):
             shapes |= {f"{layer}.weight": (outputs, inputs), f"{layer}.bias": (outputs,)}
@@ -58,7 +58,7 @@ def widened(checkpoint: Checkpoint, version: int) -> Checkpoint:
     first = checkpoint.weights["0.weight"]
     more = FEATURES[version][checkpoint.rules.game].width - first.shape[1]
     weights = checkpoint.weights | {"0.weight": np.pad(first, ((0, 0), (0, more)))}
-    return replace(checkpoint, encoding=version, weights=weights)
+    return replace(checkpoint, input_version=version, weights=weights)
 
 
 class ValueAgent(CompiledAgent):
@@ -67,7 +67,7 @@ class ValueAgent(CompiledAgent):
         self.checkpoint = checkpoint
         self._net = net = ValueNet(checkpoint, self.rules)
         self.plays_for_match = False
-        dial = DIALS[checkpoint.encoding][self.rules.game]
+        dial = DIALS[checkpoint.input_version][self.rules.game]
         self.bot = bot_for(self.rules.game, choose_by_net) | {
             "net.list_seat": self.features.list_seat,
             "net.widths": net.widths,
@@ -102,7 +102,7 @@ class ValueAgent(CompiledAgent):
 
     @property
     def features(self) -> Features:
-        features = FEATURES[self.checkpoint.encoding][self.rules.game]
+        features = FEATURES[self.checkpoint.input_version][self.rules.game]
         return features.for_match if self.plays_for_match and features.for_match else features
 
     def weigh(self, knowledge: Rows[Knowledge]) -> tuple[Candidates, Floats]:

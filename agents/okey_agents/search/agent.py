@@ -13,8 +13,8 @@ from okey_agents.compiled.agent import CompiledAgent, moves_of
 from okey_agents.compiled.bot import NO_VALUE, Bot
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import FEW_DEALS
-from okey_agents.search.rollouts import UNLIMITED, choose_by_search, value_lines
-from okey_agents.search.root_turns import Line, Lines, list_lines
+from okey_agents.search.rollouts import UNLIMITED, choose_by_search, value_roots
+from okey_agents.search.root_turns import RootTurn, RootTurns, list_roots
 from okey_agents.search.sampling import make_likely
 from okey_env.core.state import Knowledge
 from okey_env.game.view import View
@@ -48,9 +48,9 @@ def search_parts(game: str) -> dict[str, object]:
 
 @entry
 def _list_all(
-    bots: Rows[Bot], knowledge: Rows[Knowledge], key: int, lines: Rows[Lines], scratch: Scratch
+    bots: Rows[Bot], knowledge: Rows[Knowledge], key: int, roots: Rows[RootTurns], scratch: Scratch
 ) -> None:
-    list_lines(bots[0], knowledge[0], key, math.inf, lines[0], scratch)
+    list_roots(bots[0], knowledge[0], key, math.inf, roots[0], scratch)
 
 
 @entry
@@ -59,10 +59,10 @@ def _value(
     knowledge: Rows[Knowledge],
     key: int,
     rollouts: int,
-    lines: Rows[Lines],
+    roots: Rows[RootTurns],
     scratch: Scratch,
 ) -> None:
-    value_lines(bots[0], knowledge[0], key, rollouts, lines[0], scratch)
+    value_roots(bots[0], knowledge[0], key, rollouts, roots[0], scratch)
 
 
 class Master(CompiledAgent):
@@ -96,26 +96,30 @@ class Master(CompiledAgent):
 
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the few legal turns in `also`, best first."""
-        knowledge, listed, lines = self.knowledge_of([view]), new_rows(Lines, 1), new_rows(Lines, 1)
+        knowledge, listed, roots = (
+            self.knowledge_of([view]),
+            new_rows(RootTurns, 1),
+            new_rows(RootTurns, 1),
+        )
         _list_all(self.bot.rows, knowledge, self.key, listed, scratch())
         # Two planned actions can make the same turn. The net's higher value for it comes first.
-        turns: dict[tuple[Move, ...], Line] = {}
-        for line in (listed[0].of[place] for place in range(listed[0].count)):
-            turns.setdefault(tuple(moves_of(line.turn, view)), line)
+        turns: dict[tuple[Move, ...], RootTurn] = {}
+        for root in (listed[0].of[place] for place in range(listed[0].count)):
+            turns.setdefault(tuple(moves_of(root.turn, view)), root)
         for moves in also:
-            turns.setdefault(tuple(moves), _line_of(moves)).is_kept = True
-        for place, line in enumerate(turns.values()):
-            lines[0].of[place], lines[0].count = line, place + 1
-        _value(self.bot.rows, knowledge, self.key, _ROLLOUTS[self.rules.game], lines, scratch())
+            turns.setdefault(tuple(moves), _root_of(moves)).is_kept = True
+        for place, root in enumerate(turns.values()):
+            roots[0].of[place], roots[0].count = root, place + 1
+        _value(self.bot.rows, knowledge, self.key, _ROLLOUTS[self.rules.game], roots, scratch())
         appraisals = (
-            Appraisal(moves, float(line.turn.value), float(line.error))
-            for moves, line in zip(turns, lines[0].of, strict=False)
+            Appraisal(moves, float(root.turn.value), float(root.error))
+            for moves, root in zip(turns, roots[0].of, strict=False)
         )
         return sorted(appraisals, key=lambda appraisal: -appraisal.value)
 
 
-def _line_of(moves: Sequence[Move]) -> Line:
-    line = new(Line)
-    line.prior, line.turn.length = NO_VALUE, len(moves)
-    line.turn.moves[: len(moves)] = [move.code for move in moves]
-    return line
+def _root_of(moves: Sequence[Move]) -> RootTurn:
+    root = new(RootTurn)
+    root.prior, root.turn.length = NO_VALUE, len(moves)
+    root.turn.moves[: len(moves)] = [move.code for move in moves]
+    return root

@@ -25,7 +25,7 @@ from okey_agents.heuristics.rules_of_thumb import least_worth_keeping, safe_disc
 from okey_agents.nets.choosing import (
     best_row,
     judge,
-    new_weighed,
+    new_valued_candidates,
     next_best,
     play_candidate,
     reach_choice,
@@ -33,8 +33,8 @@ from okey_agents.nets.choosing import (
 )
 from okey_agents.protocol import BatchAgent
 from okey_agents.search.agent import search_parts
-from okey_agents.search.rollouts import search_close_lines, value_lines
-from okey_agents.search.root_turns import add_line, new_lines, next_best_line
+from okey_agents.search.rollouts import search_close_roots, value_roots
+from okey_agents.search.root_turns import add_root, new_roots, next_best_root
 from okey_env.core.actions import ACTIONS_101, FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know
@@ -42,7 +42,7 @@ from okey_env.core.moves import ADD, DRAW, LAY_PAIR, LAY_RUN, PASS, SHOW, SWAP, 
 from okey_env.core.state import Knowledge, new_knowledge, new_table, own_rack
 from okey_env.core.tiles import size
 from okey_env.core.turns import blind_start
-from okey_env.core.unpacked_moves import new_written, spell_move
+from okey_env.core.unpacked_moves import new_unpacked, spell_move
 from okey_env.engines import ENGINES
 from okey_env.game.view import View
 from okey_env.jit import copy_struct, entry, kernel, lowest
@@ -59,7 +59,7 @@ _NO_ACTION = -1
 _OTHER_ACTIONS = (TAKE, SHOW, *range(FIRST_PLAN, ACTIONS_101), DRAW, PASS)
 
 
-class Choices(Struct):
+class RankedTurns(Struct):
     count: int
     effects: Annotated[Array, np.int64, _MOST_RANKED]
     turns: Annotated[Rows[Turn], Turn, _MOST_RANKED]
@@ -68,7 +68,7 @@ class Choices(Struct):
 @kernel
 def _effect(turn: Turn) -> int:
     """The same for turns that put the same tiles to the same use, in whatever order."""
-    effect, move = 0, new_written()
+    effect, move = 0, new_unpacked()
     for step in range(turn.length):
         spell_move(turn.moves[step], move)
         use = ADD if LAY_RUN <= move.kind < LAY_PAIR else move.kind
@@ -78,7 +78,7 @@ def _effect(turn: Turn) -> int:
 
 
 @kernel
-def _offer(choices: Choices, turn: Turn) -> None:
+def _offer(choices: RankedTurns, turn: Turn) -> None:
     effect = _effect(turn)
     for place in range(choices.count):
         if choices.effects[place] == effect:
@@ -114,7 +114,9 @@ def _plain_action(bot: Bot, seat: Knowledge, scratch: Scratch) -> int:
 
 
 @kernel
-def _offer_each_plan_alone(bot: Bot, seat: Knowledge, choices: Choices, scratch: Scratch) -> None:
+def _offer_each_plan_alone(
+    bot: Bot, seat: Knowledge, choices: RankedTurns, scratch: Scratch
+) -> None:
     """An agent without values goes on laying after any plan. These turns stop there instead."""
     table, turn, now, mask = new_table(), new_turn(), new_knowledge(), new_mask()
     for action in range(FIRST_PLAN, ACTIONS_101):
@@ -133,7 +135,7 @@ def _offer_each_plan_alone(bot: Bot, seat: Knowledge, choices: Choices, scratch:
 
 @kernel
 def _offer_without_values(
-    bot: Bot, seat: Knowledge, key: int, most: int, choices: Choices, scratch: Scratch
+    bot: Bot, seat: Knowledge, key: int, most: int, choices: RankedTurns, scratch: Scratch
 ) -> None:
     """After its own turn come the other plans, and the other way to draw."""
     turn, mask = new_turn(), new_mask()
@@ -148,48 +150,54 @@ def _offer_without_values(
 
 @kernel
 def _offer_by_net(
-    bot: Bot, seat: Knowledge, key: int, own: Turn, best: float, choices: Choices, scratch: Scratch
+    bot: Bot,
+    seat: Knowledge,
+    key: int,
+    own: Turn,
+    best: float,
+    choices: RankedTurns,
+    scratch: Scratch,
 ) -> None:
     """`own` stands for the net's choice. No turn is valued above `best`."""
-    start, begun, now, weighed = new_table(), new_turn(), new_knowledge(), new_weighed()
-    reach_choice(bot, seat, start, begun, now, weighed, scratch)
-    if weighed.count == 0:
+    start, begun, now, valued = new_table(), new_turn(), new_knowledge(), new_valued_candidates()
+    reach_choice(bot, seat, start, begun, now, valued, scratch)
+    if valued.count == 0:
         # A draw has a row only where there is a take to set against it.
         now.public.rules.free_take = True
-        weigh(bot, now, weighed, scratch)
-        own.value = weighed.values[0] if weighed.count else NO_VALUE
+        weigh(bot, now, valued, scratch)
+        own.value = valued.values[0] if valued.count else NO_VALUE
         _offer(choices, own)
         return
-    judge(bot, now, key, weighed)
-    table, turn, chosen = new_table(), new_turn(), best_row(weighed)
-    own.value, listed = min(weighed.scores[chosen], best), 1 << chosen
+    judge(bot, now, key, valued)
+    table, turn, chosen = new_table(), new_turn(), best_row(valued)
+    own.value, listed = min(valued.scores[chosen], best), 1 << chosen
     _offer(choices, own)
-    for _ in range(1, weighed.count):
-        row = next_best(weighed, listed)
+    for _ in range(1, valued.count):
+        row = next_best(valued, listed)
         listed |= 1 << row
-        if weighed.scores[row] <= weighed.scores[chosen] and not weighed.turns[row].throws_back:
+        if valued.scores[row] <= valued.scores[chosen] and not valued.turns[row].throws_back:
             copy_struct(table, start)
             copy_struct(turn, begun)
-            play_candidate(bot, table, weighed.turns[row], turn, scratch)
-            turn.value = min(weighed.scores[row], best)
+            play_candidate(bot, table, valued.turns[row], turn, scratch)
+            turn.value = min(valued.scores[row], best)
             _offer(choices, turn)
 
 
 @kernel
 def _offer_with_values(
-    bot: Bot, seat: Knowledge, key: int, choices: Choices, scratch: Scratch
+    bot: Bot, seat: Knowledge, key: int, choices: RankedTurns, scratch: Scratch
 ) -> None:
     """The turns that were searched, and then the net's others, valued no higher."""
-    lines, turn, choose, least = new_lines(), new_turn(), bot.choose, math.inf
-    search_close_lines(bot, seat, key, lines, scratch)
+    roots, turn, choose, least = new_roots(), new_turn(), bot.choose, math.inf
+    search_close_roots(bot, seat, key, roots, scratch)
     listed = 0
-    for _ in range(lines.count if lines.count > 1 else 0):
-        place = next_best_line(lines, listed)
-        line, least = lines.of[place], lines.of[place].turn.value
+    for _ in range(roots.count if roots.count > 1 else 0):
+        place = next_best_root(roots, listed)
+        root, least = roots.of[place], roots.of[place].turn.value
         if not listed:
-            turn_from(bot, bot.choose, seat, line.action, key, line.turn, scratch)
-            line.turn.value = least
-        _offer(choices, line.turn)
+            turn_from(bot, bot.choose, seat, root.action, key, root.turn, scratch)
+            root.turn.value = least
+        _offer(choices, root.turn)
         choose, listed = bot.choose_quickly, listed | 1 << place
     whole_turn(bot, choose, seat, key, turn, scratch)
     _offer_by_net(bot, seat, key, turn, least, choices, scratch)
@@ -197,24 +205,24 @@ def _offer_with_values(
 
 @kernel
 def _add_plain_turn(
-    bot: Bot, seat: Knowledge, key: int, choices: Choices, scratch: Scratch
+    bot: Bot, seat: Knowledge, key: int, choices: RankedTurns, scratch: Scratch
 ) -> None:
     """A net does not weigh a plain discard beside a finish, so that gets its value by rollouts."""
     action, ahead = _plain_action(bot, seat, scratch), choices.turns[choices.count - 1].value
     if action == _NO_ACTION:
         return
-    lines = new_lines()
-    lines.count = 0
-    turn = add_line(lines, action, NO_VALUE, 0.0).turn
+    roots = new_roots()
+    roots.count = 0
+    turn = add_root(roots, action, NO_VALUE, 0.0).turn
     turn_from(bot, bot.choose, seat, action, key, turn, scratch)
     if not math.isnan(ahead):
-        value_lines(bot, seat, key, _ROLLOUTS, lines, scratch)
+        value_roots(bot, seat, key, _ROLLOUTS, roots, scratch)
         turn.value = min(turn.value, ahead)
     _offer(choices, turn)
 
 
 @kernel
-def _cut(choices: Choices, most: int) -> bool:
+def _cut(choices: RankedTurns, most: int) -> bool:
     """Keep so many, and end with a turn that has no table move. False if there is none."""
     last_plain = -1
     for place in range(choices.count):
@@ -227,8 +235,8 @@ def _cut(choices: Choices, most: int) -> bool:
 
 
 @kernel
-def list_choices(
-    bot: Bot, seat: Knowledge, key: int, most: int, choices: Choices, scratch: Scratch
+def rank_turns(
+    bot: Bot, seat: Knowledge, key: int, most: int, choices: RankedTurns, scratch: Scratch
 ) -> None:
     """Up to so many different turns, best first. If a turn without a table move is legal, the list
     ends with one, which may then be one more.
@@ -248,7 +256,7 @@ def list_choices(
         _add_plain_turn(bot, seat, key, choices, scratch)
 
 
-class Choice(NamedTuple):
+class Alternative(NamedTuple):
     """A turn, and the edge that the agent then expects from the hand, if it has such values."""
 
     moves: Sequence[str]
@@ -268,15 +276,15 @@ def _list(
     knowledge: Rows[Knowledge],
     key: int,
     most: int,
-    choices: Rows[Choices],
+    choices: Rows[RankedTurns],
     scratch: Scratch,
 ) -> None:
-    list_choices(bots[0], knowledge[0], key, most, choices[0], scratch)
+    rank_turns(bots[0], knowledge[0], key, most, choices[0], scratch)
 
 
-def alternatives(agent: BatchAgent, view: View, most: int) -> list[Choice]:
+def alternatives(agent: BatchAgent, view: View, most: int) -> list[Alternative]:
     """An agent that is not compiled gives the first turn, and `medium` the others."""
-    choices, knowledge = new_rows(Choices, 1), agent.knowledge_of([view])
+    choices, knowledge = new_rows(RankedTurns, 1), agent.knowledge_of([view])
     if not isinstance(agent, CompiledAgent):
         own, moves = choices[0].turns[0], agent.turn(view)
         own.value, own.length = NO_VALUE, len(moves)
@@ -286,6 +294,6 @@ def alternatives(agent: BatchAgent, view: View, most: int) -> list[Choice]:
     _list(bot.rows, knowledge, agent.key, most, choices, scratch())
     turns = (choices[0].turns[place] for place in range(choices[0].count))
     return [
-        Choice(moves_of(turn, view), None if math.isnan(turn.value) else float(turn.value))
+        Alternative(moves_of(turn, view), None if math.isnan(turn.value) else float(turn.value))
         for turn in turns
     ]

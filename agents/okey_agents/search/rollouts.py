@@ -8,14 +8,14 @@ import math
 
 from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose
 from okey_agents.features.v2.match_odds import match_worth
-from okey_agents.nets.choosing import new_weighed, value_candidates
+from okey_agents.nets.choosing import new_valued_candidates, value_candidates
 from okey_agents.search.root_turns import (
-    Lines,
+    RootTurns,
     drop_hopeless,
     estimate,
-    list_lines,
-    new_lines,
-    next_best_line,
+    list_roots,
+    new_roots,
+    next_best_root,
 )
 from okey_agents.search.sampling import new_arrears, sample_deal
 from okey_env.core.calls import call_apply
@@ -51,10 +51,10 @@ def _bring_up_the_draw(table: Table) -> None:
 
 @kernel
 def _net_value(bot: Bot, knowledge: Knowledge, scratch: Scratch) -> float:
-    weighed, value = new_weighed(), -math.inf
-    value_candidates(bot, knowledge, weighed, scratch)
-    for row in range(weighed.count):
-        value = max(value, weighed.values[row])
+    valued, value = new_valued_candidates(), -math.inf
+    value_candidates(bot, knowledge, valued, scratch)
+    for row in range(valued.count):
+        value = max(value, valued.values[row])
     return value
 
 
@@ -82,27 +82,27 @@ def rollout(bot: Bot, table: Table, turn: Turn, key: int, scratch: Scratch) -> f
 
 
 @kernel
-def _play_deal(bot: Bot, deal: Table, key: int, lines: Lines, scratch: Scratch) -> int:
+def _play_deal(bot: Bot, deal: Table, key: int, roots: RootTurns, scratch: Scratch) -> int:
     """Return the rollouts that this took."""
     table, first, played = new_table(), 0.0, 0
-    for place in range(lines.count):
-        line = lines.of[place]
-        if not line.is_dropped:
+    for place in range(roots.count):
+        root = roots.of[place]
+        if not root.is_dropped:
             copy_struct(table, deal)
-            outcome = rollout(bot, table, line.turn, key, scratch)
+            outcome = rollout(bot, table, root.turn, key, scratch)
             first = first if place else outcome
-            line.deals, played = line.deals + 1, played + 1
-            line.gaps += outcome - first
-            line.squares += (outcome - first) ** 2
-    lines.outcomes += first
+            root.deals, played = root.deals + 1, played + 1
+            root.gaps += outcome - first
+            root.squares += (outcome - first) ** 2
+    roots.outcomes += first
     return played
 
 
 @kernel
-def value_lines(
-    bot: Bot, seat: Knowledge, key: int, rollouts: int, lines: Lines, scratch: Scratch
+def value_roots(
+    bot: Bot, seat: Knowledge, key: int, rollouts: int, roots: RootTurns, scratch: Scratch
 ) -> None:
-    """Fill in each line's value and error, with so many rollouts or until time is short."""
+    """Fill in each turn's value and error, with so many rollouts or until time is short."""
     deal, arrears, luck, left = (
         new_table(),
         new_arrears(),
@@ -110,35 +110,37 @@ def value_lines(
         _seconds_left(bot),
     )
     clear_struct(arrears)
-    lines.outcomes, reserve = 0.0, 0.0
-    for place in range(lines.count):
+    roots.outcomes, reserve = 0.0, 0.0
+    for place in range(roots.count):
         # A turn of several moves may hold another decision, which needs time too.
-        reserve = left / 2 if lines.of[place].turn.length > 1 else reserve
+        reserve = left / 2 if roots.of[place].turn.length > 1 else reserve
     while rollouts > 0:
         for _ in range(_DEALS_AT_ONCE):
-            sample_deal(bot, seat, mix(luck, lines.of[0].deals), arrears, deal, scratch)
-            rollouts -= _play_deal(bot, deal, luck, lines, scratch)
-        estimate(lines, scale_of(seat.public.rules))
+            sample_deal(bot, seat, mix(luck, roots.of[0].deals), arrears, deal, scratch)
+            rollouts -= _play_deal(bot, deal, luck, roots, scratch)
+        estimate(roots, scale_of(seat.public.rules))
         before, left = left, _seconds_left(bot)
         is_late = left <= 0 or left < reserve + 2 * (before - left)
-        if is_late or (lines.of[0].deals >= _LEAST_DEALS and drop_hopeless(lines) == 1):
+        if is_late or (roots.of[0].deals >= _LEAST_DEALS and drop_hopeless(roots) == 1):
             return
 
 
 @kernel
-def search_close_lines(bot: Bot, seat: Knowledge, key: int, lines: Lines, scratch: Scratch) -> None:
+def search_close_roots(
+    bot: Bot, seat: Knowledge, key: int, roots: RootTurns, scratch: Scratch
+) -> None:
     """They are none if the bot has no rollouts or no time. A single one is not valued."""
-    lines.count = 0
+    roots.count = 0
     if bot.rollouts and _seconds_left(bot) > 0:
-        list_lines(bot, seat, key, _CLOSE * scale_of(seat.public.rules), lines, scratch)
-    if lines.count > 1:
-        value_lines(bot, seat, key, bot.rollouts, lines, scratch)
+        list_roots(bot, seat, key, _CLOSE * scale_of(seat.public.rules), roots, scratch)
+    if roots.count > 1:
+        value_roots(bot, seat, key, bot.rollouts, roots, scratch)
 
 
 @kernel
 def choose_by_search(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
-    lines = new_lines()
-    search_close_lines(bot, knowledge, key, lines, scratch)
-    if lines.count == 0:
+    roots = new_roots()
+    search_close_roots(bot, knowledge, key, roots, scratch)
+    if roots.count == 0:
         return call_choose(bot.choose_quickly, bot, knowledge, key, scratch)
-    return lines.of[next_best_line(lines, 0)].action
+    return roots.of[next_best_root(roots, 0)].action

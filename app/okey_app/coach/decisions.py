@@ -13,7 +13,7 @@ from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import Move
 from okey_env.words import plural
-from okey_eval.mistakes.kinds import Fate, fate_in
+from okey_eval.mistakes.kinds import DiscardOutcome, discard_outcome_in
 
 
 def chosen_hand(path: Path, hand: int | None) -> tuple[dict[str, Any], bool]:
@@ -40,14 +40,14 @@ class SeatDecision:
     """A turn to its end or its draw, or the rest of it after the draw.
 
     `index` is its first entry in the record's moves. An entry may be a long run or set, which is
-    several atomic moves. `fate` is what the next seat did with its discard.
+    several atomic moves. `outcome` is what the next seat did with its discard.
     """
 
     view: View
     index: int
     turn: int
     entries: list[list[Move]] = field(default_factory=list)
-    fate: Fate = Fate.LEFT
+    outcome: DiscardOutcome = DiscardOutcome.LEFT
 
     @property
     def moves(self) -> tuple[Move, ...]:
@@ -69,7 +69,7 @@ def decisions_of(record: Mapping[str, Any], seat: int) -> Iterator[SeatDecision]
         decision.entries.append(game.moves[played:])
         if (last := game.moves[-1]).kind in (DRAW, PASS, DISCARD, FINISH):
             if last.kind == DISCARD:
-                decision.fate = fate_in(_turn_from(moves[len(game.moves) :]))
+                decision.outcome = discard_outcome_in(_turn_from(moves[len(game.moves) :]))
             yield decision
             decision, turn = None, turn + (last.kind == DISCARD)
 

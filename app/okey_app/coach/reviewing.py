@@ -12,7 +12,7 @@ from okey_env.game.rack import view_after
 from okey_env.notation.tiles import tile_in_words, tile_names
 from okey_env.rules import Rules
 from okey_env.words import plural
-from okey_eval.mistakes.kinds import WORDS, Fate, kind_of, tile_of
+from okey_eval.mistakes.kinds import WORDS, DiscardOutcome, kind_of, tile_of
 
 MOST_MOMENTS = 3
 
@@ -56,13 +56,13 @@ def review(record: Mapping[str, Any], seat: int, seed: int = 0) -> Review:
     ]
     costliest = sorted(mistakes, key=lambda moment: -moment.worth)[:MOST_MOMENTS]
     summary = _summary(len(decisions), len(mistakes))
-    if decisions and decisions[-1].fate == Fate.FINISHED_WITH and not verdicts[-1]:
+    if decisions and decisions[-1].outcome == DiscardOutcome.FINISHED_WITH and not verdicts[-1]:
         summary += " The next seat finished on your last discard, but that was a sound choice."
     return Review(seat, len(decisions), sorted(costliest, key=lambda each: each.index), summary)
 
 
 def _moment(decision: SeatDecision, better: Turn, gap: Gap) -> Moment:
-    kind = kind_of(decision.view, decision.moves, better, decision.fate)
+    kind = kind_of(decision.view, decision.moves, better, decision.outcome)
     tile = tile_of(kind, decision.view, decision.moves, better)
     indicator, shared = decision.view.indicator, 0
     # The moment is where the two turns part: after the take, if both begin with it.

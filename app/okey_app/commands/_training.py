@@ -8,7 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from okey_train.config import Config
-    from okey_train.state import Standing
+    from okey_train.state import RunStatus
 
 INTERRUPTED = 130
 
@@ -34,7 +34,7 @@ StartOption = Annotated[
 
 
 @contextmanager
-def training_display(config: "Config") -> Iterator[Callable[["Standing"], None]]:
+def training_display(config: "Config") -> Iterator[Callable[["RunStatus"], None]]:
     """On standard error: a line for each measurement and, in a terminal, a progress bar."""
     from rich.console import Console
     from rich.progress import Progress, TextColumn
@@ -44,22 +44,22 @@ def training_display(config: "Config") -> Iterator[Callable[["Standing"], None]]
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     shown: int | None = None
 
-    def watch(standing: "Standing") -> None:
+    def watch(status: "RunStatus") -> None:
         nonlocal shown
         if shown is None:
-            shown = len(standing.curve) - 1
+            shown = len(status.curve) - 1
             bar.add_task("training", total=1, speed="")
             bar.start()
-            if standing.step:
-                console.print(f"Resuming from step {standing.step:,}.")
-        for point in standing.curve[shown:]:
+            if status.step:
+                console.print(f"Resuming from step {status.step:,}.")
+        for point in status.curve[shown:]:
             console.print(
                 f"{point.seconds:6.0f} s {point.decisions:13,} decisions   edge against "
                 f"{config.select.opponent} {point.edge:+.3f} ± {point.high - point.edge:.3f}"
             )
-        shown = len(standing.curve)
-        speed = f"{standing.decisions / (standing.seconds or 1):,.0f} decisions a second"
-        done = config.progress(standing.step, standing.seconds)
+        shown = len(status.curve)
+        speed = f"{status.decisions / (status.seconds or 1):,.0f} decisions a second"
+        done = config.progress(status.step, status.seconds)
         bar.update(bar.task_ids[0], completed=done, speed=speed)
 
     try:

@@ -17,7 +17,7 @@ from okey_app.commands._training import (
 )
 
 if TYPE_CHECKING:
-    from okey_train.state import Standing
+    from okey_train.state import RunStatus
 
 EXAMPLE = "okey train classic --out runs/first --minutes 3"
 
@@ -72,26 +72,26 @@ def command(
         start_from=start_from,
     )
     with training_display(config) as watch:
-        standing = train(config, out, resume=resume, device=device, watch=watch)
-    if standing:
-        _report(standing, out, spec_of(out), as_json)
-        if not standing.is_settled:
+        status = train(config, out, resume=resume, device=device, watch=watch)
+    if status:
+        _report(status, out, spec_of(out), as_json)
+        if not status.is_settled:
             raise typer.Exit(INTERRUPTED)
 
 
-def _report(standing: "Standing", out: Path, spec: str, as_json: bool) -> None:
+def _report(status: "RunStatus", out: Path, spec: str, as_json: bool) -> None:
     from okey_env.release import VERSION
 
-    best = standing.best.step if standing.best else 0
+    best = status.best.step if status.best else 0
     if as_json:
-        done = {name: getattr(standing, name) for name in ("step", "decisions", "seconds")}
-        result = {"out": str(out), "complete": standing.is_settled, **done, "best_step": best}
+        done = {name: getattr(status, name) for name in ("step", "decisions", "seconds")}
+        result = {"out": str(out), "complete": status.is_settled, **done, "best_step": best}
         print_json(result | {"agent": spec, "okey_version": VERSION})
         return
     print(
-        f"{'Finished' if standing.is_settled else 'Stopped and saved'} at step {standing.step:,}, "
-        f"after {standing.decisions:,} decisions in {standing.seconds:,.0f} s. "
+        f"{'Finished' if status.is_settled else 'Stopped and saved'} at step {status.step:,}, "
+        f"after {status.decisions:,} decisions in {status.seconds:,.0f} s. "
         f"As an agent, {spec} plays the weights of step {best:,}."
     )
-    if not standing.is_settled:
+    if not status.is_settled:
         print("Add --resume to go on.")

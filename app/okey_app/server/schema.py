@@ -130,7 +130,7 @@ class MoveRequest(BaseModel):
     )
 
 
-class Choice(BaseModel):
+class RankedTurn(BaseModel):
     moves: list[str] = Field(min_length=1)
     value: float | None = Field(description="The edge that the agent then expects, in points.")
 
@@ -141,7 +141,7 @@ class MoveAnswer(BaseModel):
         description="Play these in order. After a last move of draw, ask again with the new rack.",
         examples=[["take", "discard B12"]],
     )
-    choices: list[Choice] | None = Field(
+    choices: list[RankedTurn] | None = Field(
         None,
         description="With alternatives: different turns, best first, of which the first is moves. "
         "The last has no table move, if the view allows such a turn.",

@@ -21,8 +21,8 @@ from okey_env.game.view import View
 from okey_env.jit.structs import Array, Rows, as_array, row_bytes, row_from
 from okey_env.notation.moves import Move
 from okey_env.rules import Rules
-from okey_eval.mistakes.kinds import FEEDING, Fate, fate_in, kind_of
-from okey_eval.mistakes.redealing import Past, Redealer
+from okey_eval.mistakes.kinds import FEEDING, DiscardOutcome, discard_outcome_in, kind_of
+from okey_eval.mistakes.redealing import HandSoFar, Redealer
 from okey_eval.mistakes.rollouts import Forks, play_out
 from okey_eval.mistakes.turns import (
     JUDGED,
@@ -53,7 +53,7 @@ class Effort(NamedTuple):
 
 class _Parting(NamedTuple):
     hand: int
-    past: Past
+    past: HandSoFar
     played: Sequence[Move]
     better: Sequence[Move]
 
@@ -100,7 +100,7 @@ class Judge:
         for place, hand in enumerate(hands):
             decisions = list(decisions_in(self._rules, hand))
             own += [
-                (place, Past(each.table, decisions[:index], hand.seating), each.moves)
+                (place, HandSoFar(each.table, decisions[:index], hand.seating), each.moves)
                 for index, each in enumerate(decisions)
                 if hand.seating[each.seat] == JUDGED
             ]
@@ -126,11 +126,13 @@ class Judge:
             raise CancelledError
         forks = self._forks(partings)
         edges = play_out(self._rules, self._players, forks, self._chance)
-        for parting, (own, usual), fates in zip(partings, edges, self._fates(forks), strict=True):
+        for parting, (own, usual), outcomes in zip(
+            partings, edges, self._fates(forks), strict=True
+        ):
             hand, past, played, better = parting
             game = Game.from_table(self._rules, row_from(Table, past.table)[0], None)
-            view, (fate, is_own) = game.view(game.seat), _telling_fate(*fates)
-            kind = kind_of(view, played, better, fate)
+            view, (outcome, is_own) = game.view(game.seat), _telling_fate(*outcomes)
+            kind = kind_of(view, played, better, outcome)
             is_credit = kind in FEEDING and not is_own
             yield Departure(hand, view, played, better, kind, float(usual - own), is_credit)
 
@@ -164,18 +166,18 @@ class Judge:
         tables = logged_tables(self._rules, some.ravel())
         tables.step(tables.everyone(), forks.actions.repeat(some.shape[2]))
         play_turns(tables, self._players, forks.seating.repeat(some[0].size, axis=0))
-        return np.reshape([*map(fate_in, logged_moves(tables))], some.shape)
+        return np.reshape([*map(discard_outcome_in, logged_moves(tables))], some.shape)
 
 
-def _telling_fate(own: Array, usual: Array) -> tuple[Fate, bool]:
-    """The worst fate that one discard meets much more often, and whether that is the player's.
+def _telling_fate(own: Array, usual: Array) -> tuple[DiscardOutcome, bool]:
+    """The worst outcome that one discard meets much more often, and whether that is the player's.
 
     It must cut both ways, or any discard but the reference's would seem to feed the next seat.
     """
-    for fate in (Fate.FINISHED_WITH, Fate.TAKEN):
-        if abs(more := np.mean(own >= fate) - np.mean(usual >= fate)) >= _FEEDS_MORE:
-            return fate, bool(more > 0)
-    return Fate.LEFT, False
+    for outcome in (DiscardOutcome.FINISHED_WITH, DiscardOutcome.TAKEN):
+        if abs(more := np.mean(own >= outcome) - np.mean(usual >= outcome)) >= _FEEDS_MORE:
+            return outcome, bool(more > 0)
+    return DiscardOutcome.LEFT, False
 
 
 def require_quick(player: Player) -> None:

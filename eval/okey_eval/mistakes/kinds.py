@@ -52,7 +52,7 @@ KINDS = tuple(WORDS)
 FEEDING = ("fed_finish", "fed_next_seat")
 
 
-class Fate(IntEnum):
+class DiscardOutcome(IntEnum):
     """What the next seat does with a discard."""
 
     LEFT = 0
@@ -60,15 +60,17 @@ class Fate(IntEnum):
     FINISHED_WITH = 2
 
 
-def fate_in(reply: Sequence[Move]) -> Fate:
+def discard_outcome_in(reply: Sequence[Move]) -> DiscardOutcome:
     """From the next seat's turn."""
     kinds = [move.kind for move in reply]
     if TAKE not in kinds:
-        return Fate.LEFT
-    return Fate.FINISHED_WITH if FINISH in kinds else Fate.TAKEN
+        return DiscardOutcome.LEFT
+    return DiscardOutcome.FINISHED_WITH if FINISH in kinds else DiscardOutcome.TAKEN
 
 
-def kind_of(view: View, played: Sequence[Move], better: Sequence[Move], fate: Fate) -> str:
+def kind_of(
+    view: View, played: Sequence[Move], better: Sequence[Move], outcome: DiscardOutcome
+) -> str:
     if better[-1].kind == FINISH and played[-1].kind != FINISH:
         return "missed_finish"
     if "show" in better and "show" not in played:
@@ -88,7 +90,7 @@ def kind_of(view: View, played: Sequence[Move], better: Sequence[Move], fate: Fa
         return kind
     if played[-1] == better[-1]:
         return "weaker_move"
-    return _kind_of_discard(after, instead, played[-1].tile, better[-1].tile, fate)
+    return _kind_of_discard(after, instead, played[-1].tile, better[-1].tile, outcome)
 
 
 def tile_of(kind: str, view: View, played: Sequence[Move], better: Sequence[Move]) -> int | None:
@@ -118,13 +120,15 @@ def _kind_of_laying(after: View, instead: View) -> str | None:
     return None
 
 
-def _kind_of_discard(after: View, instead: View, thrown: int, kept: int, fate: Fate) -> str:
+def _kind_of_discard(
+    after: View, instead: View, thrown: int, kept: int, outcome: DiscardOutcome
+) -> str:
     """`kept` is the tile that the better turn discards."""
-    if fate == Fate.FINISHED_WITH:
+    if outcome == DiscardOutcome.FINISHED_WITH:
         return "fed_finish"
     if _is_further_back(after, instead):
         return "setback"
-    if fate == Fate.TAKEN:
+    if outcome == DiscardOutcome.TAKEN:
         return "fed_next_seat"
     is_101, has_opened = after.rules.game == "101", after.public.opened[after.seat] != UNOPENED
     higher = kept % NUMBERS - thrown % NUMBERS

@@ -138,7 +138,7 @@ def _accept(
         first = chain.end
 
 
-class Past(NamedTuple):
+class HandSoFar(NamedTuple):
     """The Table at a decision, and all the decisions of the hand before it."""
 
     table: bytes
@@ -149,7 +149,7 @@ class Past(NamedTuple):
 class Redealer:
     """One chain for each past. The racks of the judged player stay as they are."""
 
-    def __init__(self, rules: Rules, players: Sequence[Player], pasts: Sequence[Past]) -> None:
+    def __init__(self, rules: Rules, players: Sequence[Player], pasts: Sequence[HandSoFar]) -> None:
         self._players, self._now = players, as_rows(Table, rows_of([past.table for past in pasts]))
         self._chains, slots = new_rows(Chain, len(pasts)), list[tuple[int, ...]]()
         turns, seatings = list[Decision](), list[Ints]()

@@ -46,7 +46,7 @@ from okey_env.encoding.shared import (
     row_of,
 )
 from okey_env.encoding.solved_101 import offer_actions, solve
-from okey_env.encoding.solver_cache import Memory, Solved
+from okey_env.encoding.solver_cache import Solved, SolverCache
 from okey_env.encoding.v1.board import LARGEST_RACK, squash, write_board
 from okey_env.encoding.v1.planes import (
     Board,
@@ -203,7 +203,11 @@ def _write_hints(knowledge: Knowledge, solved: Solved, offers: Offers, hints: Hi
 
 @kernel
 def observe(
-    knowledge: Knowledge, memory: Memory, observation: Bytes, mask: Flags, scratch: Scratch
+    knowledge: Knowledge,
+    cache: SolverCache,
+    observation: Bytes,
+    mask: Flags,
+    scratch: Scratch,
 ) -> None:
     """The observation has hints if it has room for them."""
     public, offers = knowledge.public, new_offers()
@@ -211,10 +215,10 @@ def observe(
     prefetch_next_row(observation, 0)
     write_table(knowledge, observation)
     prefetch_next_row(observation, 1)
-    offer_actions(knowledge, memory, planner, offers, mask)
+    offer_actions(knowledge, cache, planner, offers, mask)
     prefetch_next_row(observation, 2)
     if len(observation) > _TABLE_BYTES:
-        solved = solve(knowledge.seat, rack, public.drawn, memory, planner.memo)
+        solved = solve(knowledge.seat, rack, public.drawn, cache, planner.memo)
         hints = _hints_in(observation)
         _write_hints(knowledge, solved, offers, hints)
         if mask[TAKE]:

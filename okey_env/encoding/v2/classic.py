@@ -25,7 +25,7 @@ from okey_env.encoding.shared import (
     rank_in,
 )
 from okey_env.encoding.solved_classic import solve
-from okey_env.encoding.solver_cache import Memory, Solved
+from okey_env.encoding.solver_cache import Solved, SolverCache
 from okey_env.encoding.v2.board import write_board, write_piles
 from okey_env.encoding.v2.planes import (
     CLASSIC_PILES,
@@ -99,7 +99,11 @@ def _write_hints(knowledge: Knowledge, solved: Solved, hints: ClassicHints) -> N
 
 @kernel
 def observe(
-    knowledge: Knowledge, memory: Memory, observation: Bytes, mask: Flags, _scratch: Scratch
+    knowledge: Knowledge,
+    cache: SolverCache,
+    observation: Bytes,
+    mask: Flags,
+    _scratch: Scratch,
 ) -> None:
     """All but the moves. The observation has hints if it has room for them."""
     public, rack = knowledge.public, own_rack(knowledge)
@@ -108,11 +112,11 @@ def observe(
     prefetch_next_row(observation, 0)
     prefetch_next_row(observation, 1)
     if has_hints or size(rack) > CLASSIC_RACK:
-        finishing = solve(public, knowledge.seat, rack, memory).finishing
+        finishing = solve(public, knowledge.seat, rack, cache).finishing
     prefetch_next_row(observation, 2)
     prefetch_next_row(observation, 3)
     if has_hints:
-        _write_hints(knowledge, memory.racks[knowledge.seat], _hints_in(observation))
+        _write_hints(knowledge, cache.racks[knowledge.seat], _hints_in(observation))
     if is_to_move(knowledge):
         fill_mask(public, rack, finishing, mask)
     else:

@@ -37,7 +37,7 @@ from okey_env.core.tiles import (
 from okey_env.encoding.layout import Bytes
 from okey_env.encoding.shared import PARTNERS, next_seat_passed, outs_of, prefetch_next_row, row_of
 from okey_env.encoding.solved_101 import offer_actions, solve
-from okey_env.encoding.solver_cache import Memory, Solved
+from okey_env.encoding.solver_cache import Solved, SolverCache
 from okey_env.encoding.v2.board import byte, place_tiles, signed, write_board, write_piles
 from okey_env.encoding.v2.planes import (
     MIDDLE,
@@ -178,7 +178,11 @@ def _write_hints(knowledge: Knowledge, solved: Solved, offers: Offers, hints: Hi
 
 @kernel
 def observe(
-    knowledge: Knowledge, memory: Memory, observation: Bytes, mask: Flags, scratch: Scratch
+    knowledge: Knowledge,
+    cache: SolverCache,
+    observation: Bytes,
+    mask: Flags,
+    scratch: Scratch,
 ) -> None:
     """All but the moves. The observation has hints if it has room for them."""
     public, offers = knowledge.public, new_offers()
@@ -186,11 +190,11 @@ def observe(
     write_table(knowledge, observation[_MOVES_BYTES:])
     prefetch_next_row(observation, 0)
     prefetch_next_row(observation, 1)
-    offer_actions(knowledge, memory, planner, offers, mask)
+    offer_actions(knowledge, cache, planner, offers, mask)
     prefetch_next_row(observation, 2)
     prefetch_next_row(observation, 3)
     if len(observation) > _TABLE_BYTES:
-        solved = solve(knowledge.seat, rack, public.drawn, memory, planner.memo)
+        solved = solve(knowledge.seat, rack, public.drawn, cache, planner.memo)
         hints = _hints_in(observation)
         _write_hints(knowledge, solved, offers, hints)
         if mask[TAKE]:

@@ -9,13 +9,13 @@ import numpy as np
 from okey_env.core.moves import LAY_RUN
 from okey_env.core.state import MAX_MELDS, NO_SEAT
 from okey_env.core.tiles import NO_TILE
-from okey_env.core.unpacked_moves import WrittenMove
+from okey_env.core.unpacked_moves import UnpackedMove
 from okey_env.errors import OkeyError
 from okey_env.formats import fields
 from okey_env.formats.fields import END_NAMES, OPENED_NAMES, field, flag, number, optional, per_seat
 from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, PartialView
 from okey_env.jit.structs import Array, Struct, as_array, dtype_of, new_rows, row_bytes, row_from
-from okey_env.notation.melds import MELD_KINDS, MELD_RULES, shape_of, written_move
+from okey_env.notation.melds import MELD_KINDS, MELD_RULES, shape_of, unpacked_move
 from okey_env.notation.moves import Move, read_move
 from okey_env.notation.tiles import check_colours, read_indicator, read_tile, read_tiles, tiles_text
 from okey_env.rules import Rules
@@ -92,7 +92,7 @@ def _write(numbers: Array, values: Mapping[str, Any]) -> None:
             for place, tiles in enumerate(lists):
                 column["count"][place], column["tiles"][place, : len(tiles)] = len(tiles), tiles
         elif isinstance(value, bytes):
-            melds = np.frombuffer(value, dtype_of(WrittenMove))
+            melds = np.frombuffer(value, dtype_of(UnpackedMove))
             numbers["meld_count"], column[0, : len(melds)] = len(melds), melds
         elif isinstance(value, list):
             column[0, : len(value)] = value
@@ -144,9 +144,9 @@ def _melds(value: object, indicator: int, players: int) -> bytes:
         if not shape_of(kind, tiles):
             text = tiles_text(tiles[:14], indicator) or "nothing"
             raise OkeyError(f"{text} is no {MELD_KINDS[kind]}: {MELD_RULES[kind]}")
-        written = written_move(LAY_RUN + kind, tiles)
-        written.seat = field(meld, "seat", number(0, players - 1))
-        return row_bytes(written)
+        unpacked = unpacked_move(LAY_RUN + kind, tiles)
+        unpacked.seat = field(meld, "seat", number(0, players - 1))
+        return row_bytes(unpacked)
 
     return b"".join(fields.each(read, fields.sequence(value, MAX_MELDS), "meld"))
 

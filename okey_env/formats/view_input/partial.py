@@ -6,7 +6,7 @@ import numpy as np
 
 from okey_env.core.state import MAX_MELDS, MAX_SEATS
 from okey_env.core.tiles import NO_TILE, TILES, Tiles, plus
-from okey_env.core.unpacked_moves import WrittenMove
+from okey_env.core.unpacked_moves import UnpackedMove
 from okey_env.jit import kernel, on_stack
 from okey_env.jit.structs import Array, Rows, Struct
 
@@ -44,7 +44,7 @@ class PartialView(Struct):
     stock: int
     piles: Annotated[Rows[TileList], TileList, MAX_SEATS]
     meld_count: int
-    melds: Annotated[Rows[WrittenMove], WrittenMove, MAX_MELDS]
+    melds: Annotated[Rows[UnpackedMove], UnpackedMove, MAX_MELDS]
     starter: int
     rack_sizes: Annotated[Array, np.int64, MAX_SEATS]
     known: Annotated[Rows[TileList], TileList, MAX_SEATS]

@@ -18,7 +18,7 @@ from okey_agents.nets.value import KIND, ValueNet
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
-from okey_train.learners.imitate_batches import Decisions, Lesson
+from okey_train.learners.imitate_batches import Decisions, Minibatch
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.recorded import RecordedHand, RecordedHands
 from okey_train.settings import (
@@ -76,13 +76,13 @@ class Imitate(Learner):
         self._hidden, self._version = settings.hidden, settings.features
         if setup.start:
             ValueNet(setup.start, self.rules)
-            self._hidden, self._version = setup.start.net["hidden"], setup.start.encoding
+            self._hidden, self._version = setup.start.net["hidden"], setup.start.input_version
         self._features = FEATURES[self._version][self.rules.game]
         self._random = np.random.default_rng(setup.seed)
         # Every process must whiten alike, so all take the file's first hands.
         first = list(islice(_hands_of(settings, self.rules.game), _SAMPLE_HANDS))
         sample = Decisions(first, self._features)
-        if not (lessons := sample.lessons(settings.minibatch, self._random)):
+        if not (minibatches := sample.minibatches(settings.minibatch, self._random)):
             raise OkeyError(f"{settings.records} has too few decisions to learn from")
         self._whitening = Whitening(torch.from_numpy(sample.candidates.features))
         widths = [self._features.width, *self._hidden, 1]
@@ -92,8 +92,8 @@ class Imitate(Learner):
         self.optimizer = torch.optim.AdamW(
             self._layers.parameters(), weight_decay=settings.weight_decay, fused=True
         )
-        # The first lesson serves a process whose share of a small file is empty.
-        self._memory, self._bytes = deque(lessons[:1]), lessons[0].features.nbytes
+        # The first minibatch serves a process whose share of a small file is empty.
+        self._memory, self._bytes = deque(minibatches[:1]), minibatches[0].features.nbytes
         self._has_forgotten, self._unread = False, self._passes()
 
     def checkpoint(self) -> Checkpoint:
@@ -108,7 +108,7 @@ class Imitate(Learner):
             decisions = Decisions(hands, self._features)
             if len(decisions.actions):
                 metrics["imitation/agreement"] = self._agreement(decisions)
-            self._remember(decisions.lessons(settings.minibatch, self._random))
+            self._remember(decisions.minibatches(settings.minibatch, self._random))
         rate, losses, learned = settings.learning_rate * (1 - progress), [], 0
         for index in self._random.integers(len(self._memory), size=settings.minibatches):
             choice, value = self._losses(self._memory[index])
@@ -128,9 +128,9 @@ class Imitate(Learner):
             if not self._has_forgotten:
                 return
 
-    def _remember(self, lessons: list[Lesson]) -> None:
-        self._memory.extend(lessons)
-        self._bytes += sum(lesson.features.nbytes for lesson in lessons)
+    def _remember(self, minibatches: list[Minibatch]) -> None:
+        self._memory.extend(minibatches)
+        self._bytes += sum(minibatch.features.nbytes for minibatch in minibatches)
         while self._bytes > self.settings.megabytes * _MEGABYTE and len(self._memory) > 1:
             self._bytes -= self._memory.popleft().features.nbytes
             self._has_forgotten = True
@@ -148,9 +148,9 @@ class Imitate(Learner):
     def _weights(self) -> Weights:
         return self._whitening.folded(dict(self._layers.named_parameters()))
 
-    def _losses(self, lesson: Lesson) -> tuple[torch.Tensor, torch.Tensor]:
+    def _losses(self, minibatch: Minibatch) -> tuple[torch.Tensor, torch.Tensor]:
         rows, certain, is_played, decision, edges = (
-            torch.from_numpy(column).to(self.device) for column in lesson
+            torch.from_numpy(column).to(self.device) for column in minibatch
         )
         rows, weights = rows.float(), self._weights()
         for layer in range(len(self._layers)):

@@ -17,7 +17,7 @@ from okey_env.objectives import points_scale
 from okey_train.recorded import RecordedHand
 
 
-class Lesson(NamedTuple):
+class Minibatch(NamedTuple):
     """One minibatch. Points are in units of the net's output."""
 
     features: Array  # of each candidate, in half precision
@@ -54,7 +54,7 @@ class Decisions:
         scales = [np.full(len(hand.places), points_scale(hand.game.rules)) for hand in hands]
         self.scales: Array = np.concatenate(scales)[is_open].astype(np.float32)
 
-    def lessons(self, size: int, random: np.random.Generator) -> list[Lesson]:
+    def minibatches(self, size: int, random: np.random.Generator) -> list[Minibatch]:
         """A decision teaches nothing unless its action is one of several candidates."""
         candidates, sizes = self.candidates, self.candidates.sizes
         owners = np.repeat(np.arange(len(sizes)), sizes)
@@ -67,12 +67,12 @@ class Decisions:
         closest = np.zeros(len(sizes), np.int64)
         np.maximum.at(closest, owners, likeness)
         usable = random.permutation(np.flatnonzero((closest > 0) & (sizes > 1)))
-        ends, lessons = np.cumsum(sizes), []
+        ends, minibatches = np.cumsum(sizes), []
         for which in np.array_split(usable, -(-len(usable) // size)) if len(usable) else ():
             decision = np.repeat(np.arange(len(which)), sizes[which])
             rows = (ends[which] - np.cumsum(sizes[which]))[decision] + np.arange(len(decision))
-            lessons.append(
-                Lesson(
+            minibatches.append(
+                Minibatch(
                     features=candidates.features[rows].astype(np.float16),
                     certain=candidates.turns["certain"][rows] / self.scales[owners[rows]],
                     is_played=likeness[rows] == closest[owners[rows]],
@@ -80,4 +80,4 @@ class Decisions:
                     edges=(self._edges[which] / self.scales[which]).astype(np.float32),
                 )
             )
-        return lessons
+        return minibatches

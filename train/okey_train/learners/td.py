@@ -109,8 +109,8 @@ class TD(Learner):
         self._shape |= {MATCHES: True} if settings.match_share else {}
         if start:
             ValueNet(start, setup.rules)
-            start = widened(start, max(start.encoding, settings.features))
-            self._shape, self._version = self._shape | start.net, start.encoding
+            start = widened(start, max(start.input_version, settings.features))
+            self._shape, self._version = self._shape | start.net, start.input_version
         features = FEATURES[self._version][setup.rules.game]
         if settings.match_share and not features.for_match:
             raise OkeyError('"match_share" needs "features" = 2, since 1 does not show the match')
