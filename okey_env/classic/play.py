@@ -20,7 +20,7 @@ from okey_env.core.moves import (
 from okey_env.core.state import END_STOCK, NO_SEAT, PLAYING, Public, Table
 from okey_env.core.tiles import Tiles, has
 from okey_env.core.turns import blind_start, discard, draw, finish, start_fault, take
-from okey_env.jit import entry, kernel, lowest
+from okey_env.jit import entry, kernel, lowest, shared
 from okey_env.jit.structs import Flags, Ints, Scratch
 
 
@@ -49,7 +49,7 @@ def show_fault(public: Public, rack: Tiles) -> int:
     return Fault.NONE if has(rack.once, public.indicator) else Fault.NO_TWIN
 
 
-@kernel
+@shared
 def fault(public: Public, rack: Tiles, move: int, _scratch: Scratch) -> int:
     kind = move_kind(move)
     if public.end != PLAYING:
@@ -120,7 +120,7 @@ def fill_mask(public: Public, rack: Tiles, finishing: int, mask: Flags) -> None:
         mask[blind_start(public)] = mask[TAKE] = 1
 
 
-@kernel
+@shared
 def action_mask(public: Public, rack: Tiles, mask: Flags, _scratch: Scratch) -> None:
     may_finish = public.drawn and public.end == PLAYING
     fill_mask(public, rack, finishes(public, rack) if may_finish else 0, mask)

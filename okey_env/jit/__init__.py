@@ -1,7 +1,12 @@
-"""What kernels are written with. Nothing outside this package touches numba or LLVM."""
+"""What kernels are written with. Nothing outside this package touches numba or LLVM.
 
-from okey_env.jit.compiler import entry, inlined, kernel
+A kernel's way to the processor: `lowering` has numba write it as LLVM text, its draft. `linking`
+joins drafts and optimises them for one machine. `loading` puts the result into this process, and
+`objects` into an export. `cache` keeps both drafts and machine code, under the keys of `keys`.
+"""
+
 from okey_env.jit.intrinsics import clear_struct, copy_struct, count, highest, lowest, on_stack
+from okey_env.jit.kernels import entry, inlined, kernel, shared
 
 __all__ = [
     "clear_struct",
@@ -13,4 +18,5 @@ __all__ = [
     "kernel",
     "lowest",
     "on_stack",
+    "shared",
 ]

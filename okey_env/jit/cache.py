@@ -1,121 +1,122 @@
-"""Where compiled kernels are kept between runs: one file for each, with a checksum.
+"""Where drafts and machine code are kept between runs: one file for each, with a checksum.
 
-Numba's own cache misses a change to a callee in another file, and trusts a damaged file. Here a
-folder is named by a hash of a module's source and of all that it imports from this project. It
-lies in the user's cache folder, so that a read-only install works.
+The files lie in the user's cache folder, so that a read-only install works. A wheel from
+`make wheel` also has machine code of its own. Any failure here costs only a compile.
 """
 
-import hashlib
 import os
-import pickle
 import re
-import shutil
 import sys
 import time
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
-
-import numba
-from numba.core import compiler, serialize
-from numba.misc.appdirs import user_cache_dir
 
 from okey_env.formats.files import write_atomically
 
 KEPT_DAYS = 30
-# A whole import statement. Ruff forbids relative ones.
-_IMPORT = re.compile(r"^ *(?:from|import) (okey_[\w.]+)([^(\n]*(?:\([^)]*\))?)", re.MULTILINE)
-_OWN_FOLDER = re.compile(r"[\w.]+-[0-9a-f]{16}(-checked)?")
-_CHECKSUM_BYTES = hashlib.sha256().digest_size
+SHIPPED = Path(__file__).with_name("shipped")
+_OWN_FOLDER = re.compile(r"kernels-[0-9a-f]{32}")
+_CHECKSUM_BYTES = sha256().digest_size
+_PATIENCE_SECONDS = 30
+
+
+def digest(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def _digest_of_compiler() -> str:
+    """Of this package, which decides what a kernel becomes, and of the kind of bytecode."""
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    texts = (sha256(file.read_bytes()).digest() for file in files)
+    return digest(sys.implementation.cache_tag, sys.abiflags if os.name == "posix" else "", *texts)
+
+
+# Taken as the package is imported, since its files may be edited before anything is compiled.
+COMPILER = _digest_of_compiler()
 
 
 def cache_root() -> Path:
-    return Path(os.environ.get("OKEY_CACHE_DIR") or user_cache_dir("okey"))
+    if named := os.environ.get("OKEY_CACHE_DIR"):
+        return Path(named)
+    import platformdirs
+
+    return platformdirs.user_cache_path("okey")
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+@cache
+def folder() -> Path:
+    """There is one for each compiler. Importing numba to ask its version would be too slow."""
+    packages = (find_spec(name) for name in ("numba", "llvmlite"))
+    versions = [Path(str(each.origin)).with_name("_version.py") for each in packages if each]
+    return cache_root() / f"kernels-{digest(COMPILER, *map(Path.read_bytes, versions))}"
 
 
-def _imported_files(module: str, names: str) -> Iterator[Path]:
-    """The files behind `from module import names`, where a name may itself be a module."""
-    package, *inner = module.split(".")
-    if package not in sys.modules:
+def _checksum(name: str, payload: bytes) -> bytes:
+    """It covers the name too, so that one kernel is never taken for another."""
+    return sha256(f"{COMPILER} {name} ".encode() + payload).digest()
+
+
+def _content(file: Path) -> bytes | None:
+    with suppress(OSError):
+        stored = file.read_bytes()
+        if stored[:_CHECKSUM_BYTES] == _checksum(file.name, stored[_CHECKSUM_BYTES:]):
+            return zlib.decompress(stored[_CHECKSUM_BYTES:])
+    return None
+
+
+def read_shipped(name: str) -> bytes | None:
+    return _content(SHIPPED / name)
+
+
+def read(name: str) -> bytes | None:
+    with suppress(OSError):
+        os.utime(folder() / name)
+    return _content(folder() / name)
+
+
+def write(name: str, content: bytes) -> None:
+    if not _can_be_written():
         return
-    path = Path(sys.modules[package].__path__[0], *inner)
-    if not path.is_dir():
-        yield path.with_suffix(".py")
-        return
-    for name in re.findall(r"\w+", names.replace(" import ", " ")) or ["__init__"]:
-        files = (path / f"{name}.py", path / name / "__init__.py", path / "__init__.py")
-        yield next(filter(Path.is_file, files))
+    payload = zlib.compress(content, 1)
+    with suppress(OSError):
+        write_atomically(folder() / name, _checksum(name, payload) + payload)
 
 
 @cache
-def _source(file: Path) -> tuple[str, list[Path]]:
-    """The digest of a file's text, and the files of this project that it imports."""
-    text = file.read_text("utf-8")
-    imports = (each for found in _IMPORT.findall(text) for each in _imported_files(*found))
-    # How kernels are stored has no bearing on what they compute.
-    return _digest(text), [each for each in dict.fromkeys(imports) if each != Path(__file__)]
+def _can_be_written() -> bool:
+    """Parts of the compiler are imported late, and may be newer than the name of its folder."""
+    if _digest_of_compiler() != COMPILER:
+        return False
+    _drop_unused_files()
+    with suppress(OSError):
+        folder().mkdir(parents=True, exist_ok=True)
+    return True
 
 
-@cache
-def fingerprint(*modules: str) -> str:
-    """Take it as the modules are imported: their files may be edited before they are compiled."""
-    reached = [Path(str(sys.modules[module].__file__)) for module in modules]
-    for file in reached:
-        reached += [each for each in _source(file)[1] if each not in reached]
-    return _digest(modules, [_source(file)[0] for file in reached])
+def _drop_unused_files() -> None:
+    """Reading a file touches it, so an old one belongs to code that is gone."""
+    oldest = time.time() - KEPT_DAYS * 86_400
+    for each in cache_root().glob("kernels-*"):
+        if _OWN_FOLDER.fullmatch(each.name):
+            with suppress(OSError):
+                for file in each.iterdir():
+                    if file.stat().st_mtime < oldest:
+                        file.unlink()
+                if each.stat().st_mtime < oldest or each != folder():
+                    each.rmdir()  # fails unless it is empty
 
 
-@cache
-def _drop_unused_folders(root: Path) -> None:
-    """Loading a kernel touches its folder, so one that is old belongs to code that is gone."""
-    for folder in root.glob("numba-*/*"):
-        with suppress(OSError):
-            days = (time.time() - folder.stat().st_mtime) / 86_400
-            if days > KEPT_DAYS and _OWN_FOLDER.fullmatch(folder.name):
-                shutil.rmtree(folder)
-                folder.parent.rmdir()  # fails unless that was the last of its numba
+@contextmanager
+def turn_to_compile(name: str) -> Iterator[None]:
+    """Processes that start together wait for one of them, unless it takes too long."""
+    from filelock import FileLock
 
-
-class KernelCache:
-    """What numba's dispatcher asks of a cache. Any failure here costs only a compile."""
-
-    def __init__(self, module: str, name: str, stamp: str) -> None:
-        checked = "-checked" if numba.config.BOUNDSCHECK else ""
-        self.cache_path = cache_root() / f"numba-{numba.__version__}" / f"{module}-{stamp}{checked}"
-        self._name = name
-
-    def load_overload(self, _signature: Any, context: Any) -> Any:
-        context.refresh()
-        file, content = self._file(context.codegen()), b""
-        with suppress(OSError):
-            content = file.read_bytes()
-            self.cache_path.touch()
-        payload = content[_CHECKSUM_BYTES:]
-        if content[:_CHECKSUM_BYTES] != _checksum(file, payload):
-            return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
-
-    def save_overload(self, _signature: Any, result: Any) -> None:
-        # Such code holds addresses that are right only in this process.
-        if result.library.has_dynamic_globals:
-            return
-        file, payload = self._file(result.codegen), serialize.dumps(result._reduce())
-        _drop_unused_folders(cache_root())
-        with suppress(OSError):
-            self.cache_path.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, _checksum(file, payload) + payload)
-
-    def _file(self, codegen: Any) -> Path:
-        machine = _digest(codegen.magic_tuple(), sys.implementation.cache_tag)
-        return self.cache_path / f"{self._name}-{machine}"
-
-
-def _checksum(file: Path, payload: bytes) -> bytes:
-    """It covers the file's place too, so that one kernel is never taken for another."""
-    return hashlib.sha256(f"{file.parent.name}/{file.name}".encode() + payload).digest()
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):  # a timeout is the first kind
+            held.enter_context(FileLock(folder() / f"{name}.lock", _PATIENCE_SECONDS))
+        yield

@@ -1,27 +1,20 @@
 """Object files for any machine, with C functions that call kernels."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import binding as llvm
 from llvmlite import ir
 
-from okey_env.jit.addresses import Linked, name_of
-from okey_env.jit.portable import PortableCode, portable_code
+from okey_env.jit import linking
+from okey_env.jit.addresses import Linked
+from okey_env.jit.kernels import Kernel
+from okey_env.jit.keys import Sources
+from okey_env.jit.linking import Machine as Machine
 from okey_env.jit.structs import row_bytes
 
 _BYTE, _WORD, _LONG, _POINTER = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.PointerType()
-_TARGET_LINE = re.compile(r"^target (triple|datalayout) = .*", re.MULTILINE)
-
-
-class Machine(NamedTuple):
-    """In LLVM's words."""
-
-    triple: str
-    cpu: str = ""
-    features: str = ""
 
 
 class ImportedClock(NamedTuple):
@@ -38,24 +31,12 @@ class CFunction(NamedTuple):
     pointers: int
 
 
-def _targets_in(value: Any) -> Iterator[Any]:
-    yield value
-    for target in value.unlinked()[1].values() if isinstance(value, Linked) else ():
-        yield from _targets_in(target)
-
-
-def code_for(functions: Mapping[str, CFunction]) -> PortableCode:
-    """This takes a minute or so, unless it is in the cache."""
-    roots = (root for function in functions.values() for root in (function.kernel, function.data))
-    names = (name_of(target) for root in roots for target in _targets_in(root))
-    return portable_code(name.path for name in names if name)
-
-
 class _Interface:
     """A module with the C functions, and their data as constants."""
 
-    def __init__(self, symbols: Mapping[str, str], pointer_bytes: int) -> None:
-        self.module, self._symbols, self._pointer_bytes = ir.Module(), symbols, pointer_bytes
+    def __init__(self, pointer_bytes: int) -> None:
+        self.module, self._pointer_bytes = ir.Module(), pointer_bytes
+        self.kernels: list[Kernel] = []
         self._arrays: dict[bytes, Any] = {}
 
     def add(self, name: str, function: CFunction) -> None:
@@ -74,10 +55,9 @@ class _Interface:
     def _declared(self, symbol: str, signature: Any) -> Any:
         return self.module.globals.get(symbol) or ir.Function(self.module, signature, symbol)
 
-    def _kernel(self, kernel: Any, signature: Any) -> Any:
-        name = name_of(kernel)
-        assert name
-        return self._declared(self._symbols[name.path], signature)
+    def _kernel(self, kernel: Kernel, signature: Any) -> Any:
+        self.kernels.append(kernel)
+        return self._declared(kernel.symbol, signature)
 
     def _global(self, target: Any) -> Any:
         if isinstance(target, Linked):
@@ -110,7 +90,7 @@ def _bytes(content: bytes) -> Any:
     return ir.Constant(ir.ArrayType(_BYTE, len(content)), bytearray(content))
 
 
-def object_file(functions: Mapping[str, CFunction], code: PortableCode, machine: Machine) -> bytes:
+def object_file(functions: Mapping[str, CFunction], machine: Machine) -> bytes:
     """Its only symbols are the functions' names. It needs a few functions of C's library."""
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
@@ -118,27 +98,10 @@ def object_file(functions: Mapping[str, CFunction], code: PortableCode, machine:
     target = llvm.Target.from_triple(machine.triple).create_target_machine(
         machine.cpu, machine.features, 2, "static" if is_wasm else "pic", "default"
     )
-    interface = _Interface(code.symbols, 4 if is_wasm else 8)
+    interface = _Interface(4 if is_wasm else 8)
     for name, function in functions.items():
         interface.add(name, function)
-    # Parsing fixes each access's alignment by the target, so that must be set in the text.
-    header = f'target triple = "{machine.triple}"\ntarget datalayout = "{target.target_data}"\n'
-    texts = (str(interface.module), *code.modules)
-    whole = _linked([llvm.parse_assembly(header + _TARGET_LINE.sub("", text)) for text in texts])
-    for value in (*whole.functions, *whole.global_variables):
-        if not value.is_declaration and value.name not in functions:
-            value.linkage = "internal"
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization, tuning.slp_vectorization = True, False
-    passes = llvm.create_pass_builder(target, tuning)
-    passes.getModulePassManager().run(whole, passes)
-    return bytes(target.emit_object(whole))
-
-
-def _linked(modules: list[Any]) -> Any:
-    """By halves, since each link takes time for all that the first module holds."""
-    if len(modules) == 1:
-        return modules[0]
-    first = _linked(modules[: len(modules) // 2])
-    first.link_in(_linked(modules[len(modules) // 2 :]))
-    return first
+    sources, text = Sources(), linking.text_of(interface.module)
+    kernels = sources.reached(*interface.kernels, through_shared=True)
+    job = linking.Job(machine.triple, target, sources, kernels, functions, interface=text)
+    return linking.object_file(job)

@@ -20,7 +20,7 @@ from okey_env.core.moves import TAKE, Plan, append
 from okey_env.core.state import PLAYING, UNOPENED, WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import NO_TILE, OKEY, Tiles, has, joined, size, without
 from okey_env.core.turns import blind_start
-from okey_env.jit import copy_struct, entry, kernel, on_stack
+from okey_env.jit import copy_struct, entry, kernel, on_stack, shared
 from okey_env.jit.structs import Array, Flags, Rows, Scratch, Struct
 from okey_env.okey101.branch_and_bound import (
     LEAST_HELD,
@@ -129,7 +129,7 @@ def fill_mask(public: Public, rack: Tiles, planner: Planner, offers: Offers, mas
         mask[FIRST_PLAN + name] = offers.plans[name].length > 0
 
 
-@kernel
+@shared
 def action_mask(public: Public, rack: Tiles, mask: Flags, scratch: Scratch) -> None:
     fill_mask(public, rack, new_planner(scratch), new_offers(), mask)
 

@@ -23,7 +23,7 @@ from okey_env.core.tiles import (
     size,
     with_okeys,
 )
-from okey_env.jit import entry, kernel
+from okey_env.jit import entry, kernel, shared
 from okey_env.jit.structs import Scratch
 from okey_env.okey101.branch_and_bound import (
     ANY_WAY,
@@ -87,7 +87,7 @@ def _try_swaps(public: Public, rack: Tiles, planner: Planner, swaps: Swaps, made
     choose_pieces(public, planner, must_use, allowance)
 
 
-@kernel
+@shared
 def _improve(public: Public, rack: Tiles, kind: int, planner: Planner, plan: Plan) -> None:
     """Look for a turn that meets the search's goal at less than its best cost."""
     swaps, goal = new_swaps(), planner.goal

@@ -52,7 +52,7 @@ from okey_env.core.tiles import (
     without,
 )
 from okey_env.core.turns import start_fault
-from okey_env.jit import copy_struct, count, entry, kernel, lowest
+from okey_env.jit import copy_struct, count, entry, kernel, lowest, shared
 from okey_env.jit.structs import Ints, Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid, tiles_won
@@ -193,7 +193,7 @@ def _fault(public: Public, rack: Tiles, move: int, planner: Planner) -> int:
     return ending_fault(public, rack)
 
 
-@kernel
+@shared
 def fault(public: Public, rack: Tiles, move: int, scratch: Scratch) -> int:
     return _fault(public, rack, move, new_planner(scratch))
 

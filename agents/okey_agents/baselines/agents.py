@@ -10,7 +10,7 @@ from okey_agents.compiled.bot import Bot, bot_for, call_baseline, legal_actions,
 from okey_env.core.knowledge import knowledge_key
 from okey_env.core.state import Knowledge
 from okey_env.engines import ENGINES
-from okey_env.jit import kernel
+from okey_env.jit import shared
 from okey_env.jit.addresses import Linked
 from okey_env.jit.structs import Scratch
 from okey_env.rules import RulesLike
@@ -23,12 +23,12 @@ KERNELS: dict[str, dict[str, object]] = {
 BASELINES = ("random", *KERNELS)
 
 
-@kernel
+@shared
 def choose_by_rule(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
     return call_baseline(bot.baseline, knowledge, key, scratch)
 
 
-@kernel
+@shared
 def choose_at_random(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
     mask, legal = new_mask(), 0
     legal_actions(bot, knowledge, mask, scratch)

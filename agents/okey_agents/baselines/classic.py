@@ -22,7 +22,7 @@ from okey_env.core.moves import SHOW, TAKE
 from okey_env.core.state import Knowledge, offered_tile, own_rack
 from okey_env.core.tiles import ALL_FACES, OKEY, OKEY_BIT, Tiles, has, minus, plus, size
 from okey_env.core.turns import blind_start
-from okey_env.jit import kernel, lowest
+from okey_env.jit import kernel, lowest, shared
 from okey_env.jit.structs import Scratch
 
 
@@ -43,12 +43,12 @@ def _choose(knowledge: Knowledge, seed: int, counts_outs: bool) -> int:
     return FIRST_DISCARD + pick_bit(knowledge_key(knowledge, seed), tiles)
 
 
-@kernel
+@shared
 def easy(knowledge: Knowledge, seed: int, _scratch: Scratch) -> int:
     return _choose(knowledge, seed, False)
 
 
-@kernel
+@shared
 def medium(knowledge: Knowledge, seed: int, _scratch: Scratch) -> int:
     return _choose(knowledge, seed, True)
 
@@ -121,7 +121,7 @@ def _takes(knowledge: Knowledge, rack: Tiles, reach: Reach, ways: Ways) -> bool:
     return worth > enough + _worth(knowledge, rack, offered, reach, ways)
 
 
-@kernel
+@shared
 def hard(knowledge: Knowledge, _seed: int, _scratch: Scratch) -> int:
     public, rack = knowledge.public, own_rack(knowledge)
     if show_fault(public, rack) == Fault.NONE:

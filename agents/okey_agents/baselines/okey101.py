@@ -49,7 +49,7 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.core.turns import blind_start, forget_turn
-from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest
+from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, shared
 from okey_env.jit.structs import Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.melds import swap_faces_on
@@ -79,12 +79,12 @@ def _choose(knowledge: Knowledge, seed: int, keeps_best: bool, planner: Planner)
     return FIRST_DISCARD + pick_bit(knowledge_key(knowledge, seed), tiles)
 
 
-@kernel
+@shared
 def easy(knowledge: Knowledge, seed: int, scratch: Scratch) -> int:
     return _choose(knowledge, seed, False, new_planner(scratch))
 
 
-@kernel
+@shared
 def medium(knowledge: Knowledge, seed: int, scratch: Scratch) -> int:
     return _choose(knowledge, seed, True, new_planner(scratch))
 
@@ -244,7 +244,7 @@ def _after_drawing(knowledge: Knowledge, planner: Planner) -> int:
     return FIRST_DISCARD + _discard_to_finish(knowledge, after, rest, tiles, planner)
 
 
-@kernel
+@shared
 def hard(knowledge: Knowledge, _seed: int, scratch: Scratch) -> int:
     public, planner = knowledge.public, new_planner(scratch)
     if public.drawn:

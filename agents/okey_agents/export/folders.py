@@ -22,7 +22,7 @@ from okey_agents.export.linker import (
 from okey_env.errors import OkeyError
 from okey_env.formats.view_input.partial import ABSENT
 from okey_env.game.game import Game
-from okey_env.jit.objects import CFunction, ImportedClock, Machine, code_for, object_file
+from okey_env.jit.objects import CFunction, ImportedClock, Machine, object_file
 from okey_env.jit.structs import bytes_in
 from okey_env.options import OPTIONS, PRESETS, Option
 from okey_env.release import VERSION
@@ -60,11 +60,9 @@ def _building(out: Path) -> Iterator[tuple[Path, Path]]:
 def _compiled(
     functions: dict[str, CFunction], machines: dict[str, Machine], work: Path, show: Progress
 ) -> Iterator[tuple[str, Path]]:
-    show("Translating the agents' kernels, which takes a minute or two unless they are cached")
-    code = code_for(functions)
     for name, machine in machines.items():
         show(f"Compiling for {name}")
-        (file := work / f"{name}.o").write_bytes(object_file(functions, code, machine))
+        (file := work / f"{name}.o").write_bytes(object_file(functions, machine))
         yield name, file
 
 

@@ -22,7 +22,7 @@ from okey_env.core.knowledge import know, knowledge_key
 from okey_env.core.moves import DRAW, PASS
 from okey_env.core.state import Knowledge, Table
 from okey_env.core.tiles import NO_TILE
-from okey_env.jit import kernel, on_stack
+from okey_env.jit import kernel, on_stack, shared
 from okey_env.jit.addresses import array_at
 from okey_env.jit.intrinsics import address_of
 from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, Scratch, Struct
@@ -130,7 +130,7 @@ def next_best(valued: ValuedCandidates, listed: int) -> int:
     return best
 
 
-@kernel
+@shared
 def choose_by_net(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
     valued = new_valued_candidates()
     weigh(bot, knowledge, valued, scratch)

@@ -24,7 +24,7 @@ from okey_env.core.knowledge import know, knowledge_key
 from okey_env.core.loops import play_action
 from okey_env.core.moves import DRAW, new_plan
 from okey_env.core.state import PLAYING, Knowledge, Table, new_knowledge, new_table
-from okey_env.jit import clear_struct, copy_struct, kernel
+from okey_env.jit import clear_struct, copy_struct, kernel, shared
 from okey_env.jit.addresses import read_clock
 from okey_env.jit.structs import Scratch
 from okey_env.objectives import edge_of, scale_of
@@ -137,7 +137,7 @@ def search_close_roots(
         value_roots(bot, seat, key, bot.rollouts, roots, scratch)
 
 
-@kernel
+@shared
 def choose_by_search(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
     roots = new_roots()
     search_close_roots(bot, knowledge, key, roots, scratch)

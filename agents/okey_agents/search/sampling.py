@@ -22,7 +22,7 @@ from okey_env.core.state import (
     set_rack,
 )
 from okey_env.core.tiles import TILES, minus, plus, without
-from okey_env.jit import entry, kernel, lowest, on_stack
+from okey_env.jit import entry, kernel, lowest, on_stack, shared
 from okey_env.jit.addresses import Address, indirect
 from okey_env.jit.structs import Array, Scratch, Struct
 from okey_env.okey101.branch_and_bound import new_planner
@@ -118,7 +118,7 @@ def _deal_by_beliefs(table: Table, key: int) -> None:
         table.stock[public.stock - places.count + place] = places.tiles[place]
 
 
-@kernel
+@shared
 def make_likely(table: Table, key: int, scratch: Scratch) -> None:
     """The racks follow the beliefs, and a seat that has had a turn could not open."""
     public, memo = table.public, new_planner(scratch).memo

@@ -39,7 +39,7 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.core.turns import blind_start
-from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack
+from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack, shared
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Array, Float32, FloatGrid, Rows, Scratch, Struct
 
@@ -247,7 +247,7 @@ def list_turns(
     return at, 0
 
 
-@kernel
+@shared
 def list_seat(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
 ) -> tuple[int, int]:

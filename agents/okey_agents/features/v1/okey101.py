@@ -60,7 +60,7 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.core.turns import blind_start, forget_turn
-from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack
+from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack, shared
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import FloatGrid, Rows, Scratch, Struct
 from okey_env.okey101.branch_and_bound import Planner, new_planner
@@ -323,7 +323,7 @@ def list_turns(
     _list_turn(survey, public, rack, planner, rows, turns)
 
 
-@kernel
+@shared
 def list_seat(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
 ) -> tuple[int, int]:

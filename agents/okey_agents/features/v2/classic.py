@@ -41,7 +41,7 @@ from okey_env.core.tiles import (
     minus,
     plus,
 )
-from okey_env.jit import clear_struct, kernel
+from okey_env.jit import clear_struct, kernel, shared
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Array, Float32, FloatGrid, Rows, Scratch, Struct
 
@@ -160,14 +160,14 @@ def _list(
     return end, forced
 
 
-@kernel
+@shared
 def list_seat(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
 ) -> tuple[int, int]:
     return _list(knowledge, False, rows, turns, at)
 
 
-@kernel
+@shared
 def list_for_match(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
 ) -> tuple[int, int]:

@@ -37,7 +37,7 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.core.turns import blind_start, forget_turn
-from okey_env.jit import clear_struct, copy_struct, kernel, lowest
+from okey_env.jit import clear_struct, copy_struct, kernel, lowest, shared
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import FloatGrid, Rows, Scratch, Struct
 from okey_env.okey101.branch_and_bound import Planner, new_planner
@@ -101,7 +101,7 @@ def _foreseen_draws(public: Public, rack: Tiles, planner: Planner) -> int:
     return int(_EVERY_FEW[min(work // _LIGHT_WORK, len(_EVERY_FEW) - 1)])
 
 
-@kernel
+@shared
 def _list(
     knowledge: Knowledge,
     for_match: bool,
@@ -144,14 +144,14 @@ def _list(
     return survey.at, blind_start(public)
 
 
-@kernel
+@shared
 def list_seat(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
 ) -> tuple[int, int]:
     return _list(knowledge, False, rows, turns, at, scratch)
 
 
-@kernel
+@shared
 def list_for_match(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
 ) -> tuple[int, int]:
