@@ -37,11 +37,13 @@ class _PyMethodDef(ctypes.Structure):
     )
 
 
-def _dtype_of(hint: Any) -> np.dtype[Any] | None:
+def _dtype_of(hint: Any) -> Any:
+    """None for a number or a tuple."""
     if get_origin(hint) is Annotated:
         return np.dtype(get_args(hint)[1])
-    struct = get_args(hint)[0] if get_origin(hint) is Rows else hint
-    return dtype_of(struct) if isinstance(struct, type) and issubclass(struct, Struct) else None
+    if get_origin(hint) is Rows:
+        return dtype_of(get_args(hint)[0])
+    return dtype_of(hint) if Struct in getattr(hint, "__mro__", ()) else None
 
 
 def _raise(pickled: bytes) -> None:
