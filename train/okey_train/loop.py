@@ -99,16 +99,16 @@ def _run(
 ) -> None:
     group, league = learner.setup.group, learner.setup.league
     group.gather(None)  # The others wait for the first measurement here, before the clock starts.
-    began, stopping = time.monotonic() - status.seconds, False
+    began, stopping = time.perf_counter() - status.seconds, False
     while (progress := config.progress(status.step, status.seconds)) < 1 and not stopping:
-        step_began = time.monotonic()
+        step_began = time.perf_counter()
         if config.league.past_share and status.step % config.league.past_every == 0:
             _admit(learner, learner.checkpoint().weights)
         league.rotate()
         decisions, metrics = learner.update(progress)
         learner.check_weights()
         # All must agree on when to stop, so all go by the first one's clock.
-        now = time.monotonic()
+        now = time.perf_counter()
         reports = group.gather((int(decisions), now - began, stop.is_set()))
         counts, clocks, stops = zip(*reports, strict=True)
         learned, status.seconds, stopping = sum(counts), clocks[0], any(stops)
@@ -145,11 +145,11 @@ class _Keeper:
         status = self._status
         self._curves.add(status.decisions, metrics)
         if self._selection.is_due(status):
-            began = time.monotonic()
+            began = time.perf_counter()
             self._measure()
-            status.measuring_seconds += time.monotonic() - began
+            status.measuring_seconds += time.perf_counter() - began
             self._save()
-        elif time.monotonic() - self._saved_at >= self._config.save_seconds:
+        elif time.perf_counter() - self._saved_at >= self._config.save_seconds:
             self._save()
 
     def finish(self, is_complete: bool) -> None:
@@ -171,7 +171,7 @@ class _Keeper:
     def _save(self) -> None:
         write_atomically(self._folder.state, pack_state(self._status, self._learner))
         self._folder.publish(self._status, self._selection.best)
-        self._saved_at = time.monotonic()
+        self._saved_at = time.perf_counter()
 
 
 def _device(name: str) -> str:
@@ -224,9 +224,9 @@ def _stop_on_signals() -> Iterator[threading.Event]:
     def on_signal(*_: object) -> None:
         nonlocal first
         if not stop.is_set():
-            first = time.monotonic()
+            first = time.perf_counter()
             stop.set()
-        elif time.monotonic() - first >= _ECHO_SECONDS:
+        elif time.perf_counter() - first >= _ECHO_SECONDS:
             raise KeyboardInterrupt
 
     with on_stop_signals(on_signal):
