@@ -6,12 +6,13 @@ TESTS ?=
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run test test-export test-lowest lint soak examples check-install
+.PHONY: install run test test-export test-lowest lint soak examples check-install wheel
 
 install: $(INSTALLED)
 
 # The constraints file holds torch at the release that the project is tested with.
 $(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) scripts/check_python.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
 	touch $@
@@ -45,6 +46,7 @@ test-export: $(INSTALLED)
 # Each library at its lower bound. TORCH=2.13.0 names another release of torch, which is gigabytes.
 test-lowest: LOWEST ?= .venv-lowest
 test-lowest:
+	@$(PYTHON) scripts/check_python.py
 	$(PYTHON) -m venv $(LOWEST)
 	sed -n $(if $(TORCH),-e 's/"torch>=[0-9.]*/"torch>=$(TORCH)/') \
 		-e 's/^    "\([a-z0-9_-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > $(LOWEST)/lowest.txt
@@ -60,6 +62,10 @@ lint: $(INSTALLED)
 
 soak: $(INSTALLED)
 	PYTHONPATH=tests/support $(BIN)/python tests/soak.py --hands $(HANDS) --seed $(SEED)
+
+# A wheel for this platform and this Python, with the machine code of both games.
+wheel: $(INSTALLED)
+	$(BIN)/python scripts/build_wheel.py dist
 
 check-install: $(INSTALLED)
 	tests/installed/check.sh

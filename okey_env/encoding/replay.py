@@ -37,7 +37,7 @@ def replayed(game: Game, is_atomic: bool = False) -> Replay:
     """The game must be over, and have been played from its deal."""
     log = np.array([move.code for move in game.moves], np.int64)
     knowledge, actions = new_rows(Knowledge, len(log)), np.empty_like(log)
-    _knowledge_loop(ENGINES[game.rules.game].apply)(game.rows, log, knowledge)
+    knowledge_loop(ENGINES[game.rules.game].apply)(game.rows, log, knowledge)
     atomic_actions(knowledge, log, actions)
     if not is_atomic and actions.max() >= FIRST_PLAN:
         _match_plans(knowledge, log, actions, scratch())
@@ -58,7 +58,7 @@ def _rewind(played: Table, table: Table) -> None:
 
 
 @cache
-def _knowledge_loop(apply: ApplyKernel) -> Callable[..., None]:
+def knowledge_loop(apply: ApplyKernel) -> Callable[..., None]:
     @entry
     def know_each_move(played: Rows[Table], log: Ints, knowledge: Rows[Knowledge]) -> None:
         table = new_table()

@@ -30,10 +30,10 @@ def digest(*parts: object) -> str:
 
 
 def _digest_of_compiler() -> str:
-    """Of this package, which decides what a kernel becomes, and of the kind of bytecode."""
+    """Of this package, which decides what a kernel becomes, and of the kind of Python."""
     files = sorted(Path(__file__).parent.glob("*.py"))
     texts = (sha256(file.read_bytes()).digest() for file in files)
-    return digest(sys.implementation.cache_tag, sys.abiflags if os.name == "posix" else "", *texts)
+    return digest(sys.implementation.cache_tag, object.__basicsize__, *texts)
 
 
 # Taken as the package is imported, since its files may be edited before anything is compiled.
@@ -80,11 +80,14 @@ def read(name: str) -> bytes | None:
 
 
 def write(name: str, content: bytes) -> None:
-    if not _can_be_written():
-        return
+    if _can_be_written():
+        with suppress(OSError):
+            write_file(folder() / name, content)
+
+
+def write_file(file: Path, content: bytes) -> None:
     payload = zlib.compress(content, 1)
-    with suppress(OSError):
-        write_atomically(folder() / name, _checksum(name, payload) + payload)
+    write_atomically(file, _checksum(file.name, payload) + payload)
 
 
 @cache
@@ -107,7 +110,7 @@ def _drop_unused_files() -> None:
                 for file in each.iterdir():
                     if file.stat().st_mtime < oldest:
                         file.unlink()
-                if each.stat().st_mtime < oldest or each != folder():
+                if each != folder():
                     each.rmdir()  # fails unless it is empty
 
 

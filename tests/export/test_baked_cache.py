@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from okey_env.core.chance import mix
+
 PLAY = (
     "import okey_agents, okey_env\n"
     "view = okey_env.Game.deal('classic', seed=0, starter=0).view(0)\n"
@@ -29,3 +31,29 @@ def test_a_processor_of_2008_compiles_nothing_and_makes_the_same_move(tmp_path):
     )
     assert "compiling" in here.stderr and "compiling" not in there.stderr
     assert there.stdout == here.stdout and "discard" in here.stdout
+
+
+SHIP = """
+import sys
+from pathlib import Path
+from okey_env.core.chance import mix
+from okey_env.jit import cache, loading
+cache.SHIPPED = Path(sys.argv[1])
+print(mix(1, 2)) if any(cache.SHIPPED.iterdir()) else loading.ship(mix, cache.SHIPPED)
+"""
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="emulates an x86 processor")
+@pytest.mark.needs("qemu-x86_64-static")
+def test_a_wheel_s_code_is_used_only_where_the_processor_can_run_it(tmp_path):
+    (shipped := tmp_path / "shipped").mkdir()
+
+    def run(name, *emulator):
+        command = [*emulator, sys.executable, "-c", SHIP, shipped]
+        variables = os.environ | {"OKEY_CACHE_DIR": tmp_path / name}
+        done = subprocess.run(command, env=variables, capture_output=True, text=True, check=True)
+        return done.stdout.strip(), "compiling" in done.stderr
+
+    run("builder")
+    assert run("newer", "qemu-x86_64-static", "-cpu", "Haswell") == (str(mix(1, 2)), False)
+    assert run("older", "qemu-x86_64-static", "-cpu", "Nehalem") == (str(mix(1, 2)), True)

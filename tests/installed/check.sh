@@ -22,8 +22,12 @@ use() {
     rm -rf "$1"
 }
 
-"$root/.venv/bin/pip" wheel --quiet --disable-pip-version-check --no-deps "$root"
-use from-wheel okey-*.whl
+"$root/.venv/bin/python" "$root/scripts/build_wheel.py" .
+(export OKEY_CACHE_DIR="$scratch/cache" && use from-wheel okey-*.whl)
+if [ -e cache ]; then
+    echo "The wheel lacks the code of:" cache/*/*.o
+    exit 1
+fi
 use from-git "git+file://$root"
 
 "${PYTHON:-python3}" -m venv without-torch
