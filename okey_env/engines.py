@@ -5,17 +5,19 @@ from functools import cache
 
 import numpy as np
 
+from okey_env.classic import breakdown as classic_breakdown
 from okey_env.classic import play as classic
 from okey_env.core.actions import ACTIONS_101, CLASSIC_ACTIONS
 from okey_env.core.calls import ApplyKernel, FaultKernel, MaskKernel, PlanKernel
 from okey_env.core.loops import mask_rows, replay, step_rows
 from okey_env.core.moves import MAX_LEGAL, Plan
+from okey_env.core.score_lines import Line
 from okey_env.core.state import Knowledge, Public, Table
 from okey_env.core.tiles import Tiles
-from okey_env.jit.addresses import address_here
+from okey_env.jit.addresses import Address, address_here
 from okey_env.jit.structs import FlagGrid, IntGrid, Ints, Rows, Scratch, new, scratch
 from okey_env.notation.moves import Move, move_of
-from okey_env.okey101 import effects, planned, planner, play
+from okey_env.okey101 import breakdown, effects, planned, planner, play
 
 _address = cache(address_here)
 
@@ -31,10 +33,13 @@ class Engine:
         legal_moves: Callable[[Public, Tiles, Ints, Scratch], int],
         action_mask: MaskKernel,
         plan_of: PlanKernel,
+        itemise: Callable[[Rows[Table], int, Rows[Line], int], int],
         has_way_out: Callable[[Public, Tiles, Scratch], bool] | None = None,
+        list_charges: Callable[[Address, Rows[Table], Ints, int, Rows[Line]], int] | None = None,
     ) -> None:
         self.actions, self.fault, self.apply = actions, fault, apply
         self.action_mask, self.plan_of, self.has_way_out = action_mask, plan_of, has_way_out
+        self.itemise, self.list_charges = itemise, list_charges
         self._legal_moves = legal_moves
 
     def legal_moves(self, public: Public, rack: Tiles) -> list[Move]:
@@ -66,6 +71,16 @@ class Engine:
         fault, apply = _address(self.fault), _address(self.apply)
         return replay(fault, apply, table, np.array(moves, np.int64), scratch())
 
+    def charges(
+        self, table: Rows[Table], moves: Sequence[int], first: int, lines: Rows[Line]
+    ) -> int:
+        """Write what the moves from place `first` on charge, and return how many lines that is."""
+        if self.list_charges is None:
+            return 0
+        return self.list_charges(
+            _address(self.apply), table, np.array(moves, np.int64), first, lines
+        )
+
 
 ENGINES = {
     "classic": Engine(
@@ -75,6 +90,7 @@ ENGINES = {
         classic.legal_moves,
         classic.action_mask,
         classic.plan_of,
+        classic_breakdown.itemise,
     ),
     "101": Engine(
         ACTIONS_101,
@@ -83,6 +99,8 @@ ENGINES = {
         play.legal_moves,
         planned.action_mask,
         planned.plan_of,
+        breakdown.itemise,
         planner.has_way_out,
+        breakdown.list_charges,
     ),
 }

@@ -96,3 +96,15 @@ def deal(table: Table, rules: RuleSet, key: int, starter: int) -> None:
         seat = next_seat(public, seat)
     for place in range(left):
         table.stock[place + rules.indicator_drawable] = bag.tiles[place]
+
+
+@entry
+def as_dealt(table: Table, dealt: Table) -> None:
+    """Set up the same deal again, as a single hand."""
+    public = table.public
+    lay_table(dealt, public.rules, public.starter, public.indicator)
+    for seat in range(public.rules.players):
+        set_rack(dealt, seat, Tiles(table.dealt_once[seat], table.dealt_twice[seat]))
+        dealt.dealt_once[seat], dealt.dealt_twice[seat] = rack_of(dealt, seat)
+    for place in range(len(table.stock)):
+        dealt.stock[place] = table.stock[place]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from okey_env.core.chance import key_for, mix
-from okey_env.core.deal import deal
+from okey_env.core.deal import as_dealt, deal
 from okey_env.core.state import NO_SEAT, PLAYING, Public, Table
 from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
@@ -23,8 +23,9 @@ from okey_env.formats.record_form import (
 )
 from okey_env.formats.refusals import refusal
 from okey_env.formats.table_from_view import draws_of, table_from_view
+from okey_env.game.breakdown import ScoreLine, Start, score_lines
 from okey_env.game.view import View
-from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from
+from okey_env.jit.structs import Rows, new, new_rows, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.tables import knowledge_at
@@ -53,11 +54,17 @@ class Game:
         in_match: bool = False,
         has_history: bool = True,
         has_deal: bool = True,
+        start: Start | None = None,
     ) -> None:
         self.rules = rules
         self.rows = tables
         self.moves = list(moves)
-        self._origin = {"in_match": in_match, "has_history": has_history, "has_deal": has_deal}
+        self._origin: dict[str, Any] = {
+            "in_match": in_match,
+            "has_history": has_history,
+            "has_deal": has_deal,
+            "start": None if has_deal else start or Start(row_bytes(tables), len(self.moves)),
+        }
 
     # Numpy is slow to reach into a row, and an environment's game is seldom looked at.
     @cached_property
@@ -150,6 +157,24 @@ class Game:
         """What each seat adds to its total, once the hand is over."""
         return result_of(self._public, self.rules.players).get("scores")
 
+    @property
+    def breakdown(self) -> list[list[dict[str, Any]]] | None:
+        """Once the hand is over, for each seat the parts that add up to its score."""
+        if not self.over:
+            return None
+        parts: list[list[dict[str, Any]]] = [[] for _ in range(self.rules.players)]
+        for line in self.score_lines():
+            parts[line.seat].append({"part": line.part, "points": line.points})
+        return parts
+
+    def score_lines(self) -> list[ScoreLine]:
+        """The `breakdown` with its causes. Until the hand is over, the charges so far."""
+        if (start := self._origin["start"]) is None:
+            as_dealt(self._table, dealt := new(Table))
+            start = Start(row_bytes(dealt), 0)
+        engine = ENGINES[self.rules.game]
+        return score_lines(engine, start, self.moves, self.rows if self.over else None)
+
     def legal_moves(self) -> list[Move]:
         return ENGINES[self.rules.game].legal_moves(self._public, rack_at(self._table, self.seat))
 
@@ -189,7 +214,7 @@ class Game:
         state = f"over, scores {self.scores}" if self.over else f"seat {self.seat} to move"
         return f"<Game of {self.rules.game}, {len(self.moves)} moves, {state}>"
 
-    def _state(self) -> tuple[Rules, bytes, list[Move], dict[str, bool]]:
+    def _state(self) -> tuple[Rules, bytes, list[Move], dict[str, Any]]:
         return self.rules, row_bytes(self.rows), self.moves, self._origin
 
     def _play(self, moves: Sequence[Move], whole_move: str | None = None) -> None:
@@ -223,5 +248,5 @@ class Game:
                 raise RecordError(f'"{key}" is {stated[key]}, but the moves give {true}')
 
 
-def _restore(rules: Rules, table: bytes, moves: list[Move], origin: dict[str, bool]) -> Game:
+def _restore(rules: Rules, table: bytes, moves: list[Move], origin: dict[str, Any]) -> Game:
     return Game(rules, row_from(Table, table), moves, **origin)

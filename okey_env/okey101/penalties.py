@@ -38,6 +38,11 @@ def discard_penalty(public: Public, tile: int) -> int:
 
 
 @kernel
+def printed_number(public: Public, tile: int) -> int:
+    return int(NUMBER[okey_face(public.indicator) if tile == OKEY else tile])
+
+
+@kernel
 def take_fine(public: Public, tile: int, kind: int) -> int:
     """For the seat whose discard is taken for an opening of this kind."""
     if public.rules.take_fine == FINE_OFF:
@@ -45,8 +50,7 @@ def take_fine(public: Public, tile: int, kind: int) -> int:
     if public.rules.take_fine == FINE_FLAT:
         return FLAT_FINE
     twenties = public.rules.take_fine == FINE_TENS_TWENTIES and kind == WITH_PAIRS
-    printed = okey_face(public.indicator) if tile == OKEY else tile
-    return int(NUMBER[printed]) * (20 if twenties else 10)
+    return printed_number(public, tile) * (20 if twenties else 10)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""What a hand of 101 adds to each seat's total. Lookaheads and the table's breakdown call this."""
+"""What a hand of 101 adds to each seat's total. Lookaheads and the breakdown call this."""
 
 from typing import NamedTuple
 
