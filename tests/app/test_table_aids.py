@@ -1,18 +1,14 @@
-"""The table's help for a player: sorting, weighing, laying, warnings, a score's reasons."""
+"""The table's help for a player: sorting, weighing, laying, and warnings."""
 
 import random
 from collections import Counter
-from itertools import islice
-from math import prod
 
 import pytest
 
-from conformance import stored_hands
 from okey_app.table import aids, coaching, laying, racks
-from okey_app.table.score_breakdown import score_breakdown
 from okey_env import Game, IllegalMoveError
 from okey_env.notation.tiles import read_tile, read_tiles
-from positions import play, position
+from positions import position
 
 OPENING = "R10 R11 R12 R13 | K9 Y9 R9 B9 | B7 O B9"
 
@@ -32,6 +28,14 @@ def refused(text, kind="runs", **more):
     with pytest.raises(IllegalMoveError) as caught:
         laying.laying(*arranged("101", text, **more), kind)
     return caught.value
+
+
+def held_back(view, moves):
+    try:
+        aids.keep_finish(view, moves)
+    except IllegalMoveError as refusal:
+        return refusal.code
+    return None
 
 
 def test_groups_are_weighed_as_they_stand():
@@ -135,15 +139,22 @@ def test_a_tile_that_does_not_fit_is_refused_by_the_melds_tiles(meld, tile, end,
         ({"rack": "K1 K2 R9", "left": "K3"}, ["draw"], "loses_finish"),
         ({"rack": "K1 K2 R9", "left": "K3"}, ["take"], None),
         ({"rack": "K1 K2 R9", "left": "K4"}, ["draw"], None),
+        ({"rack": "K1 K2 K3", "left": "K4"}, ["draw"], None),
     ],
 )
 def test_a_move_that_costs_a_finish_is_held_back(setting, moves, code):
-    view, held_back = position("101", opened="runs", **setting).view(0), None
-    try:
-        aids.keep_finish(view, moves)
-    except IllegalMoveError as refusal:
-        held_back = refusal.code
-    assert held_back == code
+    assert held_back(position("101", opened="runs", **setting).view(0), moves) == code
+
+
+@pytest.mark.parametrize(
+    ("last", "left", "code"),
+    [("K9", "Y1", None), ("K9", "O", "lesser_finish"), ("Y1", "K9", "loses_finish")],
+)
+def test_a_draw_is_held_back_only_if_some_tile_would_finish_worse_than_the_take(last, left, code):
+    tiles = f"R1 R2 R3 R4 B1 B2 B3 B4 K1 K2 K3 Y9 B9 {last}"
+    view = position("classic", rack=tiles, left=left).view(0)
+    assert held_back(view, ["draw"]) == code
+    assert aids.aids_for(view)["free_draw"] == (code is None)
 
 
 def test_a_turn_is_spelled_out_in_its_order_with_its_melds():
@@ -205,28 +216,3 @@ def test_sorting_puts_melds_and_pairs_first():
         "R5 K1 K13",
     ]
     assert racks.as_text(racks.by_pairs(view), view.indicator)[:2] == ["R5 R5", "K13 O"]
-
-
-def test_a_score_is_explained_line_by_line():
-    game = position(
-        "101", rack="O", opened="runs", others={1: "B3 B4 O"}, openings={1: ("pairs", 5)}
-    )
-    play(game, "finish O")
-    told = score_breakdown(game)
-    assert told["doubles"] == ["okey"]
-    assert [[tuple(line.values()) for line in lines] for lines in told["lines"][:3]] == [
-        [("finished", -202, [101, 2])],
-        [("held_pairs", 28, [7, 2, 2]), ("okeys", 101, [101])],
-        [("unopened", 404, [202, 2])],
-    ]
-
-
-@pytest.mark.parametrize("name", ["classic-options", "classic-rare", "101-options", "101-rare"])
-def test_the_lines_add_up_to_the_stored_scores(name):
-    for record in islice(stored_hands(name), 30):
-        told = score_breakdown(Game.from_record(record))
-        assert [sum(line["points"] for line in lines) for lines in told["lines"]] == record[
-            "scores"
-        ]
-        for line in (line for lines in told["lines"] for line in lines if line["factors"]):
-            assert prod(line["factors"]) == abs(line["points"])

@@ -27,7 +27,7 @@ from okey_app.table.session import Session
 from okey_env import Rules
 from positions import position
 
-LOW = {"width": 568, "height": 320}
+LOW = {"width": 568, "height": 260}
 SCROLLED = "body => [body.scrollTop, body.scrollHeight - body.clientHeight]"
 
 
@@ -120,6 +120,7 @@ def test_the_page_catches_up_after_a_lost_reply_another_tab_and_a_restart(browse
     game = position("classic", rack="R1 R2 R3 R7 B1 B5 B9 B13 K2 K6 K10 Y3 Y7 Y11", left="K13")
     session, page = seated(game), new_page(browser, locale="tr")
     status = page.locator("#status > b")
+    page.clock.install()
     with ExitStack() as running, ExitStack() as visiting:
         address = running.enter_context(served(session))
         player = visiting.enter_context(visit(page, address))
@@ -135,9 +136,13 @@ def test_the_page_catches_up_after_a_lost_reply_another_tab_and_a_restart(browse
 
         running.close()
         expect(page.locator("#note")).to_contain_text("Masaya ulaşılamıyor")
+        page.click("#note")
+        page.clock.fast_forward("01:00")
+        assert page.locator("#note").is_visible() and page.locator("main[inert]").count() == 1
         running.enter_context(served(Session(Menu()), urlsplit(address).port))
         expect(page.locator("#problem")).to_contain_text("yeniden başlatıldı")
         player.deal("classic")
+        assert page.locator("#note").is_hidden() and page.locator("main[inert]").count() == 0
 
 
 def test_a_key_moment_stays_on_show_and_the_replay_tells_each_draw(open_table):
@@ -164,10 +169,61 @@ def test_a_key_moment_stays_on_show_and_the_replay_tells_each_draw(open_table):
     expect(page.locator(".tile.fresh")).to_have_attribute("data-tile", drawn)
 
 
+@pytest.mark.parametrize("source", ["match", "file"])
+def test_a_moments_card_is_only_at_its_move_and_back_leads_to_the_list(
+    open_table, tmp_path, source
+):
+    session, player = open_table(session=finished("classic", agent="random"))
+    page = player.page
+    if source == "file":
+        (path := tmp_path / "hand.jsonl").write_text(json.dumps(session.live.records[0]))
+        page.click("#show-lobby")
+        page.set_input_files("#record-file", path)
+        page.click("#last")
+    page.click("#result")
+    page.wait_for_selector(".moment")
+    listed = page.locator(".moment").all_text_contents()
+    for go_back in (lambda: page.click("#leave"), page.go_back):
+        page.locator(".moment").last.click()
+        expect(page.locator("#advice")).to_be_visible()
+        for key, cards in (("ArrowRight", 0), ("ArrowLeft", 1)):
+            page.keyboard.press(key)
+            expect(page.locator("#advice > div")).to_have_count(cards)
+        go_back()
+        expect(page.locator("dialog[open] .moment")).to_have_text(listed)
+
+
+def test_a_damaged_hand_clears_the_table_and_the_next_one_opens(open_table, tmp_path):
+    record = next(stored_hands("101"))
+    path = tmp_path / "hands.jsonl"
+    path.write_text("\n".join(map(json.dumps, [record, record | {"moves": ["draw"]}, record])))
+    _, player = open_table()
+    page = player.page
+    page.set_input_files("#record-file", path)
+    page.fill("#hand", "2")
+    page.press("#hand", "Enter")
+    expect(page.locator("#felt")).to_contain_text("hands.jsonl, line 2: move 1")
+    assert page.locator("main .tile").count() == 0
+    page.fill("#hand", "3")
+    page.press("#hand", "Enter")
+    expect(page.locator("#step")).to_have_text(f"0 / {len(record['moves'])}")
+
+
+def test_the_lobby_orders_the_opponents_for_its_game_and_says_what_each_is_like(open_table):
+    _, player = open_table()
+    page = player.page
+    for game, weaker, stronger in (("classic", "Regular", "Medium"), ("101", "Medium", "Regular")):
+        page.click(f"#table-{game}")
+        names = page.locator("#opponent-1 option").all_text_contents()
+        assert names.index("Easy") < names.index(weaker) < names.index(stronger)
+    page.select_option("#opponent-1", label="Easy")
+    expect(page.locator(".opponents small").first).to_contain_text("Keeps its melds")
+
+
 def test_the_lobby_stays_scrolled_and_the_help_gives_the_rules(open_table, browser):
     _, player = open_table(page=new_page(browser, DESKTOP | {"viewport": LOW}))
     page = player.page
-    for control in ("#table-masabasi", "#language-tr", "#language-en", "#players-3"):
+    for control in ("#language-tr", "#language-en", "#players-3"):
         page.locator(control).scroll_into_view_if_needed()
         body = page.query_selector(".body")
         top = body.evaluate("body => body.scrollTop")
@@ -177,7 +233,7 @@ def test_the_lobby_stays_scrolled_and_the_help_gives_the_rules(open_table, brows
         assert now == min(top, most) > 0
     for control in ("#close", "#show-settings"):
         page.click(control)
-    for rule in ("you win the hand when", "A meld is a run or a set", "It is wild"):
+    for rule in ("You win the hand when", "It is wild", "12-13-1", "press Show", "In Team you"):
         expect(page.locator("#dialog")).to_contain_text(rule)
 
 

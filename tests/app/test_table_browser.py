@@ -117,6 +117,36 @@ def test_a_costly_discard_is_asked_about(open_table):
     expect(page.locator("#seat-0")).to_contain_text("penalty +101")
 
 
+def test_a_fine_is_news_and_names_its_tile_its_cause_and_its_sum(open_table):
+    game = position("cezali", rack="R10 R11 R13 R9 Y9 B9 K9 B6 B7 B8 K4 Y1", left="R12")
+    _, player = open_table(game)
+    page = player.page
+    for control in ("#offered-pile", "#open-best"):
+        with player.moving():
+            page.click(control)
+    expect(page.locator(".news")).to_have_text("Left +120 · Fine: You took 12 to open")
+    page.click("#seat-3 .badge.bad")
+    expect(page.locator(".lines p > *")).to_have_text(
+        ["Fine: You took 12 to open", "12 × 10", "+120"]
+    )
+    assert tiles_in(page.locator(".lines")) == "R12"
+
+
+def test_a_hint_says_in_words_that_another_choice_is_worse(open_table):
+    _, player = open_table(position("101", rack="K1 K2 R13", opened="runs"))
+    player.page.click("#hint")
+    expect(player.page.locator("#advice p").last).to_have_text(re.compile(r"\d points worse\)$"))
+
+
+def test_a_false_finish_is_refused_in_turkish_by_its_own_games_rule(open_table, browser):
+    game = position("team", rack="R1 R2 R3 R7 B1 B5 B9 B13 K2 K6 K10 Y3 Y7 Y11 K13")
+    _, player = open_table(game, page=new_page(browser, locale="tr"))
+    player.page.click("#finish")
+    expect(player.page.locator("#note")).to_have_text(
+        "Bitmek için son taş dışındaki 14 taşın hepsi per ya da yedi çift olmalı."
+    )
+
+
 def test_passing_up_a_finish_is_asked_about(open_table):
     game = position("classic", rack="R1 R2 R3 R4 B1 B2 B3 B4 K1 K2 K3 Y9 B9 K9 Y1")
     _, player = open_table(game)

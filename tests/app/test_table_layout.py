@@ -1,12 +1,15 @@
 """Nothing on the table is covered or cut, in the fullest positions, on any screen."""
 
+from datetime import date
+from itertools import product
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 import browser_table
 from browser_table import new_page, play_out, seated, served, visit
-from okey_app.table.menu import Menu
+from okey_app.table.menu import Menu, by_strength
 from okey_app.table.session import Session
 from okey_env.notation.tiles import heap, read_tiles
 from positions import position
@@ -14,9 +17,15 @@ from positions import position
 LAYOUT_FAULTS = Path(browser_table.__file__).with_name("layout_faults.js").read_text("utf-8")
 HAS_ITS_RACK = """() => document.querySelector("#rack-frame").style.getPropertyValue("--columns")
   > 11 !== (innerWidth <= 760 && innerWidth <= innerHeight)"""
+HOLDS_ITS_TEXT = """(box) => {
+  const [pen, forArrow] = [new OffscreenCanvas(1, 1).getContext("2d"), 32];
+  pen.font = getComputedStyle(box).font;
+  return pen.measureText(box.selectedOptions[0].text).width + forArrow <= box.offsetWidth;
+}"""
 
 # Width and height, and the notches at the top, right, bottom and left.
-TIGHTEST = [(375, 553), (320, 454), (568, 320), (802, 293), (761, 601), (1280, 801)]
+PHONES = [(320, 568), (568, 320)]
+TIGHTEST = [*PHONES, (375, 553), (320, 454), (802, 293), (761, 601), (1280, 801)]
 SCREENS = [
     *TIGHTEST,
     *[(320, 320), (592, 336), (720, 390), (960, 540), (700, 690), (768, 1024)],
@@ -66,27 +75,52 @@ def resize(page, screen, width, height, *notches):
     return list(sides.values())
 
 
-def faults_on(page, screens):
+def ask_for_a_hint(page):
+    """Turning a phone closes a hint, but other changes of size keep it."""
+    if not page.locator("#follow").count():
+        page.keyboard.press("h")
+        page.wait_for_selector("#follow")
+
+
+def faults_on(page, screens, prepare=lambda page: None):
     screen, faults = page.context.new_cdp_session(page), {}
     for size in screens:
-        faults[size] = page.evaluate(LAYOUT_FAULTS, resize(page, screen, *size))
+        notches = resize(page, screen, *size)
+        prepare(page)
+        faults[size] = page.evaluate(LAYOUT_FAULTS, notches)
     return {size: found for size, found in faults.items() if found}
 
 
 @pytest.mark.parametrize("locale", ["en", "tr"])
 @pytest.mark.parametrize(("game", "badges"), [("classic", 4), ("101", 13)])
 def test_nothing_is_covered_in_mid_hand_or_by_a_hint(browser, game, badges, locale):
-    with (
-        new_page(browser, locale=locale) as page,
-        served(seated(crowded(game))) as address,
-        visit(page, address),
-    ):
+    session = seated(crowded(game), opponents=["champion:careful", "champion", "champion@0.6"])
+    session.live.table, session.live.day = "house", date(2027, 9, 30)
+    with new_page(browser, locale=locale) as page, served(session) as address, visit(page, address):
         page.wait_for_selector(".mark")
         assert faults_on(page, SCREENS) == {}
-        page.keyboard.press("h")
-        page.wait_for_selector("#follow")
-        assert faults_on(page, TIGHTEST) == {}
+        assert faults_on(page, TIGHTEST, ask_for_a_hint) == {}
         assert page.locator(".badge:visible").count() == badges
+
+
+@pytest.mark.parametrize("locale", ["en", "tr"])
+def test_a_long_hint_and_the_news_of_a_fine_are_whole_on_a_phone(browser, locale):
+    tiles = "R10 R11 R13 R9 Y9 B9 K9 B6 B7 O K4 K8 Y1 Y2 Y3 B1 R5 R5 K12 Y12 B3"
+    for size in PHONES:
+        game = position("cezali", rack=tiles, left="R12", table=["2: K5 K6 K7", "3: R2 R3 R4"])
+        with (
+            new_page(browser, locale=locale) as page,
+            served(seated(game)) as address,
+            visit(page, address) as player,
+        ):
+            player.await_turn()
+            assert faults_on(page, [size], ask_for_a_hint) == {}
+            expect(page.locator("#advice p")).to_have_count(3)
+            for key in "ta":
+                with player.moving():
+                    page.keyboard.press(key)
+            expect(page.locator(".news")).to_be_visible()
+            assert faults_on(page, [size]) == {}
 
 
 @pytest.mark.parametrize("game", ["classic", "101"])
@@ -105,3 +139,25 @@ def test_nothing_is_covered_by_open_racks_or_a_key_moment(browser, game):
         page.locator(".moment").last.click()
         page.wait_for_selector("#close-advice")
         assert faults_on(page, TIGHTEST) == {}
+
+
+@pytest.mark.parametrize("locale", ["en", "tr"])
+def test_every_opponents_name_is_whole_on_a_phone_and_the_lobby_shows_their_boxes(browser, locale):
+    session, specs = seated(crowded("101")), by_strength("101", "101")
+    with new_page(browser, locale=locale) as page, served(session) as address, visit(page, address):
+        screen, names = page.context.new_cdp_session(page), set()
+        for first in range(0, len(specs), 3):
+            session.live.players[1:] = (2 * specs)[first : first + 3]
+            page.reload()
+            page.wait_for_selector(".mark")
+            assert faults_on(page, PHONES) == {}
+            names |= set(page.locator(".who small").all_text_contents())
+        assert len(names) == len(specs)
+
+        page.click("#show-lobby")
+        for size, spec in product(PHONES, specs):
+            resize(page, screen, *size)
+            page.select_option("#opponent-3", spec)
+            for field in page.locator(".opponents .field").all():
+                expect(field).to_be_in_viewport(ratio=0.99, timeout=1000)
+            assert page.locator("#opponent-3").evaluate(HOLDS_ITS_TEXT)

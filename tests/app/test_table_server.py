@@ -18,12 +18,13 @@ from conformance import stored_hands
 from okey_app import coach
 from okey_app.table import record_file, server
 from okey_app.table.live_match import LiveMatch
-from okey_app.table.menu import Menu
+from okey_app.table.menu import Menu, by_strength
 from okey_app.table.scenes import live_scene
 from okey_app.table.session import Session
 from okey_env import Game, Rules
 from okey_env.core.faults import Fault
 from okey_env.options import PRESETS
+from positions import position
 
 OWN_ORIGIN = "http://127.0.0.1:8101"
 
@@ -144,6 +145,15 @@ def test_a_move_meant_for_an_earlier_scene_is_not_played(visit):
     assert visitor.post(f"play?at={first['stamp']}", moves=["draw"])["error"]["code"] == "stale"
     assert visitor.get("stamp") == now["stamp"]
     assert visitor.post(f"play?at={now['stamp']}", moves=["draw"])["stamp"] != now["stamp"]
+
+
+@pytest.mark.parametrize(("visible", "is_told"), [("all", True), ("top", False)])
+def test_an_earlier_penaltys_tile_is_told_only_with_the_history(visit, visible, is_told):
+    visitor = visit()
+    visitor.sit("101")
+    visitor.session.live.game = position("101", rack="O K1 R5", visible_discards=visible)
+    assert [line["tile"] for line in visitor.post("play", moves=["discard O"])["charges"]] == ["O"]
+    assert bool(visitor.post("step")["charges"]) == is_told
 
 
 def test_connections_send_without_delay():
@@ -319,5 +329,6 @@ def test_turkish_has_every_string_and_every_rule():
     for key in (key for key in english if not key.endswith(".one")):
         assert {*re.findall(r"{\w+}", english[key])} == {*re.findall(r"{\w+}", turkish[key])}, key
     assert {f"rule.{fault.name.lower()}" for fault in Fault if fault} <= set(turkish)
+    assert {f"agent.{spec}.about" for spec in by_strength("101", "101")} <= set(english)
     assert {f"table.{preset}" for preset in PRESETS} <= set(english)
     assert {f"moment.{kind}" for kind in coach.KINDS} <= set(english)

@@ -17,12 +17,21 @@ DESKTOP = {"viewport": {"width": 1024, "height": 700}, "device_scale_factor": 0.
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 # The first hand of a game may have to wait for the compiler.
 PATIENCE_MS = 300_000
+FINGER_PX = 14
+ARRANGE = """(rows) => {
+  const saved = JSON.parse(localStorage["okey.rack"]);
+  const [[shape, slots]] = Object.entries(saved.layouts);
+  const columns = shape.split("x")[1];
+  const nameIn = (slot) => rows[Math.floor(slot / columns)]?.[slot % columns]?.replace(".", "");
+  saved.layouts[shape] = slots.map((_, slot) => nameIn(slot) || null);
+  localStorage["okey.rack"] = JSON.stringify(saved);
+}"""
 
 
-def seated(game, seed=0):
+def seated(game, seed=0, opponents=("medium",) * 3):
     """A session whose match has this position on the table."""
     session = Session(Menu(), seed)
-    session.start_match(game.rules.game, ["medium"] * 3)
+    session.start_match(game.rules.game, opponents)
     session.live.game = game
     # A position has no deal, and so no record to keep.
     game.record = lambda: game.view(0).to_dict() | {"seating": [0, 1, 2, 3]}
@@ -128,6 +137,19 @@ class Player:
         for kind, element in (("Start", source), ("Move", target), ("End", None)):
             points = [self.point(element)] if element else []
             screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+
+    def press(self, element, across=0.5, down=0.5):
+        """A tap with a fingertip, which Chromium may move to a control that it also covers."""
+        screen = self.page.context.new_cdp_session(self.page)
+        finger = self.point(element, across, down) | {"radiusX": FINGER_PX, "radiusY": FINGER_PX}
+        for kind, points in (("touchStart", [finger]), ("touchEnd", [])):
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    def arrange(self, *rows):
+        """Put the rack up in these rows of slots, where a dot is a gap."""
+        self.page.evaluate(ARRANGE, [row.split() for row in rows])
+        self.page.reload()
+        self.await_turn()
 
     @contextmanager
     def moving(self):

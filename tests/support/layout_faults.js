@@ -1,8 +1,8 @@
 // What is covered or cut on the table, in words. It takes the sizes of the four notches.
 ([top, right, bottom, left]) => {
   const SLACK = 1;
-  const PARTS = `.top, .trail, .deck figure, .plate, .who b, .total, .badge, .backs, .open-rack,
-    #melds, .meld, #rack-frame, #status, .meter, #advice > *, #actions :is(button, input, select),
+  const PARTS = `.top, .trail, .deck figure, .plate, .who > *, .total, .badge, .backs, .open-rack,
+    #melds, .meld, #rack-frame, #status, #status > *, .meter, #advice > *, #actions :is(button, input, select),
     #nav button, #title`;
   const name = (node) => `${node.id || node.className} "${node.textContent.slice(0, 16)}"`;
   const box = (node) => node.getBoundingClientRect();
@@ -20,8 +20,11 @@
     const frame = part.parentElement.closest("#melds, .seat, #felt, #talk, #advice");
     if (!holds(screen, box(part))) faults.push(`${name(part)} is off the screen`);
     if (frame && !holds(box(frame), box(part))) faults.push(`${name(part)} leaves ${name(frame)}`);
-    const isText = part.matches(".badge, .who b, .meter, .button, #status");
-    if (isText && part.scrollWidth > part.clientWidth + SLACK) faults.push(`${name(part)} is cut`);
+    const isText = part.matches(".badge, .who > *, .meter, .button, #status, .news, #title");
+    const isCut =
+      (isText && part.scrollWidth > part.clientWidth + SLACK) ||
+      (part.matches("#advice > div") && part.scrollHeight > part.clientHeight + SLACK);
+    if (isCut) faults.push(`${name(part)} is cut`);
     for (const other of parts.slice(at + 1)) {
       const covers = !part.contains(other) && meet(box(part), box(other));
       if (covers) faults.push(`${name(part)} meets ${name(other)}`);

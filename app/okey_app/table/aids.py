@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from okey_env.core.actions import FIRST_PLAN, PLAN_NAMES
+from okey_env.core.knowledge import unseen
 from okey_env.core.moves import ADD, DISCARD, DRAW, FINISH, PASS, SHOW, SWAP, TAKE
 from okey_env.core.state import WITH_PAIRS, WITH_RUNS
 from okey_env.core.tiles import OKEY
@@ -16,10 +17,15 @@ from okey_env.errors import IllegalMoveError
 from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.notation.moves import Move, move_of
-from okey_env.notation.tiles import tile_names
+from okey_env.notation.tiles import listed, tile_names
 from okey_env.objectives import payoffs_at
 from okey_env.okey101.opening import opening_need
 from okey_env.okey101.penalties import discard_penalty
+
+_LOSSES = {
+    "loses_finish": "you can finish now, and after this you may not be able to",
+    "lesser_finish": "after this your finish may be worth less",
+}
 
 
 def after(game: Game, moves: Iterable[str]) -> Game:
@@ -36,12 +42,16 @@ def sandbox(view: View) -> Game:
 
 
 def aids_for(view: View) -> dict[str, Any]:
+    """`free_draw` says that whatever is drawn finishes at least as well as `finish` does."""
     aids = {"need": needs(view) or None, "plans": {}, "finish": None, "warnings": {}, "fits": {}}
     if not view.to_move:
         return aids
+    game = sandbox(view)
+    finish = _best_finish(game)
     return aids | {
         "plans": dict(_plans(view)),
-        "finish": _best_finish(sandbox(view)),
+        "finish": finish,
+        "free_draw": bool(finish and "draw" in view.legal and not _loss(game, finish, ["draw"])),
         "warnings": dict(_warnings(view)),
         "fits": _fits(view),
     }
@@ -54,17 +64,34 @@ def keep_finish(view: View, moves: Sequence[str]) -> None:
     """
     game = sandbox(view)
     best = _best_finish(game)
-    if best is None:
-        return
-    played = after(game, moves)
-    made = {move.kind for move in played.moves[len(game.moves) :]}
+    if best and (code := _loss(game, best, moves)):
+        raise IllegalMoveError(_LOSSES[code], code)
+
+
+def _loss(game: Game, best: list[Move], moves: Sequence[str]) -> str | None:
+    """What these moves may do to the best finish, as a key of `_LOSSES`."""
+    made = {move.kind for move in after(game, moves).moves[len(game.moves) :]}
     if FINISH in made:
-        return
-    left = None if made & {DRAW, PASS, DISCARD} else _best_finish(played)
-    if left is None:
-        raise IllegalMoveError("you can finish now, and after this you could not", "loses_finish")
-    if _edge(played, left) < _edge(game, best):
-        raise IllegalMoveError("after this your finish would be worth less", "lesser_finish")
+        return None
+    if made & {PASS, DISCARD}:
+        return "loses_finish"
+    loss, edge = None, _edge(game, best)
+    for each in _with_each_draw(game) if DRAW in made else [game]:
+        played = after(each, moves)
+        if (left := _best_finish(played)) is None:
+            return "loses_finish"
+        loss = "lesser_finish" if _edge(played, left) < edge else loss
+    return loss
+
+
+def _with_each_draw(game: Game) -> Iterator[Game]:
+    """The game with each tile in turn on top of the stock that could lie there."""
+    view = game.view(game.seat)
+    is_indicator = view.rules.indicator_drawable and view.public.stock == 1
+    for tile in [view.indicator] if is_indicator else set(listed(*unseen(view.knowledge[0]))):
+        other = game.copy()
+        other.rows[0].stock[view.public.stock - 1] = tile
+        yield other
 
 
 def needs(view: View) -> dict[str, int]:

@@ -4,35 +4,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from okey_agents.champion.styles import STYLES
 from okey_env.errors import OkeyError
 from okey_env.options import PRESETS
 from okey_env.rules import Rules
 from okey_env.words import either, quote
 
 HOUSE = "house"
-BUILT_IN = (
-    "random",
-    "easy",
-    "medium",
-    "hard",
-    "champion@0.3",
-    "champion@0.6",
-    "champion",
-    *(f"champion:{style}" for style in STYLES),
-    "master",
-)
+_WEAKEST = ("random", "easy", "champion@0.3")
+_STRONGEST = ("champion", "master")
+# Between those the order depends on the game. A preset that is not named has that of its game.
+_BETWEEN = {
+    "classic": "champion@0.6 medium champion:careful hard champion:bold champion:hasty",
+    "101": "medium champion@0.6 hard champion:careful champion:bold champion:hasty",
+}
 USUAL_OPPONENT = "hard"
+
+
+def by_strength(table: str, game: str) -> list[str]:
+    """The built-in opponents from the weakest on, as the results page has them."""
+    return [*_WEAKEST, *_BETWEEN.get(table, _BETWEEN[game]).split(), *_STRONGEST]
 
 
 @dataclass(frozen=True)
 class Menu:
     own_agents: Sequence[str] = ()
     own_rules: Rules | None = None
-
-    @property
-    def agents(self) -> list[str]:
-        return list(dict.fromkeys([*self.own_agents, *BUILT_IN]))
 
     @property
     def tables(self) -> dict[str, Rules]:
@@ -46,9 +42,9 @@ class Menu:
             raise OkeyError(f"unknown table {quote(table)}; choose {either(self.tables)}")
         return self.tables[table]
 
-    def agent(self, name: str) -> str:
+    def agent(self, table: str, name: str) -> str:
         """A spec can name a file or a program, so the page only ever picks from this list."""
-        if name not in self.agents:
+        if name not in (*self.own_agents, *by_strength(table, self.rules(table).game)):
             raise OkeyError(f"{quote(name)} is not on offer; name it in `okey play --agent`")
         return name
 
@@ -61,10 +57,11 @@ class Menu:
                     "players": rules.players,
                     "teams": rules.teams,
                     "options": rules.to_dict(),
+                    "agents": by_strength(name, rules.game),
                 }
                 for name, rules in self.tables.items()
             ],
-            "agents": self.agents,
+            "own_agents": list(dict.fromkeys(self.own_agents)),
             "table": next(named, "classic"),
             "opponent": next(iter(self.own_agents), USUAL_OPPONENT),
         }

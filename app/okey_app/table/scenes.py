@@ -77,13 +77,27 @@ def _gained(before: Game, after: Game) -> str | None:
 
 def _scene(view: View, game: Game, since: int | None) -> Scene:
     made = seats_and_moves(game.moves, int(view.public.starter), view.rules.players)
+    events = [] if since is None else made[since:]
     return {
         "view": view.to_dict(),
         "okey": FACE_NAMES[false_face(view.indicator)],
         "teams": view.rules.teams,
-        "events": [] if since is None else made[since:],
+        "events": events,
+        "charges": _charges(game, len(events)),
         "breakdown": score_breakdown(game) if game.over else None,
     }
+
+
+def _charges(game: Game, events: int) -> list[dict[str, Any]]:
+    """The penalties, fines and bonuses, each with how many moves `ago` it came.
+
+    A table that is told no history gets only those of the events.
+    """
+    most = len(game.moves) if game.rules.visible_discards == "all" else events
+    agos = [
+        (line, len(game.moves) - line.move) for line in game.score_lines() if line.move is not None
+    ]
+    return [line._asdict() | {"ago": ago} for line, ago in agos if ago <= most]
 
 
 def _sheet(live: LiveMatch) -> dict[str, Any]:

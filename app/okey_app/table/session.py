@@ -23,7 +23,7 @@ class Session:
 
     def start_match(self, table: str, opponents: Sequence[str]) -> None:
         rules = self.menu.rules(table).replace(players=len(opponents) + 1)
-        specs = [self.menu.agent(name) for name in opponents]
+        specs = [self.menu.agent(table, name) for name in opponents]
         self._replace(LiveMatch(table, rules, specs, self.seed))
 
     def start_daily(self, table: str) -> None:

@@ -8,8 +8,9 @@ import { changed, live } from "./live.js";
 import { play } from "./moves.js";
 import { complain, reasonFor, turnInWords } from "./narration.js";
 import * as rack from "./rack.js";
-import { goTo } from "./route.js";
+import { visitMoment } from "./route.js";
 import { tile } from "./tiles.js";
+import { piecesFor } from "./twins.js";
 
 const CHOICES_SHOWN = 3;
 
@@ -28,8 +29,8 @@ export const pendingHint = () => asked;
 export function hint() {
   const { scene } = live;
   const isCurrent = () => live.scene === scene && live.showing;
-  asked = get(`hint?at=${scene.stamp}`).then(
-    ({ choices }) => isCurrent() && showHint(scene, choices),
+  asked = Promise.all([get(`hint?at=${scene.stamp}`), live.weighed]).then(
+    ([{ choices }]) => isCurrent() && showHint(scene, choices),
     (error) => isCurrent() && complain(error, scene),
   );
 }
@@ -37,9 +38,11 @@ export function hint() {
 function showHint(scene, choices) {
   const [best, ...others] = choices.slice(0, CHOICES_SHOWN);
   const behind = (choice) =>
-    choice.behind <= choice.margin ? t("hint.close") : `−${points(choice.behind, scene)}`;
+    choice.behind <= choice.margin
+      ? t("hint.close")
+      : t("hint.worse", { points: points(choice.behind, scene) });
   const other = (choice) =>
-    el("p.quiet", {}, t("hint.or"), " ", turnInWords(choice.steps), ` (${behind(choice)})`);
+    el("p.quiet", {}, t("hint.or"), " ", turnBeside(choice, best), ` (${behind(choice)})`);
   advise(
     [
       el("p", {}, el("strong", {}, t("hint.title")), " ", turnInWords(best.steps)),
@@ -48,16 +51,22 @@ function showHint(scene, choices) {
     button("follow", t("hint.play"), () => play(best.moves), "primary"),
   );
   for (const { meld } of best.steps) $(`#meld-${meld}`)?.classList.add("hinted");
-  const [{ verb, tiles }] = best.steps;
-  rack.choose(verb === "discard" ? rack.find(tiles) : null);
+  rack.choose(best.steps[0].verb === "discard" ? piecesFor(best.moves)[0] : null);
   changed();
+}
+
+/** A turn that differs from the best one only in its last move is told by that. */
+function turnBeside(choice, best) {
+  const start = ({ moves }) => moves.slice(0, -1).join();
+  if (choice.steps.length < 3 || start(choice) !== start(best)) return turnInWords(choice.steps);
+  return [t("hint.same"), " · ", turnInWords(choice.steps.slice(-1))];
 }
 
 /** A panel that fills itself with the review of the seat from which the scene is seen. */
 export function reviewPanel(scene, source, index) {
   const { seat } = scene.view;
   const panel = el("div", { id: "review" }, el("p.quiet", {}, t("review.thinking")));
-  const visit = (moment) => () => goTo({ source, index, seat, step: moment.index, moment });
+  const visit = (moment) => () => visitMoment({ source, index, seat }, moment);
   const card = (moment) => {
     const properties = { onclick: visit(moment), title: t("review.open") };
     return el("button.card.moment", properties, momentInWords(scene, moment));

@@ -6,7 +6,7 @@ import { $, el, fill } from "./dom.js";
 import { t } from "./language.js";
 import { cueBot, isLegal, live, myTurn } from "./live.js";
 import * as moves from "./moves.js";
-import { prompt } from "./narration.js";
+import { isCharged, prompt } from "./narration.js";
 import * as rack from "./rack.js";
 import { nextButton, showResult, wasShown } from "./result.js";
 
@@ -17,7 +17,7 @@ export function drawControls() {
   document.body.dataset.state = scene.view.end ? "over" : myTurn() ? "turn" : "waiting";
   fill(
     $("#status"),
-    news && el("span.news", {}, news),
+    news && el("span.news", { class: [isCharged(scene) && "charged"] }, news),
     (myTurn() || !news) && el("b", {}, prompt(scene)),
   );
   fill($("#meters"), meters(scene));
@@ -60,7 +60,8 @@ const sorting = () =>
   );
 
 function actions({ view, aids }) {
-  const finish = action("finish", moves.finish, aids.finish, undefined, "primary");
+  const urgency = !aids.free_draw && "primary";
+  const finish = action("finish", moves.finish, aids.finish, undefined, urgency);
   const canDiscard = isLegal(`discard ${rack.choice()?.dataset.tile}`);
   return el(
     "div.cluster",
@@ -85,7 +86,9 @@ function laying(view, { finish }) {
   };
   const planned = { lay_all: opened ? "lay-all" : "open-best", open_pairs: "open-best-pairs" };
   return [
-    arranged(aim, moves.layArranged),
+    moves.chosenMeld()
+      ? action("lay-chosen", moves.lay, myTurn() && view.turn.drawn)
+      : arranged(aim, moves.lay),
     ready[other] && arranged(other, () => moves.layArranged(other)),
     moves.plan() && action(planned[moves.plan()], moves.layPlanned, true),
   ];
@@ -119,12 +122,7 @@ function meters({ view, aids }) {
 function mark(group) {
   const reading = live.readings.get(group.text);
   if (!reading) return null;
-  const style = { class: [reading.kind === "pair" && "pair"] };
-  if (live.scene.view.rules.game !== "101") return el("span.mark", style);
-  const lay = { title: t("lay_group"), onclick: () => moves.layGroup(group) };
-  return el(
-    "span.mark",
-    style,
-    el("button", lay, reading.kind === "pair" ? t("pair") : reading.worth),
-  );
+  const isPair = reading.kind === "pair";
+  const figure = el("b", {}, isPair ? t("pair") : reading.worth);
+  return el("span.mark", { class: [isPair && "pair"] }, live.scene.aids.need && figure);
 }

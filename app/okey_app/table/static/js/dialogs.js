@@ -4,9 +4,11 @@ import { $, el, fill } from "./dom.js";
 import { t } from "./language.js";
 
 const NOTE_MS = 9000;
+const MOST_MORE_REM = 30;
 
 const dialog = $("#dialog");
 let fading;
+let standing = null;
 
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 // A key that is still held from the last move must not answer what that move brought up.
@@ -38,7 +40,7 @@ export function openDialog(title, body, buttons = [], style = "") {
       closeButton("close", closeDialog),
     ),
     el("div.body", {}, body),
-    el("p.problem", { id: "problem", role: "alert" }),
+    el("p.problem", { id: "problem", role: "alert" }, standing),
     buttons.length > 0 && el("div.buttons", {}, buttons),
   );
   const keepsFocus = dialog.open && dialog.contains(document.activeElement);
@@ -75,13 +77,32 @@ export function ask(title, body, answers) {
 /** A note fades, and goes in the dialog if one is open. */
 export function note(content) {
   clearTimeout(fading);
-  if (dialog.open) fill($("#problem"), content);
-  fill($("#note"), !dialog.open && content);
+  if (dialog.open) fill($("#problem"), standing ?? content);
+  fill($("#note"), standing ?? (!dialog.open && content));
   if (content && !dialog.open) fading = setTimeout(note, NOTE_MS, null);
+}
+
+/** A standing note takes the place of all others, until null ends it. */
+export function standingNote(text) {
+  standing = text;
+  note(null);
 }
 
 /** Advice takes the prompt's place in the dock, so that it covers nothing. Null closes it. */
 export function advise(content, action = null, onclose = () => advise(null)) {
   const parts = content && [el("div", {}, content), action, closeButton("close-advice", onclose)];
   fill($("#advice"), parts);
+  makeRoom();
 }
+
+/** Advice is never cut. Where it is long, the whole table is drawn smaller. */
+function makeRoom() {
+  const { body, documentElement: root } = document;
+  const overflows = () => $("#advice > div") && body.scrollHeight > body.clientHeight;
+  root.style.removeProperty("--more");
+  for (let more = 1; more <= MOST_MORE_REM && overflows(); more += 1) {
+    root.style.setProperty("--more", more);
+  }
+}
+
+addEventListener("resize", makeRoom);

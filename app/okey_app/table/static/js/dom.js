@@ -46,19 +46,23 @@ const DOUBLE_TAP = { ms: 400, px: 24 };
 const idOf = (node) => node?.closest("[id]")?.id;
 let lastTap = null;
 
-// The first tap of two may bring up another control under the finger. The second is not for that.
-// The header's buttons only open dialogs, and so need no guard.
+/** Whether a tap only repeats the last one, or meets what that one brought up under the finger. */
+function isEcho(tap) {
+  const isSecond =
+    lastTap &&
+    (tap.detail > 1 || tap.timeStamp - lastTap.time < DOUBLE_TAP.ms) &&
+    Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < DOUBLE_TAP.px;
+  if (!isSecond) return false;
+  if (idOf(tap.target) === lastTap.id) return tap.target.closest("button:not([data-repeats])");
+  return idOf(document.elementFromPoint(lastTap.x, lastTap.y)) !== lastTap.id;
+}
+
+// A double click counts as one. The header's buttons only open dialogs, and so need no guard.
 addEventListener(
   "click",
   (tap) => {
-    if (!tap.detail || tap.target.closest("header")) return;
-    const isSecond =
-      lastTap &&
-      (tap.detail > 1 || tap.timeStamp - lastTap.time < DOUBLE_TAP.ms) &&
-      Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < DOUBLE_TAP.px;
-    const isReplaced =
-      isSecond && idOf(document.elementFromPoint(lastTap.x, lastTap.y)) !== lastTap.id;
-    if (isReplaced && idOf(tap.target) !== lastTap.id) tap.stopPropagation();
+    if (!tap.detail || tap.target.closest("header")) lastTap = null;
+    else if (isEcho(tap)) tap.stopPropagation();
     else lastTap = { id: idOf(tap.target), x: tap.x, y: tap.y, time: tap.timeStamp };
   },
   { capture: true },

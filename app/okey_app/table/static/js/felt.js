@@ -3,6 +3,7 @@
 import { $, el, fill, plain, signed, words } from "./dom.js";
 import { openDialog } from "./dialogs.js";
 import { t } from "./language.js";
+import { scoreLines } from "./lines.js";
 import { agentName, cornerOf, isPerson, placeOf, seatName, seatsOf } from "./seats.js";
 import { setOkey, tile, tileGroups, tileLabel, tileRow } from "./tiles.js";
 
@@ -100,16 +101,25 @@ function badges(scene, seat, open) {
   return [
     opened && el("span.badge.good", {}, t(`opened.${opened}`, { n: view.opening_worth[seat] })),
     opened && !open && el("span.badge", {}, t("tiles", { n: view.rack_sizes[seat] })),
-    view.penalties[seat] > 0 &&
-      el("span.badge.bad", {}, t("penalty", { points: signed(view.penalties[seat]) })),
-    view.penalties[seat] < 0 &&
-      el("span.badge.good", {}, t("bonus", { points: signed(view.penalties[seat]) })),
+    view.penalties[seat] !== 0 && penaltyBadge(scene, seat),
     view.shown_by === seat && el("span.badge.good", {}, t("showed")),
     seat !== view.seat &&
       !open &&
       view.known[seat] &&
       el("button.badge.known", known, t("holds"), tileRow(view.known[seat])),
   ];
+}
+
+/** It opens the list of what makes up its sum, where the table is told all of that. */
+function penaltyBadge(scene, seat) {
+  const points = scene.view.penalties[seat];
+  const text = t(points > 0 ? "penalty" : "bonus", { points: signed(points) });
+  const style = { class: [points > 0 ? "bad" : "good"] };
+  const lines = scene.charges.filter((line) => line.seat === seat);
+  const sum = lines.reduce((total, line) => total + line.points, 0);
+  if (sum !== points) return el("span.badge", style, text);
+  const onclick = () => openDialog(`${seatName(scene, seat)}: ${text}`, scoreLines(scene, lines));
+  return el("button.badge", { ...style, onclick }, text);
 }
 
 function pile(scene, seat) {

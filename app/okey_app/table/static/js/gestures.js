@@ -20,7 +20,7 @@ const KEYS = {
   s: () => moves.show(),
   r: () => moves.sort("runs"),
   p: () => moves.sort("pairs"),
-  o: () => moves.layArranged(),
+  o: () => moves.lay(),
   a: () => moves.layPlanned(),
   l: () => showDiscards(live.scene),
   h: hint,
@@ -30,7 +30,8 @@ const KEYS = {
 export function listen() {
   $("#felt").addEventListener("click", (event) => live.showing && tapFelt(event));
   $("#rack").addEventListener("click", (event) => live.showing && tapRack(event));
-  document.addEventListener("keydown", (event) => live.showing && !dialogIsOpen() && type(event));
+  const takesKeys = () => live.showing && !live.cutOff && !dialogIsOpen();
+  document.addEventListener("keydown", (event) => takesKeys() && type(event));
   // Enter discards, so a button that was clicked must not keep the keyboard's focus.
   const release = (click) => click.detail && click.target.closest("button") && rack.focus();
   for (const part of ["header", "main"]) $(part).addEventListener("click", release, true);
@@ -54,12 +55,13 @@ function tapFelt(event) {
   else if (id?.endsWith("-pile")) showDiscards(live.scene);
 }
 
+/** A finger is wider than a tile, so the whole of a tile's slot answers for it. */
 function tapRack(event) {
-  const piece = event.target.closest(".tile");
+  const piece = event.target.closest(".tile") ?? rack.pieceIn(rack.slotAt(event));
   if (piece) {
     rack.choose(piece === rack.choice() ? null : piece);
     changed();
-  } else if (rack.choice() && !event.target.closest("button")) {
+  } else if (rack.choice()) {
     rack.move(rack.choice(), rack.slotAt(event));
     rack.choose(null);
     rearranged();

@@ -5,18 +5,20 @@ import { advise, note } from "./dialogs.js";
 import { pressEnded, sleep, words } from "./dom.js";
 import { drawFelt } from "./felt.js";
 import { animate, flyIn, pause, sourceOf } from "./motion.js";
-import { complain, news, parse } from "./narration.js";
+import { complain, isCharged, news, parse } from "./narration.js";
 import * as rack from "./rack.js";
 import { recall, remember } from "./saved.js";
 
 // How long a move stays on show before the next one, at the normal pace.
 const LINGER_MS = { draw: 750, take: 1100, add: 450, discard: 650, show: 1400 };
 const USUAL_LINGER_MS = 800;
+const CHARGE_LINGER_MS = 2500;
 const WATCH_MS = 1000;
 
 /**
  * `scale` is the server's reading of the rack's groups, and is up to date after `weighed`.
  * A "change" event asks for a redraw. "replace" says that the server holds another hand, or none.
+ * "connection" says that `cutOff` has changed.
  */
 export const live = Object.assign(new EventTarget(), {
   menu: null,
@@ -27,11 +29,11 @@ export const live = Object.assign(new EventTarget(), {
   readings: new Map(),
   showing: false,
   stalled: false,
+  cutOff: false,
 });
 
 // Can abandon the request whose answer will be the next scene.
 let asking = null;
-let cutOff = false;
 let cues = 0;
 let weighings = 0;
 
@@ -96,13 +98,15 @@ function keepRack(others = savedRack().layouts) {
   live.weighed = weigh(groups);
 }
 
+/** It names no stamp, since the answer holds although a bot has moved meanwhile. */
 async function weigh(groups) {
   const weighing = ++weighings;
-  const scale = await post(`weigh?at=${stamp()}`, { groups }).catch(noticeCut);
+  const scale = await post("weigh", { groups }).catch(noticeCut);
   await pressEnded();
   if (!scale || weighing !== weighings) return;
   live.scale = scale;
-  live.readings = new Map(groups.map((text, index) => [text, scale.groups[index]]));
+  const readings = groups.map((text, index) => [text, scale.groups[index]]);
+  live.readings = new Map(readings.filter(([, reading]) => reading));
   changed();
 }
 
@@ -134,7 +138,8 @@ const botToMove = () => live.showing && !live.scene.view.end && !myTurn();
 export async function cueBot() {
   const cue = ++cues;
   live.stalled = false;
-  await pause(LINGER_MS[parse(live.scene.events.at(-1)?.[1]).verb] ?? USUAL_LINGER_MS);
+  const linger = LINGER_MS[parse(live.scene.events.at(-1)?.[1]).verb] ?? USUAL_LINGER_MS;
+  await pause(isCharged(live.scene) ? CHARGE_LINGER_MS : linger);
   if (cue !== cues || !botToMove()) return;
   abandon();
   await advance("step").catch((error) => {
@@ -149,8 +154,14 @@ function abandon() {
   asking = null;
 }
 
+function setCutOff(cutOff) {
+  if (cutOff === live.cutOff) return;
+  live.cutOff = cutOff;
+  live.dispatchEvent(new Event("connection"));
+}
+
 function noticeCut({ code }) {
-  cutOff ||= code === "no_server";
+  if (code === "no_server") setCutOff(true);
 }
 
 /** Show what the server holds, if that is not what the page shows. */
@@ -162,7 +173,7 @@ export async function catchUp() {
   live.menu = menu;
   if (stamp() !== seen || (!isFirst && (scene?.stamp ?? null) === seen)) return;
   abandon();
-  cutOff = false;
+  setCutOff(false);
   note(null);
   if (scene && scene.id === before?.id) return show(scene);
   live.scene = scene;
@@ -177,21 +188,20 @@ export async function watch() {
     try {
       const seen = stamp();
       const isBehind = !live.menu || ((await peek("stamp")) !== seen && stamp() === seen);
-      if (cutOff) await resume();
+      if (live.cutOff) await resume();
       // An answer that is on its way has one more round in which to arrive.
       else if (isBehind && (wasBehind || !asking)) await catchUp();
       wasBehind = isBehind;
     } catch (error) {
-      if (!cutOff) complain(error);
+      if (!live.cutOff) complain(error);
       noticeCut(error);
     }
   }
 }
 
 async function resume() {
-  cutOff = false;
-  note(null);
   await catchUp();
+  setCutOff(false);
   if (!live.showing) return;
   keepRack();
   cueBot();

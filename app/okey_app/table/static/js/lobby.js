@@ -3,7 +3,7 @@
 import { post, upload } from "./api.js";
 import { ask, button, closeDialog, note, openDialog, refreshDialog } from "./dialogs.js";
 import { el } from "./dom.js";
-import { t } from "./language.js";
+import { has, t } from "./language.js";
 import { catchUp, live } from "./live.js";
 import { complain } from "./narration.js";
 import { goTo } from "./route.js";
@@ -13,6 +13,7 @@ import { languageChoice, segmented } from "./settings.js";
 
 let menu;
 let choice;
+let dealing = false;
 
 /** The last choices hold for as long as the command offers the same things. */
 function recallChoice() {
@@ -35,17 +36,26 @@ const unfinished = () => live.scene && !live.scene.match.over;
 
 export function showLobby() {
   recallChoice();
-  const { teams } = tableNamed(choice.table);
+  const table = tableNamed(choice.table);
   const counts = { 2: "2", 3: "3", 4: "4" };
   openDialog(
     t("lobby.title"),
     [
-      el("div.tables", { role: "group", "aria-label": t("lobby.game") }, menu.tables.map(card)),
+      el(
+        "div.tables",
+        { role: "group", "aria-label": t("lobby.game") },
+        menu.tables.map(card),
+        el("p.quiet", {}, about(table)),
+      ),
+      el(
+        "div.opponents",
+        {},
+        chosenOpponents().map((spec, at) => opponent(spec, at, table)),
+      ),
       el(
         "div.seating",
         {},
-        chosenOpponents().map((_, at) => opponent(at, teams)),
-        !teams &&
+        !table.teams &&
           segmented("players", counts, choice.players, (n) => choose({ players: Number(n) })),
         languageChoice(showLobby),
       ),
@@ -63,27 +73,46 @@ export function showLobby() {
 
 const chosenOpponents = () => choice.opponents.slice(0, choice.players - 1);
 
-function card({ name, players, options }) {
+function about({ name, options }) {
   const settings = Object.entries(options).map((option) => option.join(" = "));
+  return name === "house" ? settings.join(", ") : t(`table.${name}.about`);
+}
+
+function card(table) {
+  const { name, players } = table;
   const onclick = () => choose({ table: name, players });
   return el(
     "button.card",
     { id: `table-${name}`, "aria-pressed": String(name === choice.table), onclick },
     el("b", {}, t(`table.${name}`)),
-    el("small", {}, name === "house" ? settings.join(", ") : t(`table.${name}.about`)),
+    el("small", {}, about(table)),
   );
 }
 
-function opponent(at, teams) {
+function opponent(chosen, at, { teams, agents, options }) {
   const name = playerName({ teams, match: { players: Array(choice.players) } }, at + 1);
   const onchange = (event) => choose({ opponents: choice.opponents.with(at, event.target.value) });
-  const options = menu.agents.map((spec) =>
-    el("option", { value: spec, selected: spec === choice.opponents[at] }, agentName(spec)),
+  const option = (spec) =>
+    el("option", { value: spec, selected: spec === chosen }, agentName(spec));
+  const own = menu.own_agents.filter((spec) => !agents.includes(spec));
+  const line = [`agent.${chosen}.about.${options.game}`, `agent.${chosen}.about`].find(has);
+  return el(
+    "label.field",
+    {},
+    name,
+    el(
+      "select",
+      { id: `opponent-${at + 1}`, onchange },
+      own.map(option),
+      el("optgroup", { label: t("lobby.order") }, agents.map(option)),
+    ),
+    el("small", {}, t(line ?? "agent.own.about")),
   );
-  return el("label.field", {}, name, el("select", { id: `opponent-${at + 1}`, onchange }, options));
 }
 
 async function start(wish) {
+  if (dealing) return;
+  dealing = true;
   try {
     // Another tab may have a match going that this one has not heard of yet.
     await catchUp();
@@ -94,6 +123,8 @@ async function start(wish) {
     goTo(null);
   } catch (error) {
     complain(error);
+  } finally {
+    dealing = false;
   }
 }
 

@@ -1,18 +1,18 @@
 // Starts the page, and switches between the live table and a replay.
 
 import { drawControls } from "./controls.js";
-import { advise, button, closeDialog, dialogIsOpen, note } from "./dialogs.js";
+import { advise, button, closeDialog, dialogIsOpen, note, standingNote } from "./dialogs.js";
 import { $, fill, sleep } from "./dom.js";
 import { listen } from "./gestures.js";
-import { speak, t } from "./language.js";
+import { language, speak, t } from "./language.js";
 import { leave, live, sitAt, watch } from "./live.js";
 import { showLobby } from "./lobby.js";
 import { pace } from "./motion.js";
 import { complain } from "./narration.js";
 import * as rack from "./rack.js";
 import { showReplay } from "./replay.js";
-import { showResult, showSheet } from "./result.js";
-import { goTo, route } from "./route.js";
+import { reopen, showResult, showSheet } from "./result.js";
+import { goTo, reviewLeft, route } from "./route.js";
 import { showSettings } from "./settings.js";
 
 const LAST_LOOK_MS = { usual: 1200, least: 500 };
@@ -30,7 +30,9 @@ function drawHeader() {
     hand: view.hand + 1,
     hands: match.hands,
   });
-  fill($("#title"), t(`table.${match.table}`), " · ", match.day ? t("title.daily", match) : hand);
+  const short = { day: "numeric", month: "short", timeZone: "UTC" };
+  const day = match.day && new Date(match.day).toLocaleDateString(language(), short);
+  fill($("#title"), t(`table.${match.table}`), " · ", day ? t("title.daily", { day }) : hand);
 }
 
 /** An address may outlive its record, as when the server has been started again. */
@@ -56,7 +58,10 @@ function draw() {
 function arrive() {
   closeDialog();
   draw();
-  if (!route() && !live.scene) showLobby();
+  if (route()) return;
+  const review = reviewLeft();
+  if (!live.scene) showLobby();
+  else if (review !== null) reopen(review);
 }
 
 live.addEventListener("change", drawControls);
@@ -69,6 +74,13 @@ live.addEventListener("replace", ({ detail: before }) => {
   if (isLost) goTo(null);
   else if (!before || !route()) arrive();
   if (isLost) note(t("restarted"));
+});
+live.addEventListener("connection", () => {
+  $("main").inert = live.cutOff;
+  standingNote(live.cutOff ? t("no_server") : null);
+  if (live.cutOff) return;
+  if (route()) draw();
+  else if (!dialogIsOpen()) rack.focus();
 });
 live.addEventListener("end", async () => {
   const { scene } = live;

@@ -7,6 +7,7 @@ import { advance, isLegal, live, myTurn, rearranged } from "./live.js";
 import { complain } from "./narration.js";
 import * as rack from "./rack.js";
 import { tile } from "./tiles.js";
+import { piecesFor } from "./twins.js";
 
 const nameOf = (piece) => piece.dataset.tile;
 
@@ -18,7 +19,8 @@ async function send(path, body, how, at = live.scene.stamp) {
   } catch (error) {
     if (!error.code?.match(/^(loses|lesser)_finish$/)) return complain(error, live.scene);
     const answers = { anyway: t("ask.play_on"), finish: t("action.finish") };
-    const answer = await ask(t("ask.finish"), el("p", {}, t(`ask.${error.code}`)), answers);
+    const doubt = t(`ask.${error.code}${live.scene.view.turn.drawn ? "" : ".take"}`);
+    const answer = await ask(t("ask.finish"), el("p", {}, doubt), answers);
     if (answer === "anyway") send(path, { ...body, sure: true }, how, at);
     else if (answer === "finish") finish();
   }
@@ -36,7 +38,7 @@ function mayLay() {
   return !rule;
 }
 
-export const play = (moves, how) => send("play", { moves }, how);
+export const play = (moves, how) => send("play", { moves }, { leaving: piecesFor(moves), ...how });
 
 export const draw = (how) => play([isLegal("pass") ? "pass" : "draw"], how);
 
@@ -63,7 +65,7 @@ export async function discard(piece = rack.choice(), how = {}) {
 function secondThoughts(name) {
   const { finish, warnings } = live.scene.aids;
   const doubts = [
-    finish && say("ask.loses_finish"),
+    finish && say("ask.ends_turn"),
     name === "O" && say("ask.okey"),
     name !== "O" && warnings[name] && say("ask.playable"),
     warnings[name] && say("ask.cost", { points: warnings[name] }),
@@ -87,7 +89,7 @@ function secondThoughts(name) {
 export function finish(piece) {
   if (!live.scene || live.scene.view.end) return;
   const best = live.scene.aids.finish;
-  if (best && !piece) return play(best, { leaving: [rack.choice()] });
+  if (best && !piece) return play(best);
   const last = piece ?? rack.choice() ?? rack.groups().at(-1).items.at(-1);
   play([`finish ${nameOf(last)}`], { leaving: [last] });
 }
@@ -112,7 +114,20 @@ export async function layArranged(only = null) {
   send("lay", { groups, kind }, tilesOf(meldsOf(kind)));
 }
 
-export const layGroup = (group) => play([live.readings.get(group.text).move], tilesOf([group]));
+/** The chosen tile's meld. It counts only after the opening, which is laid whole. */
+export function chosenMeld() {
+  const { opened, seat } = live.scene.view;
+  const isChosen = ({ items, text }) => items.includes(rack.choice()) && live.readings.has(text);
+  return opened[seat] && rack.groups().find(isChosen);
+}
+
+/** Lay the chosen meld alone, or else all of them. */
+export async function lay() {
+  await live.weighed;
+  const group = chosenMeld();
+  if (group) play([live.readings.get(group.text).move], tilesOf([group]));
+  else layArranged();
+}
 
 /** The name of the engine's plan that best suits the rack's arrangement, if it has any. */
 export function plan() {
@@ -126,7 +141,7 @@ export async function layPlanned() {
   if (!mayLay()) return;
   const { view, aids } = live.scene;
   const name = plan();
-  if (name) play(aids.plans[name], tilesOf(meldsOf(name === "open_pairs" ? "pairs" : "runs")));
+  if (name) play(aids.plans[name]);
   else note(t(view.opened[view.seat] ? "nothing_to_lay" : "cannot_open", aids.need));
 }
 

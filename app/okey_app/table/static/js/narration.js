@@ -2,8 +2,9 @@
 
 import { Refusal } from "./api.js";
 import { note } from "./dialogs.js";
-import { words } from "./dom.js";
+import { signed, words } from "./dom.js";
 import { has, say, t } from "./language.js";
+import { causeOf } from "./lines.js";
 import { isPerson, seatName, seatsOf } from "./seats.js";
 import { tile, tileRow, withTiles } from "./tiles.js";
 
@@ -23,8 +24,17 @@ export function turnInWords(steps) {
   return parts.map((part, at) => [at > 0 && " · ", say(`move.${part.verb}`, part)]);
 }
 
-/** The last move of the scene, as news: "Left discards R7". */
+const newCharge = (scene) => scene.charges.findLast(({ ago }) => ago <= scene.events.length);
+
+/** Whether the moves that led to this scene brought a penalty, a fine or a bonus. */
+export const isCharged = (scene) => Boolean(newCharge(scene));
+
+/** What has just been charged, or else the scene's last move: "Left discards R7". */
 export function news(scene, before) {
+  const charge = newCharge(scene);
+  if (charge) {
+    return [seatName(scene, charge.seat), ` ${signed(charge.points)} · `, causeOf(scene, charge)];
+  }
   if (!scene.events.length) return null;
   const [seat, move] = scene.events.at(-1);
   if (isPerson(scene, seat)) return null;
@@ -43,7 +53,9 @@ export function prompt(scene) {
   const { turn, legal } = scene.view;
   if (scene.view.end) return outcome(scene);
   if (turn.seat !== scene.view.seat) return say("prompt.wait", { who: seatName(scene, turn.seat) });
+  if (scene.aids.free_draw) return say("prompt.draw_finish");
   if (scene.aids.finish) return say(turn.drawn ? "prompt.finish" : "prompt.take_finish");
+  if (legal.includes("show")) return say("prompt.show", { tile: tile(scene.view.indicator) });
   if (!turn.drawn) {
     const options = ["draw", "take", "pass"].filter((move) => legal.includes(move));
     return say(`prompt.${options.join("_")}`);
@@ -66,9 +78,10 @@ export function outcome(scene) {
 export function reasonFor(error, scene) {
   if (!(error instanceof Refusal)) throw error;
   const { code, message } = error;
-  if (has(`rule.${code}`)) {
+  const rule = [`rule.${code}.${scene?.view.rules.game}`, `rule.${code}`].find(has);
+  if (rule) {
     const taken = scene?.view.turn.must_use;
-    return say(`rule.${code}`, { ...scene?.aids?.need, tile: taken && tile(taken) });
+    return say(rule, { ...scene?.aids?.need, tile: taken && tile(taken) });
   }
   if (has(code)) return t(code);
   if (!scene || code === "bad_input") return t("problem", { message });

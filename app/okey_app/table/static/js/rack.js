@@ -110,8 +110,7 @@ export function underline(markOf) {
   fill(marks, lines);
 }
 
-/** Of two like tiles the later, since melds are sorted to the front. */
-export const find = (name) => pieces().findLast((item) => nameOf(item) === name);
+export const pieceIn = (slot) => slots.items[slot];
 
 export const choice = () => chosen;
 

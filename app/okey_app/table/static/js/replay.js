@@ -7,10 +7,10 @@ import { $, el, fill } from "./dom.js";
 import { drawFelt } from "./felt.js";
 import { t } from "./language.js";
 import { animate } from "./motion.js";
-import { news, outcome } from "./narration.js";
+import { news, outcome, reasonFor } from "./narration.js";
 import * as rack from "./rack.js";
 import { showResult } from "./result.js";
-import { goTo, route } from "./route.js";
+import { goBack, goTo, reviewLeft, route } from "./route.js";
 import { seatName, seatsOf } from "./seats.js";
 
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
@@ -36,8 +36,11 @@ document.addEventListener("keydown", (event) => {
 export async function showReplay() {
   const address = location.hash;
   const { source, index, step, seat, moment } = route();
-  const scene = await get(`replay/${source}/${index}?step=${step}&seat=${seat}`);
-  if (location.hash !== address) return;
+  const scene = await get(`replay/${source}/${index}?step=${step}&seat=${seat}`).catch((error) => {
+    if (error.code !== "bad_input" || !shown) throw error;
+    if (location.hash === address) showDamaged(error, index);
+  });
+  if (!scene || location.hash !== address) return;
   const isNext = shown?.hand === `${source}/${index}` && shown.step + 1 === scene.step;
   const before = isNext ? shown : null;
   shown = { ...scene, hand: `${source}/${index}` };
@@ -46,7 +49,6 @@ export async function showReplay() {
   rack.deal(scene.view.rules.game, scene.racks[scene.view.seat]);
   if (before) animate(scene, before);
   if (scene.gained) markGained(scene);
-  advise(moment && momentInWords(scene, moment), null, () => change({ moment: null }));
   const told = scene.view.end ? outcome(scene) : (news(scene, before) ?? t("replay.dealt"));
   fill($("#title"), t("replay.title", { hand: index + 1, hands: scene.hands }));
   fill(
@@ -56,6 +58,21 @@ export async function showReplay() {
   );
   fill($("#meters"));
   fill($("#actions"), stepping(scene), choosing(scene, source, index));
+  const card = moment?.index === scene.step && momentInWords(scene, moment);
+  advise(card, null, () => change({ moment: null }));
+  if (reviewLeft() !== null) showResult(scene, source, index);
+}
+
+/** The file's other hands stay within reach. */
+function showDamaged(error, index) {
+  shown = { hands: shown.hands, steps: 0 };
+  document.body.dataset.state = "replay";
+  fill($("#title"), t("replay.title", { hand: index + 1, hands: shown.hands }));
+  fill($("#felt"), el("p.damaged", {}, t("replay.damaged"), " ", reasonFor(error)));
+  rack.deal(document.body.dataset.game, []);
+  for (const id of ["#status", "#meters"]) fill($(id));
+  advise(null);
+  fill($("#actions"), el("div.cluster", {}, handChoice(shown.hands, index), backButton()));
 }
 
 function markGained({ events: [[seat]], view, gained }) {
@@ -66,7 +83,8 @@ function markGained({ events: [[seat]], view, gained }) {
 function stepping({ step, steps }) {
   const jump = (id, sign, count) => {
     const disabled = step === (count < 0 ? 0 : steps);
-    return button(id, sign, () => stepBy(count), "", { "aria-label": t(`replay.${id}`), disabled });
+    const more = { "aria-label": t(`replay.${id}`), "data-repeats": true, disabled };
+    return button(id, sign, () => stepBy(count), "", more);
   };
   const onchange = (event) => change({ step: event.target.value });
   return el(
@@ -87,23 +105,28 @@ function stepping({ step, steps }) {
   );
 }
 
+function handChoice(hands, index) {
+  const onchange = ({ target }) =>
+    target.value &&
+    target.reportValidity() &&
+    change({ index: target.valueAsNumber - 1, step: 0, moment: null });
+  const field = { id: "hand", type: "number", min: 1, max: hands, value: index + 1, onchange };
+  return hands > 1 && el("label", {}, t("replay.hand"), el("input", field));
+}
+
+const backButton = () => button("leave", t("replay.leave"), goBack);
+
 function choosing(scene, source, index) {
   const seats = seatsOf(scene).map((seat) =>
     el("option", { value: seat, selected: seat === scene.view.seat }, seatName(scene, seat)),
   );
   const pickSeat = (event) => change({ seat: event.target.value, moment: null });
-  const pickHand = ({ target }) =>
-    target.value &&
-    target.reportValidity() &&
-    change({ index: target.valueAsNumber - 1, step: 0, moment: null });
-  const hand = { id: "hand", type: "number", min: 1, max: scene.hands, value: index + 1 };
   return el(
     "div.cluster",
     {},
-    scene.hands > 1 &&
-      el("label", {}, t("replay.hand"), el("input", { ...hand, onchange: pickHand })),
+    handChoice(scene.hands, index),
     el("select", { id: "viewpoint", onchange: pickSeat, "aria-label": t("replay.seat") }, seats),
     scene.breakdown && button("result", t("action.result"), () => showResult(scene, source, index)),
-    button("leave", t("replay.leave"), () => goTo(null)),
+    backButton(),
   );
 }

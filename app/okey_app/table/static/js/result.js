@@ -5,13 +5,14 @@ import { reviewPanel } from "./coaching.js";
 import { button, closeDialog, openDialog } from "./dialogs.js";
 import { el, plain, signed } from "./dom.js";
 import { avatar } from "./felt.js";
-import { language, say, t } from "./language.js";
+import { language, t } from "./language.js";
+import { scoreLines } from "./lines.js";
 import { advance, changed, live } from "./live.js";
 import { showLobby } from "./lobby.js";
 import { complain, outcome } from "./narration.js";
 import { goTo } from "./route.js";
 import { agentName, isPerson, playerName, seatName, seatsOf } from "./seats.js";
-import { tile, tileGroups } from "./tiles.js";
+import { tileGroups } from "./tiles.js";
 
 let lastShown = null;
 
@@ -46,7 +47,7 @@ export function showResult(scene, source = "match", index = scene.match.played.l
   );
 }
 
-async function reopen(index) {
+export async function reopen(index) {
   const { scene } = live;
   if (scene.view.end && index === scene.match.played.length - 1) return showResult(scene);
   await get(`result/${index}`).then((earlier) => showResult(earlier, "match", index), complain);
@@ -92,7 +93,7 @@ function verdict(scene) {
 }
 
 function seatResult(scene, seat) {
-  const { racks, lines, last, doubles } = scene.breakdown;
+  const { racks, lines, doubles } = scene.breakdown;
   const finished = scene.view.finisher === seat;
   const agent = !isPerson(scene, seat) && scene.agents[seat];
   return el(
@@ -108,18 +109,8 @@ function seatResult(scene, seat) {
       el("span.score", {}, signed(scene.view.scores[seat])),
     ),
     racks[seat].length > 0 && tileGroups(racks[seat]),
-    el(
-      "div.lines",
-      {},
-      lines[seat].map((line) => scoreLine(line, last)),
-    ),
+    scoreLines(scene, lines[seat]),
   );
-}
-
-function scoreLine({ kind, points, factors }, last) {
-  const sum = factors.length > 1 && el("small", {}, factors.join(" × "));
-  const cause = el("span", {}, say(`line.${kind}`, { tile: last && tile(last) }));
-  return el("p", {}, cause, sum, el("b", {}, signed(points)));
 }
 
 /** The number of each hand opens its result. `current` is the hand whose result is on show. */

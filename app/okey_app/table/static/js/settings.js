@@ -7,7 +7,9 @@ import { PACES } from "./motion.js";
 import { recall, remember } from "./saved.js";
 
 const HELP = {
-  help: ["turn", "meld", "okey", "classic", "101", "101_end"],
+  help: ["turn", "meld", "okey"],
+  "table.classic": ["classic", "ace", "show", "classic_score", "team", "counted"],
+  "table.101": ["101", "101_end", "101_score", "101_penalty", "team101"],
   controls: ["draw", "arrange", "discard", "finish", "open", "lay_off"],
 };
 const KEYS = {
