@@ -1,42 +1,152 @@
-"""From an agent spec, such as "medium" or "py:mybot:make", to an agent."""
+"""An agent spec, such as "champion@0.7:bold" or "py:mybot:make": parsed once, and then loaded."""
 
 import importlib
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from okey_agents.baselines.agents import BASELINES, Baseline
-from okey_agents.champion.shipped import CHAMPIONS, champion_for
-from okey_agents.champion.styles import manner_of
-from okey_agents.nets.loading import load_checkpoint
+from okey_agents.champion.shipped import MASTERS, SHIPPED, shipped_net
+from okey_agents.champion.styles import STYLES
+from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
+from okey_agents.nets.value import KIND as VALUE_NET
 from okey_agents.nets.value import ValueAgent
 from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, CommandAgent
 from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.protocol import Agent, AgentError, BatchAgent, Player, adopted
-from okey_agents.search.agent import MASTERS, Master
+from okey_agents.search.agent import SearchAgent
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules, RulesLike, as_rules
-from okey_env.words import did_you_mean, quote
+from okey_env.words import did_you_mean, either, quote
 
-BUILT_IN = (*BASELINES, *CHAMPIONS, *MASTERS)
-# The first release had only these names, so a path or a served net may have any later one.
-RESERVED = (*BASELINES, "champion", "master")
-SERVED_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,39}")
-
-Entrant: TypeAlias = str | os.PathLike[str] | Agent
-
-
-def base_name(spec: str) -> str:
-    """Of a built-in agent's spec, what comes before its manner."""
-    return re.split("[@:]", spec.strip().lower())[0]
+BUILT_IN = (*BASELINES, *SHIPPED, *MASTERS)
+LOWEST_SKILL = 0
+MOST_ROLLOUTS = 1_000_000
+# The code behind each kind of net and each modifier. Raise a number whenever that code comes to
+# play otherwise, so that a stored comparison knows that its agent has changed.
+CODE_VERSIONS = {"value": 1, "policy": 1, "skill": 1, "style": 1, "match": 1, "search": 1}
+# The modifiers that are one word, each a field of `Spec`; and the kind of net that takes each.
+_FLAGS = ("match", "search")
+_TAKEN_BY = dict.fromkeys(("skill", "style", "match", "search"), VALUE_NET)
 
 
-def is_built_in(spec: str) -> bool:
-    """Whether the spec names an agent of this package, and so no file and no outside code."""
-    return base_name(spec) in BUILT_IN
+class Kind(Enum):
+    BASELINE = auto()
+    SHIPPED = auto()
+    CHECKPOINT = auto()
+    PYTHON = auto()
+    COMMAND = auto()
+    OBJECT = auto()  # the caller's own
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str  # in reports and records
+    text: str = field(compare=False)  # as it was written, without NAME=
+    kind: Kind
+    target: str = ""  # a built-in name, a path, "module:factory", a command line or an id
+    # The caller's object, or a checkpoint that has been read already.
+    given: Any = field(default=None, compare=False)
+    skill: float | None = None
+    style: str | None = None
+    match: bool = False
+    search: bool = False
+    rollouts: int | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.kind in (Kind.BASELINE, Kind.SHIPPED)
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether it is a program that we know nothing of, and that may remember what it sees."""
+        return self.kind in (Kind.PYTHON, Kind.COMMAND)
+
+    @property
+    def modifiers(self) -> dict[str, Any]:
+        """Those that it has."""
+        values = {name: getattr(self, name) for name in (*_TAKEN_BY, "rollouts")}
+        return {
+            name: each for name, each in values.items() if each is not None and each is not False
+        }
+
+    @property
+    def pinned(self) -> str:
+        """The text with a numbered name for a shipped net, so that no upgrade changes the net."""
+        if self.kind is not Kind.SHIPPED:
+            return self.text
+        numbered = SHIPPED[MASTERS.get(self.target, self.target)]
+        numbered = numbered.replace("champion", "master") if self.target in MASTERS else numbered
+        return numbered + self.text.lower().removeprefix(self.target)
+
+    def checkpoint(self, rules: Rules) -> Checkpoint:
+        if self.kind is Kind.SHIPPED:
+            return shipped_net(rules, MASTERS.get(self.target, self.target))
+        if self.kind is not Kind.CHECKPOINT:
+            raise AgentError(f"{self.text} is no net")
+        return self.given or self._file
+
+    @cached_property
+    def _file(self) -> Checkpoint:
+        """Read once, so that all copies and the identity agree even while a run trains on."""
+        return Checkpoint.read(self.target)
+
+    def identity(self, rules: Rules) -> dict[str, Any] | None:
+        """All that its play depends on besides its seed, as JSON; None if that cannot be known."""
+        if self.kind is Kind.BASELINE:
+            return {"baseline": self.target}
+        if self.kind not in (Kind.SHIPPED, Kind.CHECKPOINT):
+            return None
+        net, modifiers = self.checkpoint(rules), self.modifiers
+        code = {
+            part: CODE_VERSIONS[part] for part in (net.kind, *modifiers) if part in CODE_VERSIONS
+        }
+        return {"weights": net.digest, "modifiers": modifiers, "code": code}
+
+    def load(self, rules: Rules, seed: int = 0, bots: BotSettings = DEFAULT_BOTS) -> Agent:
+        match self.kind:
+            case Kind.BASELINE:
+                return Baseline(self.target, rules, seed)
+            case Kind.SHIPPED | Kind.CHECKPOINT:
+                return self._net_agent(rules, seed)
+            case Kind.PYTHON:
+                return self._python_agent(rules, seed)
+            case Kind.COMMAND:
+                bot = CommandAgent(self.target, rules, bots, self.name)
+                return Forfeiting(bot, seed) if bots.on_failure == "forfeit" else bot
+        return cast(Agent, self.given)
+
+    def player(self, rules: Rules, seed: int = 0, bots: BotSettings = DEFAULT_BOTS) -> Player:
+        agent = adopted(self.load(rules, seed, bots), rules)
+        return Player(self.name, agent, is_borrowed=self.kind is Kind.OBJECT)
+
+    def _net_agent(self, rules: Rules, seed: int) -> BatchAgent:
+        agent = net_agent(checkpoint := self.checkpoint(rules), rules, seed)
+        _require_modifiers_for(self, checkpoint.kind)
+        if not isinstance(agent, ValueAgent):
+            return agent
+        agent = agent.modified(self.skill, self.style, self.match)
+        return SearchAgent(agent, self.rollouts) if self.search else agent
+
+    def _python_agent(self, rules: Rules, seed: int) -> Agent:
+        module_name, factory_name, *argument = self.target.split(":", 2)
+        try:
+            agent: Agent = imported(module_name, factory_name)(rules, seed, *argument)
+        except Exception as error:
+            raise AgentError(f"cannot load {self.text}: {type(error).__name__}: {error}") from error
+        if not callable(getattr(agent, "act", None)):
+            made = type(agent).__name__
+            raise AgentError(f"{self.text} returned {made}, which has no act(view) method")
+        return agent
+
+
+AgentLike: TypeAlias = str | os.PathLike[str] | Spec | Agent
 
 
 def load(
@@ -50,38 +160,51 @@ def load(
 
     `move_timeout` is the seconds that a `cmd:` agent has for each answer.
     """
-    rules = as_rules(rules)
-    if not isinstance(spec, str | Path):
+    if not isinstance(spec, str | os.PathLike):
         raise AgentError(f"an agent spec is text or a path, not {type(spec).__name__}")
-    text = str(spec).strip()
-    is_own_path = text.lower().partition("@")[0] not in RESERVED and os.path.lexists(text)
-    if isinstance(spec, str) and is_built_in(text) and not is_own_path:
-        return built_in(text.lower(), rules, seed)
-    if text.startswith("py:"):
-        return _python_agent(text, rules, seed)
-    if text.startswith("cmd:"):
-        return CommandAgent(
-            text.removeprefix("cmd:"), rules, BotSettings(move_timeout, move_timeout)
-        )
-    path, manner = _path_and_manner(text)
-    if manner:
-        return in_manner(load_checkpoint(path, rules, seed), manner, path)
-    if isinstance(spec, Path) or re.search(r"[/\\]|\.safetensors$", text) or is_own_path:
-        return load_checkpoint(text, rules, seed)
-    raise AgentError(f"unknown agent {quote(text)}{did_you_mean(text, BUILT_IN)}")
+    return parse(spec).load(as_rules(rules), seed, BotSettings(move_timeout, move_timeout))
 
 
-def _path_and_manner(text: str) -> tuple[str, str]:
-    """As in runs/house@0.7:bold, unless that whole text is a path."""
-    found = re.fullmatch(r"(.+?)([@:][^/\\]*)", text)
-    if found and os.path.lexists(found[1]) and not os.path.lexists(text):
-        return found[1], found[2].lower()
-    return text, ""
+def parse(agent: AgentLike) -> Spec:
+    """Text may be NAME=SPEC, unless all of it is a path. A `Path` never names a built-in agent."""
+    if isinstance(agent, Spec):
+        return agent
+    if isinstance(agent, os.PathLike):
+        return replace(_parse_text(path_spec(agent), is_path=True), name=os.fspath(agent))
+    if not isinstance(agent, str):
+        return Spec(name := type(agent).__name__, name, Kind.OBJECT, str(id(agent)), agent)
+    named = re.fullmatch(r"([\w.-]+)=(.*)", text := agent.strip(), re.DOTALL)
+    if named and not os.path.lexists(text):
+        return replace(_parse_text(named[2].strip()), name=named[1])
+    return _parse_text(text)
 
 
-def check_name(name: str) -> str:
+def parse_all(agents: AgentLike | Sequence[AgentLike]) -> list[Spec]:
+    """One agent may stand for a list of it alone."""
+    listed = agents if isinstance(agents, list | tuple) else [agents]
+    return [parse(cast(AgentLike, agent)) for agent in listed]
+
+
+def parse_name(text: str, nets: Mapping[str, Checkpoint]) -> Spec:
+    """A built-in agent or one of these nets, with any modifiers. It never names a file or code."""
+    name, names = _first_word(text), [*BUILT_IN, *nets]
+    if name not in names:
+        hint = did_you_mean(name, names) or f"; the agents are {', '.join(names)}"
+        raise AgentError(f"unknown agent {quote(text)}{hint}")
+    kind = Kind.CHECKPOINT if name in nets else Kind.BASELINE if name in BASELINES else Kind.SHIPPED
+    spec = Spec(text, text, kind, name, nets.get(name), search=name in MASTERS)
+    return _with_modifiers(spec, text.lower().removeprefix(name))
+
+
+def path_spec(path: str | os.PathLike[str]) -> str:
+    """What to type for this file or folder, so that it is taken for nothing else."""
+    text = os.fspath(path)
+    return f".{os.sep}{text}" if _first_word(text) in (*BUILT_IN, "py", "cmd") else text
+
+
+def served_name(name: str) -> str:
     """The name by which a server's or an export's caller asks for an agent."""
-    if not SERVED_NAME.fullmatch(name := name.strip().lower()):
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,39}", name := name.strip().lower()):
         raise OkeyError(
             f"{quote(name)} cannot name an agent: use up to 40 of a-z, 0-9, _, . and -, "
             "beginning with a letter or a digit"
@@ -89,61 +212,17 @@ def check_name(name: str) -> str:
     return name
 
 
-class Entry(NamedTuple):
-    """An entrant, and its name in reports and records."""
+def net_agent(checkpoint: Checkpoint, rules: Rules, seed: int = 0) -> BatchAgent:
+    """A PlannedAgent, unless the net was trained on atomic actions or reads the hand's moves."""
+    if checkpoint.kind == VALUE_NET:
+        return ValueAgent(checkpoint, rules, seed)
+    if checkpoint.kind == "policy":
+        # Imported here, since only this kind needs torch.
+        from okey_agents.nets.policy import load_policy
 
-    name: str
-    entrant: Entrant
-
-    @property
-    def is_spec(self) -> bool:
-        return isinstance(self.entrant, str | os.PathLike)
-
-
-def as_list(entrants: Entrant | Sequence[Entrant]) -> list[Entrant]:
-    """One entrant may stand for a list of it alone."""
-    return list(entrants) if isinstance(entrants, list | tuple) else [cast(Entrant, entrants)]
-
-
-def name_of(entrant: Entrant) -> str:
-    return os.fspath(entrant) if isinstance(entrant, str | os.PathLike) else type(entrant).__name__
-
-
-def entry_of(entrant: Entrant) -> Entry:
-    """Reads `NAME=SPEC`, unless that whole text is a path."""
-    if isinstance(entrant, str) and not os.path.lexists(text := entrant.strip()):
-        if named := re.fullmatch(r"([\w.-]+)=(.*)", text, re.DOTALL):
-            return Entry(*named.groups())
-    return Entry(name_of(entrant), entrant)
-
-
-def as_it_was(spec: str, champion: str) -> str:
-    """Today's spec for the agent that this one named while `champion` meant that net."""
-    found = re.fullmatch(r"(champion|master)([@:].*)?", spec.strip().lower())
-    if not found or champion == CHAMPIONS["champion"]:
-        return spec
-    name = champion.replace("champion", found[1])
-    if name not in BUILT_IN or os.path.lexists(name):
-        raise AgentError(f"{spec} then meant {name}, which is not a built-in agent here")
-    return name + (found[2] or "")
-
-
-def player_of(
-    entrant: Entrant,
-    rules: Rules,
-    seed: int = 0,
-    bots: BotSettings = DEFAULT_BOTS,
-    name: str | None = None,
-) -> Player:
-    """A spec, loaded with this seed; or the caller's own agent, as it is."""
-    name = name or name_of(entrant)
-    if not isinstance(entrant, str | os.PathLike):
-        return Player(name, adopted(entrant, rules), is_borrowed=True)
-    if isinstance(entrant, str) and entrant.strip().startswith("cmd:"):
-        bot = CommandAgent(entrant.strip().removeprefix("cmd:"), rules, bots, name)
-        return Player(name, Forfeiting(bot, seed) if bots.on_failure == "forfeit" else bot)
-    spec = entrant if isinstance(entrant, str) else Path(entrant)
-    return Player(name, adopted(load(spec, rules, seed), rules))
+        return load_policy(checkpoint, rules, seed)
+    kind = quote(checkpoint.kind)
+    raise CheckpointError(f"{checkpoint.source} holds a {kind} net, which this release cannot play")
 
 
 def imported(module_name: str, name: str) -> Any:
@@ -154,41 +233,74 @@ def imported(module_name: str, name: str) -> Any:
     return getattr(importlib.import_module(module_name), name)
 
 
-def built_in(spec: str, rules: Rules, seed: int = 0) -> BatchAgent:
-    """The agent of a spec in lower case, such as "champion@0.7:bold"."""
-    name = base_name(spec)
-    manner = spec.removeprefix(name)
-    if name in CHAMPIONS:
-        return in_manner(ValueAgent(champion_for(rules, name), rules, seed), manner, name)
-    if name in MASTERS and not manner.startswith("@"):
-        return Master(rules, seed, manner_of(manner), MASTERS[name])
-    return in_manner(
-        Master(rules) if name in MASTERS else Baseline(name, rules, seed), manner, name
-    )
+def _first_word(text: str) -> str:
+    return re.split("[@:]", text.lower())[0]
 
 
-def in_manner(agent: BatchAgent, manner: str, name: str) -> BatchAgent:
-    """The agent as a text such as "@0.7:bold,match" asks, which may be empty."""
-    if not manner:
-        return agent
-    if isinstance(agent, ValueAgent):
-        return agent.in_manner(manner_of(manner))
-    if manner.startswith("@"):
-        raise AgentError(f"only champion and other value nets take a skill, not {name}")
-    raise AgentError(
-        f"only champion, master and other value nets take a style or match, not {name}"
-    )
+def _parse_text(text: str, is_path: bool = False) -> Spec:
+    if _first_word(text) in BUILT_IN:
+        return parse_name(text, {})
+    prefix, colon, rest = text.partition(":")
+    if colon and prefix.lower() == "cmd":
+        return Spec(text, text, Kind.COMMAND, rest)
+    if colon and prefix.lower() == "py":
+        if not re.match("[^.:][^:]*:[^:]", rest):
+            raise AgentError(f"write a Python agent as py:module:factory, not {quote(text)}")
+        return Spec(text, text, Kind.PYTHON, rest)
+    # A path may have @ and : in it, so the longest one that exists is meant.
+    ends = [found.start() for found in re.finditer(r"[@:](?![^/\\]*[/\\])", text)]
+    for end in (len(text), *reversed(ends)):
+        if os.path.lexists(path := text[:end]):
+            return _with_modifiers(Spec(text, text, Kind.CHECKPOINT, path), text[end:].lower())
+    if is_path or re.search(r"[/\\]|\.safetensors\b", text):
+        raise CheckpointError(f"{text}: there is no such checkpoint file or run folder")
+    raise AgentError(f"unknown agent {quote(text)}{did_you_mean(_first_word(text), BUILT_IN)}")
 
 
-def _python_agent(spec: str, rules: Rules, seed: int) -> Agent:
-    module_name, _, call = spec.removeprefix("py:").partition(":")
-    factory_name, *argument = call.split(":", 1)
-    if not module_name or not factory_name or module_name.startswith("."):
-        raise AgentError(f"write a Python agent as py:module:factory, not {quote(spec)}")
-    try:
-        agent: Agent = imported(module_name, factory_name)(rules, seed, *argument)
-    except Exception as error:
-        raise AgentError(f"cannot load {spec}: {type(error).__name__}: {error}") from error
-    if not callable(getattr(agent, "act", None)):
-        raise AgentError(f"{spec} returned {type(agent).__name__}, which has no act(view) method")
-    return agent
+def _with_modifiers(spec: Spec, text: str) -> Spec:
+    """From a text in lower case such as "@0.7:bold,match". Any part may be left out."""
+    skill, has_words, words = text.partition(":")
+    spec = replace(spec, skill=_skill(skill[1:])) if skill else spec
+    for word in (word.strip() for word in words.split(",") if has_words):
+        if word in _FLAGS:
+            spec = replace(spec, **cast(dict[str, Any], {word: True}))
+        elif found := re.fullmatch(r"search *=(.*)", word):
+            spec = replace(spec, search=True, rollouts=_rollouts(found[1].strip()))
+        elif word not in STYLES:
+            hint = did_you_mean(word, [*STYLES, *_FLAGS]) or f"; a style is {either(STYLES)}"
+            raise AgentError(f"unknown style {quote(word)}{hint}")
+        elif spec.style:
+            raise AgentError(f"an agent has one style, not {spec.style} and {word}")
+        else:
+            spec = replace(spec, style=word)
+    if spec.search and spec.skill is not None:
+        raise AgentError(f"an agent that searches takes no skill, as {spec.text} would")
+    if spec.kind is Kind.BASELINE:
+        _require_modifiers_for(spec, "baseline")
+    return spec
+
+
+def _require_modifiers_for(spec: Spec, kind: str) -> None:
+    for name, takers in _TAKEN_BY.items():
+        if name in spec.modifiers and kind != takers:
+            what = name if name in _FLAGS else f"a {name}"
+            raise AgentError(f"only {takers} nets take {what}, not {spec.target}")
+
+
+def _skill(text: str) -> float:
+    number = text.strip().replace(",", ".")
+    if not re.fullmatch(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)", number) or not (
+        LOWEST_SKILL <= float(number) <= 1
+    ):
+        raise AgentError(
+            f"a skill is a number from {LOWEST_SKILL} to 1, as in champion@0.6, not {quote(text)}"
+        )
+    return float(number)
+
+
+def _rollouts(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= MOST_ROLLOUTS:
+        raise AgentError(
+            f"search takes from 1 to {MOST_ROLLOUTS} rollouts, as in search=2000, not {quote(text)}"
+        )
+    return int(text)

@@ -1,8 +1,6 @@
 """Is A better than B? Both play the same deals against one field, until the answer is sure."""
 
 import math
-import time
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +12,7 @@ from okey_agents.outside import DEFAULT_BOTS, BotSettings
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
 from okey_env.objectives import points_scale
-from okey_eval.play.folder import SECONDS_BETWEEN_SAVES, Folder, as_they_were, settings_of
+from okey_eval.play.folder import MOST_HANDS, Folder
 from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
@@ -23,7 +21,6 @@ from okey_eval.reports.wording import forfeit_notes, sides_in_words, with_interv
 from okey_eval.result import as_json
 from okey_eval.statistics import ENOUGH_DEALS, Estimate, Interval, Numbers, mean_of
 
-MOST_HANDS = 10_000_000  # every deal's edge is kept
 MARGIN = 0.01  # of `reward_scale`
 DEALS_BETWEEN_LOOKS = 64  # at most
 _FILES = ("a", "b")
@@ -74,7 +71,7 @@ class Comparison:
         }[self.verdict]
         lines = [
             f"{a} and {b}, each against {field}: {rules_in_words(self.rules)}; "
-            f"{self.hands:,} hands each",
+            f"{self.hands:,} hands each, seed {self.seed}",
             f"\ndifference   {with_interval(self.difference, self.difference_ci95)} points a hand",
             f"\n{self.verdict}: {conclusion}",
         ]
@@ -90,9 +87,7 @@ class Comparer:
         self._margin = MARGIN * self._swing if margin is None else margin
         if not 0 <= self._margin < math.inf:
             raise OkeyError(f"the margin must be 0 or more points a hand, not {margin}")
-        # A's and B's on each deal, corrected for luck.
-        self.edges: Numbers = np.zeros((2, 0))
-        self._forfeits = Counter[int]()
+        self._folder = Folder(None, "comparison")
 
     def play(
         self,
@@ -100,63 +95,53 @@ class Comparer:
         workers: int | None = None,
         bots: BotSettings = DEFAULT_BOTS,
         show: Callable[[Comparison], None] = lambda so_far: None,
+        resume: bool = False,
     ) -> None:
-        folder, schedule, lineups = Folder(out, "comparison"), self._schedule, self._field.lineups
-        entries = as_they_were(self._field.entries, folder.champion)
-        with Workers(entries, schedule, workers, bots) as pool:
-            self._resume(folder)
+        """The hands and the margin are not stored, so a later run may change them."""
+        folder = self._folder = Folder(out, "comparison")
+        more = {"seats": list(self._field.lineups[0]), "independent": self._schedule.independent}
+        specs, self._schedule = folder.agree(self._field.specs, self._schedule, resume, **more)
+        with (
+            Workers(self._field._replace(specs=specs), self._schedule, workers, bots) as pool,
+            folder.opened(_FILES, MOST_HANDS, in_step=True),
+        ):
             if self.deals and self.result().verdict != "undecided":
                 return
-            size, saved_at = min(pool.chunk_size(*lineups), DEALS_BETWEEN_LOOKS), time.monotonic()
-            try:
-                for both in pool.play(
-                    lineups, schedule.chunks(size, self.deals), size, adjust=True
-                ):
-                    self.edges = np.hstack([self.edges, [each.adjusted_edges for each in both]])
-                    for played in both:
-                        self._forfeits.update(dict(enumerate(played.forfeits)))
-                    show(so_far := self.result())
-                    if so_far.verdict != "undecided":
-                        return
-                    if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
-                        self._save(folder)
-                        saved_at = time.monotonic()
-            finally:
-                self._save(folder)
+            size = min(pool.chunk_size, DEALS_BETWEEN_LOOKS)
+            for a, b in pool.play(self._schedule.chunks(size, self.deals), size, adjust=True):
+                forfeits = dict(enumerate(np.add(a.forfeits, b.forfeits).tolist()))
+                folder.add({"a": a.adjusted_edges, "b": b.adjusted_edges}, forfeits)
+                show(so_far := self.result())
+                if so_far.verdict != "undecided":
+                    return
 
     @property
     def deals(self) -> int:
-        return int(self.edges.shape[1])
+        return min(len(self._folder.edges(name)) for name in _FILES)
+
+    @property
+    def edges(self) -> Numbers:
+        """A's and B's on each deal, corrected for luck."""
+        return np.array([self._folder.edges(name)[: self.deals] for name in _FILES])
 
     def result(self) -> Comparison:
-        names, schedule = self._field.names, self._schedule
-        difference = mean_of(self.edges[0] - self.edges[1], self._swing)
+        names, schedule, edges = self._field.names, self._schedule, self.edges
+        difference = mean_of(edges[0] - edges[1], self._swing)
         return Comparison(
             agents=names[:2],
             lineup=tuple(names[place] for place in self._field.lineups[0]),
             rules=schedule.rules.to_dict(),
             seed=int(schedule.seed),
             hands=self.deals * schedule.rotations,
-            edges=tuple(self.edges.mean(axis=1).tolist()),
+            edges=tuple(edges.mean(axis=1).tolist()),
             difference=difference.mean,
             difference_ci95=difference.lasting_ci95,
             margin=self._margin,
             verdict=verdict_of(difference, self._margin),
             forfeits={
-                name: sum(self._forfeits[at] for at, each in enumerate(names) if each == name)
+                name: sum(
+                    self._folder.forfeits[at] for at, each in enumerate(names) if each == name
+                )
                 for name in names
             },
         )
-
-    def _resume(self, folder: Folder) -> None:
-        """The hands and the margin are no settings, so a later run may ask for more."""
-        settings = settings_of(self._field.entries, self._schedule, folder.champion)
-        settings["seats"] = list(self._field.lineups[0])
-        folder.begin(settings | {"independent": self._schedule.independent})
-        stored = [folder.load(name, MOST_HANDS) for name in _FILES]
-        self.edges = np.array([edges[: min(map(len, stored))] for edges in stored])
-        self._forfeits = folder.forfeits()
-
-    def _save(self, folder: Folder) -> None:
-        for name, edges in zip(_FILES, self.edges, strict=True):
-            folder.save(name, edges, self._forfeits)

@@ -8,26 +8,26 @@ from itertools import islice
 from pathlib import Path
 
 from okey_agents.outside import MOVE_TIMEOUT, BotSettings
-from okey_agents.spec import Entrant, entry_of
+from okey_agents.spec import AgentLike, parse
 from okey_env.errors import OkeyError
 from okey_env.formats.records import record_writer
 from okey_env.rules import RulesLike, as_rules
+from okey_eval.mistakes.judge import not_quick
 from okey_eval.play.by_decisions import REFERENCE, JudgedChunk
 from okey_eval.play.chunk import Chunk, Played
 from okey_eval.play.lineup import field_of, require_own_names
-from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.result import Evaluation, Tally
 
 
 def evaluate(
-    a: Entrant,
-    b: Entrant | Sequence[Entrant],
+    a: AgentLike,
+    b: AgentLike | Sequence[AgentLike],
     rules: RulesLike = "classic",
     hands: int = 10_000,
-    seed: int = 0,
+    seed: int | None = None,
     *,
-    partner: Entrant | None = None,
+    partner: AgentLike | None = None,
     matches: int | None = None,
     adjust: bool = False,
     by_decisions: bool = False,
@@ -46,24 +46,27 @@ def evaluate(
 
     A and B are agent specs, or objects with `act(view)`; a list as B fills the other seats in the
     order of play. `hands`, or `matches` in its place, is rounded up to a whole number of deals.
-    The options are those of `okey eval`.
+    The options are those of `okey eval`. `seed` is 0 by default, or random with an outside agent.
     """
     rules, wanted = as_rules(rules), hands if matches is None else matches
     field = field_of(rules, [a], b, partner)
-    schedule = Schedule(
-        rules, wanted, seed, matches is not None, independent, _purpose, field.has_uneven_teams
+    schedule = field.schedule(
+        rules, wanted, seed, matches=matches is not None, independent=independent, purpose=_purpose
     )
     logs = None if bot_logs is None else Path(bot_logs)
     bots = BotSettings(move_timeout, startup_timeout, logs, on_failure)
     if by_decisions and schedule.matches:
         raise OkeyError("judging by decisions needs single hands, and not matches")
-    references = [entry_of(reference)] if by_decisions else []
-    entries, kind = [*field.entries, *references], JudgedChunk if by_decisions else Chunk
-    require_own_names(entries)
+    references = [parse(reference)] if by_decisions else []
+    specs, kind = [*field.specs, *references], JudgedChunk if by_decisions else Chunk
+    require_own_names(specs)
+    for spec in specs[1:]:
+        if by_decisions and spec.is_outside:
+            raise not_quick(spec.name)
     tally = Tally(field, schedule, adjust, bots.on_failure == "forfeit", *references)
     writer = nullcontext() if records is None else record_writer(records)
-    with writer as write, Workers(entries, schedule, workers, bots) as pool:
-        chunks = pool.play_all(field.lineups[0], kind, adjust=adjust, recorded=records is not None)
+    with writer as write, Workers(field._replace(specs=specs), schedule, workers, bots) as pool:
+        chunks = pool.play_all(kind, adjust=adjust, recorded=records is not None)
         for played in _saved(chunks, write) if write else chunks:
             tally.add(played)
             if _watch:

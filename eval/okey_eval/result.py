@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from okey_agents.spec import Entry
+from okey_agents.spec import Spec
 from okey_env.objectives import points_scale
 from okey_env.release import STAMP
 from okey_eval.mistakes.judge import Departure
@@ -58,7 +58,7 @@ class Evaluation:
     """The fields of `okey eval --json`. Those that were not asked for are None."""
 
     agents: tuple[str, ...]  # A, its opponents, and any other partner
-    lineup: tuple[str, ...] = ()  # for each seat, in the order of play from A's
+    lineup: tuple[str, ...]  # for each seat, in the order of play from A's
     rules: dict[str, Any]
     seed: int
     independent: bool
@@ -116,7 +116,7 @@ class Tally:
         schedule: Schedule,
         adjust: bool,
         forfeit: bool,
-        reference: Entry | None = None,
+        reference: Spec | None = None,
     ) -> None:
         self._names, self._schedule, self._adjust = field.names, schedule, adjust
         self._lineup = tuple(field.names[place] for place in field.lineups[0])
@@ -129,7 +129,7 @@ class Tally:
             LeakTally(swing),
         )
         self._wins, self._match_wins = RatioSums(), RatioSums()
-        self._counts = [Counter[str]() for _ in field.entries]
+        self._counts = [Counter[str]() for _ in field.specs]
         self._places = Counter[int]()
         self._cut_short = self.hands = 0
 

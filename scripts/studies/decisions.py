@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from okey_agents.spec import entry_of
+from okey_agents.spec import parse
 from okey_env.objectives import points_scale
 from okey_env.rules import as_rules
 from okey_eval import evaluate
@@ -20,10 +20,10 @@ _RUNS, _DEALS_IN_A_RUN = 1000, 25
 
 
 def _judged_deals(rules, agent, hands):
-    entries, (lineup,) = field_of(rules, [agent], "medium")
+    field = field_of(rules, [agent], "medium")
     schedule, deals = Schedule(rules, hands, 0), []
-    with Workers([*entries, entry_of(REFERENCE)], schedule) as crew:
-        for played in crew.play_all(lineup, JudgedChunk):
+    with Workers(field._replace(specs=[*field.specs, parse(REFERENCE)]), schedule) as crew:
+        for played in crew.play_all(JudgedChunk):
             edges = played.reference_edges.copy()
             for each in played.departures:
                 edges[each.hand // schedule.rotations] -= each.loss / schedule.rotations

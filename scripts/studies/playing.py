@@ -30,9 +30,8 @@ def rules_of(name):
 
 
 def _chunks(agent, others, schedule, **options):
-    entries, (lineup,) = field_of(schedule.rules, [agent], others)
-    with Workers(entries, schedule, None) as pool:
-        yield from pool.play_all(lineup, **options)
+    with Workers(field_of(schedule.rules, [agent], others), schedule) as pool:
+        yield from pool.play_all(**options)
 
 
 def edges_by_deal(agent, others, rules, hands, adjust=False):

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-import okey_agents
+import frozen
 from okey_agents import AgentError, load
 from okey_agents.champion.shipped import NearestChampionWarning
+from okey_agents.spec import CODE_VERSIONS, Kind, parse, path_spec
 from okey_env import Game, Rules
 
 
@@ -20,7 +21,15 @@ from okey_env import Game, Rules
         ("hard@0.5", "value nets take a skill, not hard"),
         ("champion:blod", 'did you mean "bold"'),
         ("master:", "a style is hasty, bold or careful"),
-        ("hard:bold", "value nets take a style or match, not hard"),
+        ("hard:bold", "value nets take a style, not hard"),
+        ("hard:search", "value nets take search, not hard"),
+        ("champion:search=0", "from 1 to 1000000 rollouts"),
+        ("champion:search=many", "from 1 to 1000000 rollouts"),
+        ("champion@0.5:search", "searches takes no skill"),
+        ("champion:serach", 'did you mean "search"'),
+        ("champion:bold,hasty", "one style"),
+        ("champion@-0.1", "from 0 to 1"),
+        ("runs/none@0.5", "no such checkpoint"),
         ("py:nothing", "py:module:factory"),
         ("py:no_such_module:make", "no_such_module"),
         ("py:builtins:slice", "no act"),
@@ -76,10 +85,6 @@ def test_no_built_in_agent_imports_torch():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-def is_shipped(spec):
-    return "weights" in Path(okey_agents.load(spec, "101").checkpoint.source).parts
-
-
 def test_a_run_takes_a_skill_and_a_style_as_the_champion_does(tmp_path):
     load("champion", "101").checkpoint.save(tmp_path / "best.safetensors")
     views = [Game.deal("101", seed, starter=0).view(0) for seed in range(20)]
@@ -88,14 +93,86 @@ def test_a_run_takes_a_skill_and_a_style_as_the_champion_does(tmp_path):
     assert own != load(tmp_path, "101").act_batch(views)
 
 
-def test_a_users_own_run_wins_over_a_name_that_was_not_built_in_at_first(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["champion", "champion-1", "master-2", "easy", "champion@0.5"])
+def test_a_built_in_name_wins_and_a_file_of_that_name_needs_its_folder(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert is_shipped("champion-1")
-    for name in ("champion-1", "champion"):
-        Path(name).mkdir()
-        shutil.copy(
-            Path(__file__).parents[1] / "formats/value-101-1.safetensors",
-            f"{name}/best.safetensors",
-        )
-    assert not is_shipped("champion-1")
-    assert is_shipped("champion")
+    shutil.copy(frozen.FORMATS / "value-101-1.safetensors", name)
+    assert parse(name).is_built_in
+    for spelling in (f"./{name}", Path(name), path_spec(name)):
+        assert Path(load(spelling, "101").checkpoint.source) == Path(name)
+
+
+def test_a_path_may_have_the_signs_of_a_spec_in_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert (parse("lr=easy").name, parse("lr=easy").target) == ("lr", "easy")
+    for folder in ("lr=easy", "runs/lr=1", "a", "a@b:c"):
+        Path(folder).mkdir(parents=True)
+        spec = parse(folder)
+        assert (spec.name, spec.kind, spec.target) == (folder, Kind.CHECKPOINT, folder)
+    assert (parse("a@b:c@0.5").target, parse("a@b:c@0.5").skill) == ("a@b:c", 0.5)
+    for text in ("cmd:env A=1 bot", "py:bot:make:depth=2", "a:search=20"):
+        assert parse(text).name == text
+
+
+def test_an_identity_is_the_weights_the_modifiers_and_the_code(tmp_path, monkeypatch):
+    rules = Rules("101")
+    load("champion", rules).checkpoint.save(tmp_path / "best.safetensors")
+    same = [
+        ["champion", "champion-2", "mine=Champion", tmp_path],
+        ["master", "master-2", "champion:search", f"{tmp_path}:search"],
+        ["master:bold,search=50", "champion:search=50, bold"],
+        *(
+            [spec]
+            for spec in ("champion-1", "champion@0", "champion@0.5", "champion:match", "easy")
+        ),
+    ]
+    identities = [[parse(spec).identity(rules) for spec in specs] for specs in same]
+    assert all(each == group[0] for group in identities for each in group)
+    assert len({str(group[0]) for group in identities}) == len(same)
+    assert parse("py:bot:make").identity(rules) is parse("cmd:bot").identity(rules) is None
+    monkeypatch.setitem(CODE_VERSIONS, "search", 0)
+    assert parse("champion").identity(rules) == identities[0][0]
+    assert parse("master").identity(rules) != identities[1][0]
+
+
+def test_a_spec_keeps_the_weights_that_it_first_read(tmp_path):
+    load("champion", "101").checkpoint.save(tmp_path / "best.safetensors")
+    spec, rules = parse(tmp_path), Rules("101")
+    identity = spec.identity(rules)
+    load("champion-1", "101").checkpoint.save(tmp_path / "best.safetensors")
+    assert spec.load(rules).checkpoint.digest == identity["weights"]
+    assert parse(tmp_path).identity(rules) != identity
+
+
+def test_any_value_net_searches_as_master_does(tmp_path):
+    load("champion", "101").checkpoint.save(tmp_path / "best.safetensors")
+    views = [Game.deal("101", seed, starter=0).view(0) for seed in range(20)]
+
+    def moves(spec):
+        return load(spec, "101", seed=3).act_batch(views)
+
+    assert moves(f"{tmp_path}:search,bold") == moves("master:bold") != moves("champion:bold")
+    assert moves("champion:search=300") == moves("master") != moves("champion:search=20")
+
+
+def test_classic_is_searched_only_with_a_number_of_rollouts():
+    views = [Game.deal("classic", seed, starter=0).view(0) for seed in range(20)]
+    plain, short, asked = (
+        load(f"champion{words}").act_batch(views) for words in ("", ":search", ":search=200")
+    )
+    assert plain == short != asked
+
+
+# By the part of the code and its version: an agent that uses it, and the digest of its play.
+PLAY = {
+    ("skill", 1): ("champion-2@0.3", "61217ecc741e898d"),
+    ("style", 1): ("champion-2:bold", "e4d2d13ba1c84bff"),
+    ("match", 1): ("champion-2:match", "d5a2ace9de248175"),
+    ("search", 1): ("champion-2:search=16", "8914c207dd5f2eeb"),
+}
+
+
+@pytest.mark.parametrize("part", ["skill", "style", "match", "search"])
+def test_code_that_plays_otherwise_has_another_version(part):
+    spec, digest = PLAY[part, CODE_VERSIONS[part]]
+    assert frozen.baseline_digest(spec, "101") == digest, f"raise CODE_VERSIONS[{part!r}]"

@@ -46,7 +46,7 @@ def test_a_run_on_features_2_still_resumes_without_the_net_that_it_began_from(tm
 
 def test_reading_a_checkpoint_needs_no_torch():
     code = (
-        "import sys; from okey_agents.nets.loading import Checkpoint;"
+        "import sys; from okey_agents.spec import Checkpoint;"
         "assert Checkpoint.read(sys.argv[1]).weights and 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, STORED], env=child_environment(), check=True)

@@ -114,7 +114,9 @@ def test_random_plays_the_whole_of_a_forfeited_turn_and_the_bot_plays_on(tmp_pat
     note = "print(view['stock'], len(view['rack'].split()), file=sys.stderr, flush=True)"
     bot = python_bot(tmp_path, each=f"{note}; assert count < 20 or 'draw' not in view['legal']")
     with pytest.warns(UserWarning, match="forfeits each turn") as notices:
-        result = evaluate(bot, "easy", hands=8, on_failure="forfeit", bot_logs=tmp_path / "logs")
+        result = evaluate(
+            bot, "easy", hands=8, seed=0, on_failure="forfeit", bot_logs=tmp_path / "logs"
+        )
     log = (tmp_path / "logs/mine-1.log").read_text()
     assert result.forfeits == {"mine": log.count("Traceback"), "easy": 0}
     assert (len(notices), result.hands, result.forfeits["mine"] > 1) == (1, 8, True)
@@ -126,8 +128,8 @@ def test_random_plays_the_whole_of_a_forfeited_turn_and_the_bot_plays_on(tmp_pat
 def test_a_bot_that_never_answers_plays_as_random_and_is_soon_left_alone(tmp_path):
     bot = "mine=cmd:sh -c 'echo started >&2; read view'"
     with pytest.warns(UserWarning, match="forfeits each turn"):
-        result = evaluate(bot, "easy", "101", 16, on_failure="forfeit", bot_logs=tmp_path)
-    assert result.edge == evaluate("random", "easy", "101", 16).edge
+        result = evaluate(bot, "easy", "101", 16, 0, on_failure="forfeit", bot_logs=tmp_path)
+    assert result.edge == evaluate("random", "easy", "101", 16, independent=True).edge
     assert (tmp_path / "mine-1.log").read_text().count("started") <= 11 < result.forfeits["mine"]
 
 
@@ -154,7 +156,9 @@ def test_a_bot_is_asked_again_once_it_has_drawn():
 @pytest.mark.needs("node")
 @pytest.mark.parametrize("rules", ["classic", "101", "masabasi"])
 def test_the_javascript_example_beats_random(rules):
-    result = evaluate(f"cmd:node '{ROOT}/examples/bot.js'", "random", rules, hands=60, workers=2)
+    result = evaluate(
+        f"cmd:node '{ROOT}/examples/bot.js'", "random", rules, hands=60, seed=0, workers=2
+    )
     assert result.edge_ci95[0] > 0
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.export.bundle import Export
 from okey_agents.export.seeds import agent_key
 from okey_app.cli import main
@@ -30,6 +31,7 @@ def refusal(capsys, *arguments):
         (["champoin"], 'did you mean "champion"'),
         (["hard@0.5"], "take a skill, not hard"),
         (["a=easy", "A=hard"], 'two agents are named "a"'),
+        (["champion@0.3", "champion"], 'two agents are named "champion"'),
         (["a-b=easy", "a.b=hard"], "only in punctuation"),
         ([NET, "--rules", "101"], "trained for the game classic"),
         (["easy", "--platform", "linux-arm"], 'did you mean "linux-arm64"'),
@@ -53,12 +55,15 @@ def test_without_the_linker_it_names_the_extra(capsys, tmp_path, monkeypatch):
 
 
 def test_an_agent_is_named_by_its_spec_unless_it_is_given_a_name():
-    specs = ["Champion@0.5", "champion:bold", "Novice=champion@0.1", NET]
-    assert list(Export.of(specs, Rules("classic")).agents) == [
-        "champion",
-        "novice",
-        "value-classic-1",
-    ]
+    specs = ["Champion@0.5", "master:bold", "Novice=champion@0.1", NET]
+    names = ["champion", "master", "novice", "value-classic-1"]
+    assert list(Export.of(specs, Rules("classic")).agents) == names
+
+
+def test_an_export_holds_the_skill_and_the_style_that_were_asked_for():
+    (agent,) = Export.of(["champion@0.3:bold"], Rules("classic")).agents.values()
+    for bot in (agent.values["bot"], agent.values["team_bot"]):
+        assert (bot.values["skill"], STYLE_NAMES[bot.values["style"]]) == (0.3, "bold")
 
 
 @pytest.mark.parametrize("seed", [0, 7, -1, 10**18, -(2**63), 2**63 - 1, 2**63, 2**64 - 1])

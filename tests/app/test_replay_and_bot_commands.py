@@ -84,7 +84,7 @@ def test_a_bot_answers_every_line_under_its_own_rules_and_goes_on_after_bad_ones
 def test_an_agent_plays_the_same_through_the_pipe(rules, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", ENVIRONMENT["PYTHONPATH"])
     seed = Schedule(Rules("classic"), 1, seed=0).agent_seed
-    inside = evaluate("medium", "easy", rules, hands=16)
+    inside = evaluate("medium", "easy", rules, hands=16, independent=True)
     bot = "cmd:" + shlex.join([*OKEY, "bot", "medium", "--seed", str(seed)])
-    outside = evaluate(bot, "easy", rules, hands=16, move_timeout=300)
+    outside = evaluate(bot, "easy", rules, hands=16, seed=0, move_timeout=300)
     assert (outside.edge, outside.play) == (inside.edge, inside.play)

@@ -11,7 +11,7 @@ import pytest
 from command_line import okey
 from conformance import as_dealt
 from okey_agents import load
-from okey_agents.search.agent import Appraisal, Master
+from okey_agents.search.agent import Appraisal, SearchAgent
 from okey_app.coach import KINDS, review
 from okey_env import Game
 from okey_env.notation.tiles import read_indicator, tile_names
@@ -188,7 +188,7 @@ def test_a_difference_within_the_noise_is_never_reported(monkeypatch):
         values = [Appraisal((move,), chance.gauss(0, 0.5), 0.5) for move in view.legal]
         return sorted(values, key=lambda appraisal: -appraisal.value)
 
-    monkeypatch.setattr(Master, "appraise", all_alike)
+    monkeypatch.setattr(SearchAgent, "appraise", all_alike)
     assert not any(review(record, 0, seed).moments for seed in range(50))
 
 

@@ -112,6 +112,7 @@ def test_a_trained_policy_plays_whole_turns_as_it_would_move_by_move(tmp_path, a
         (["--cors", "https://example.com/okey"], "with no path"),
         (["--cors", "https://*.example.com"], "needs * or an origin"),
         (["--keep-alive", "0"], "--keep-alive"),
+        (["--agent", "champion-2=net"], 'already an agent named "champion-2"'),
         (["--agent", "Champion=net"], 'already an agent named "champion"'),
         (["--agent", "a=net", "--agent", "A=net"], 'already an agent named "a"'),
         (["--agent", "my bot=net"], "cannot name an agent"),

@@ -38,7 +38,7 @@ def play_turn(game, moves):
 
 
 @pytest.mark.parametrize("rules", ["classic", "team101"])
-@pytest.mark.parametrize("agent", [*BUILT_IN, "champion@0.3"])
+@pytest.mark.parametrize("agent", [*BUILT_IN, "champion@0.3", "champion:search=20"])
 def test_a_hand_is_played_as_the_agent_itself_would_play_it(server, rules, agent):
     game = Game.deal(rules, seed=3)
     for seed in range(24):
@@ -76,6 +76,7 @@ def test_a_body_may_be_saved_by_windows_and_sent_without_its_type(server):
         ({"agent": "champoin"}, "unknown_agent", 'did you mean "champion"'),
         ({"agent": "champion@2"}, "unknown_agent", "skill"),
         ({"agent": "champion@nan"}, "unknown_agent", "skill"),
+        ({"agent": "champion:search=50001"}, "unknown_agent", "50,000 rollouts"),
         ({"agent": "master@0.5"}, "unknown_agent", "skill"),
         ({"agent": "\ud800"}, "unknown_agent", "unknown agent"),
         ({"view": VIEW | {"stock": 40}}, "bad_view", "add up to 98"),

@@ -13,7 +13,7 @@ import uvicorn
 
 from move_requests import Server, client_of, counts, refusal
 from okey_agents import load
-from okey_agents.search.agent import Master
+from okey_agents.search.agent import SearchAgent
 from okey_app.server import limits
 from okey_app.server.dispatch import Dispatcher
 from okey_app.server.roster import Roster
@@ -83,7 +83,7 @@ def test_searches_hold_up_nothing_and_too_many_are_refused(monkeypatch):
         may_end.set()
         return sorted(answer.status_code for answer in await asyncio.gather(*searches))
 
-    monkeypatch.setattr(Master, "turn", stuck)
+    monkeypatch.setattr(SearchAgent, "turn", stuck)
     assert asyncio.run(exchange(client_of(Server().app))) == [200, 200, 200, 429]
 
 
@@ -140,8 +140,10 @@ def test_time_counts_from_arrival_and_is_shared_with_those_who_wait(held, monkey
 def test_master_stops_searching_when_no_time_is_left():
     game = Game.deal("101", seed=0)
     view, readings = game.view(game.seat), [10, 0, 10, 10, 10, 10]
-    assert Master("101").timed(10_000, lambda: 0).turn(view) == load("champion", "101").turn(view)
-    Master("101").timed(10_000, readings.pop).turn(view)
+    assert load("master", "101").timed(10_000, lambda: 0).turn(view) == load(
+        "champion", "101"
+    ).turn(view)
+    load("master", "101").timed(10_000, readings.pop).turn(view)
     assert readings == [10]
 
 

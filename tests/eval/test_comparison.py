@@ -58,7 +58,7 @@ def test_an_interrupted_comparison_goes_on_to_the_same_result(tmp_path):
     assert shown == [512, 600]
     assert resumed.result() == whole.result()
     other = okey("compare", "easy", "hard", "--rules", "101", "--out", tmp_path)
-    assert "holds a comparison with agents" in other.err
+    assert "holds a comparison with the agent easy, not hard" in other.err
 
 
 @pytest.mark.parametrize("share_that_differ", [1, 0.01])

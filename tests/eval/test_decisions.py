@@ -8,7 +8,7 @@ import pytest
 
 from command_line import okey
 from okey_agents import load
-from okey_agents.spec import player_of
+from okey_agents.spec import parse
 from okey_env import Game, Rules
 from okey_env.core.state import Table
 from okey_env.errors import OkeyError
@@ -88,7 +88,7 @@ def hidden_tiles(table):
 
 @pytest.mark.parametrize("rules", [Rules("101"), Rules("101").replace(indicator_drawable=True)])
 def test_redealt_racks_hold_the_same_tiles_and_lead_to_the_same_moves(rules):
-    players, seating = [player_of("medium", rules)] * 2, np.array([0, 1, 1, 1])
+    players, seating = [parse("medium").player(rules)] * 2, np.array([0, 1, 1, 1])
     for seed in range(4):
         game = Game.deal(rules, seed, starter=seed)
         dealt = row_bytes(game.rows)
@@ -118,7 +118,7 @@ def test_a_rollouts_draw_is_each_tile_of_the_stock_equally_often():
     stock = table["stock"][0, : table["public"]["stock"][0]].tolist()
     table["public"]["number"] = 1
     forks = Forks(np.tile(table, (1, 2, len(stock))), np.zeros((1, 2), int), np.zeros((1, 4), int))
-    players, edges = [player_of("medium", rules)], []
+    players, edges = [parse("medium").player(rules)], []
     for tile in stock:
         one = Tables(rules, 1)
         one.rows[0] = as_rows(Table, table.copy())[0]

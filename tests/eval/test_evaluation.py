@@ -9,7 +9,6 @@ import pytest
 
 from okey_agents import load
 from okey_agents.protocol import PlannedAgent
-from okey_agents.spec import entry_of
 from okey_env import BatchEnv, Game, Rules
 from okey_env.core.moves import SHOW
 from okey_env.errors import IllegalMoveError, OkeyError
@@ -94,20 +93,12 @@ def test_a_field_and_a_partner_sit_in_the_order_of_play(rules, field, partner, l
     assert result.edge == pytest.approx(fmean(edges))
 
 
-def test_a_path_with_an_equals_sign_is_no_name(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert entry_of("lr=easy") == ("lr", "easy")
-    (tmp_path / "lr=easy").mkdir()
-    for spec in ("lr=easy", "cmd:env A=1 bot", "runs/lr=1", "py:bot:make:depth=2"):
-        assert entry_of(spec) == (spec, spec)
-
-
 def test_a_python_factory_gets_its_argument(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     factory = "def make(rules, seed, text): return okey_agents.load(text.strip('x:'), rules, seed)"
     (tmp_path / "with_argument.py").write_text(f"import okey_agents\n{factory}")
-    made = evaluate("py:with_argument:make:x:medium", "easy", hands=40)
-    assert made.edge_ci95 == evaluate("medium", "easy", hands=40).edge_ci95
+    made = evaluate("py:with_argument:make:x:medium", "easy", hands=40, seed=0)
+    assert made.edge_ci95 == evaluate("medium", "easy", hands=40, independent=True).edge_ci95
 
 
 def test_hands_are_rounded_up_to_whole_deals():

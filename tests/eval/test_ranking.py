@@ -10,13 +10,10 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from okey_agents.champion import shipped
 from okey_agents.protocol import PlannedAgent
-from okey_agents.spec import as_it_was, entry_of
+from okey_agents.spec import parse_all
 from okey_env import Rules
-from okey_env.errors import OkeyError
 from okey_eval import evaluate
-from okey_eval.play.folder import Folder, settings_of
 from okey_eval.play.schedule import Schedule
 from okey_eval.ranking.ratings import rank
 from okey_eval.ranking.tournament import Tournament
@@ -50,7 +47,7 @@ def test_ratings_are_the_weighted_least_squares_fit_with_their_mean_at_zero():
 
 def test_a_hopeless_entrant_hardly_moves_the_others():
     field, schedule = ["hard", "medium", "easy", "random"], Schedule(Rules("101"), 400, seed=0)
-    edges = Tournament(field, schedule).play(workers=1)
+    edges = Tournament(parse_all(field), schedule).play(workers=1)
     with_it, without = (
         [agent.rating for agent in rank(field[:count], schedule, edges[:count, :count]).agents]
         for count in (4, 3)
@@ -88,7 +85,7 @@ def test_a_circle_of_wins_is_pointed_out():
 
 
 def test_each_pair_plays_the_deals_of_an_evaluation():
-    ranking = rank(FIELD, SCHEDULE, Tournament(FIELD, SCHEDULE).play())
+    ranking = rank(FIELD, SCHEDULE, Tournament(parse_all(FIELD), SCHEDULE).play())
     assert len(ranking.pairs) == 6
     for pair in ranking.pairs:
         assert pair.edge_ci95 == pytest.approx(evaluate(pair.a, pair.b, "101", 80).edge_ci95)
@@ -102,11 +99,13 @@ def test_an_interrupted_tournament_goes_on_from_its_folder(tmp_path, monkeypatch
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        Tournament(FIELD, SCHEDULE).play(tmp_path, workers=2, show=interrupt)
+        Tournament(parse_all(FIELD), SCHEDULE).play(tmp_path, workers=2, show=interrupt)
     shown = []
-    resumed = Tournament(FIELD, SCHEDULE).play(tmp_path, show=lambda done, _: shown.append(done))
+    resumed = Tournament(parse_all(FIELD), SCHEDULE).play(
+        tmp_path, show=lambda done, _: shown.append(done)
+    )
     assert shown == list(range(220, 481, 20))
-    assert np.array_equal(resumed, Tournament(FIELD, SCHEDULE).play(workers=1))
+    assert np.array_equal(resumed, Tournament(parse_all(FIELD), SCHEDULE).play(workers=1))
 
 
 def test_a_folder_of_format_1_is_read_and_its_deals_are_still_dealt(tmp_path):
@@ -114,60 +113,11 @@ def test_a_folder_of_format_1_is_read_and_its_deals_are_still_dealt(tmp_path):
     ranking = json.loads((stored / "ranking.json").read_text())
     (stored / "deals/0-1.npy").unlink()
     field = ["easy", "medium"]
-    now = rank(field, SCHEDULE, Tournament(field, SCHEDULE).play(stored)).to_dict()
+    now = rank(field, SCHEDULE, Tournament(parse_all(field), SCHEDULE).play(stored)).to_dict()
     assert now.keys() >= ranking.keys()
     assert [pair["edge"] for pair in now["pairs"]] == pytest.approx(
         [pair["edge"] for pair in ranking["pairs"]]
     )
-
-
-def begun(path, specs):
-    folder = Folder(path, "tournament")
-    folder.begin(settings_of([*map(entry_of, specs)], SCHEDULE, "champion-1") | {"hands": 80})
-    return folder
-
-
-def test_a_tournament_goes_on_with_the_champion_that_it_began_with(tmp_path, monkeypatch):
-    field, settings = ["mine=champion@0.5", "easy"], tmp_path / "tournament.json"
-    with monkeypatch.context() as first_release:
-        first_release.setitem(shipped.CHAMPIONS, "champion", "champion-1")
-        edges = Tournament(["mine=champion-1@0.5", "easy"], SCHEDULE).play(tmp_path)
-    stored = json.loads(settings.read_text())
-    assert stored.pop("champion") == "champion-1"
-    settings.write_text(json.dumps(stored | {"agents": ["champion@0.5", "easy"]}))
-    (tmp_path / "deals/0-1.npy").unlink()
-    monkeypatch.setitem(shipped.CHAMPIONS, "champion", "champion-99")
-    with pytest.warns(UserWarning, match=r"mine plays as champion-1@0\.5"):
-        assert np.array_equal(Tournament(field, SCHEDULE).play(tmp_path), edges)
-    with pytest.raises(OkeyError, match="then meant champion-98"):
-        as_it_was("champion", "champion-98")
-
-
-def test_a_folder_is_never_mixed_with_another_tournament_or_overwritten(tmp_path):
-    begun(tmp_path / "ours", FIELD)
-    with pytest.raises(OkeyError, match="a tournament with seed 0, not 1"):
-        Tournament(FIELD, Schedule(Rules("101"), 80, seed=1)).play(tmp_path / "ours")
-    (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(OkeyError, match="would be overwritten"):
-        Tournament(FIELD, SCHEDULE).play(tmp_path)
-
-
-def test_a_checkpoint_that_has_changed_is_another_agent(tmp_path):
-    weights = tmp_path / "best.safetensors"
-    weights.write_text("before")
-    begun(tmp_path / "ranking", [str(tmp_path), "easy"])
-    weights.write_text("after")
-    with pytest.raises(OkeyError, match="other weights"):
-        begun(tmp_path / "ranking", [str(tmp_path), "easy"])
-
-
-@pytest.mark.parametrize("kept_bytes", [0, 40, 150])
-def test_a_damaged_file_of_deals_is_named(kept_bytes, tmp_path):
-    folder, file = begun(tmp_path, FIELD), tmp_path / "deals/0-1.npy"
-    folder.save("0-1", np.ones(20), {})
-    file.write_bytes(file.read_bytes()[:kept_bytes])
-    with pytest.raises(OkeyError, match=r"0-1\.npy is damaged"):
-        folder.load("0-1", 20)
 
 
 class Page(HTMLParser):

@@ -91,7 +91,7 @@ def observation_digest(preset, actions, hints, encoding=1):
 def weighed(preset, net=None):
     """The candidates and values of a net, at each step of some hands of `hard`'s play.
 
-    `net` is a stored checkpoint, with any manner. Without it, the net is `champion-1`.
+    `net` is a stored checkpoint, with any modifiers. Without it, the net is `champion-1`.
     """
     spec = str(FORMATS / net) if net else "champion-1"
     batch = BatchEnv(
@@ -150,8 +150,9 @@ def digest_keys():
     for game, presets in (("classic", ("team", "counted")), ("101", ("cezali", "masabasi"))):
         net = f"value-{game}-features-2.safetensors"
         for preset in (game, *presets):
-            yield from (f"features {preset} {net}{manner}" for manner in ("", ":match"))
+            yield from (f"features {preset} {net}{words}" for words in ("", ":match"))
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
+    yield from (f"baseline champion-2 {preset}" for preset in ("classic", "team101", "cezali"))
 
 
 def add_what_is_new():

@@ -47,7 +47,7 @@ class Config(Settings):
         default="ppo", description="which learner, and so which section, is used; or `module:Class`"
     )
     start_from: str | None = Field(
-        default=None, description="a checkpoint, a run's folder, `champion` or `champion-1`"
+        default=None, description="a checkpoint, a run's folder, or a shipped net like `champion`"
     )
     seed: int = Field(
         default=0, description="fixes the first weights, the deals and the exploration"

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from okey_agents.arena import CALLER, Arena, needs_history
 from okey_agents.nets.checkpoint import Tensors
 from okey_agents.protocol import Agent, Player, adopted
-from okey_agents.spec import player_of
+from okey_agents.spec import parse
 from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_train.settings import Count, Settings, Share
@@ -87,7 +87,7 @@ class League:
         self._opened.close()
 
     def _player(self, spec: str, seed: int) -> Player:
-        player = player_of(spec, self.rules, seed)
+        player = parse(spec).player(self.rules, seed)
         self._opened.callback(player.close)
         player.agent.warm_up()
         return player

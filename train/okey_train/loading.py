@@ -8,6 +8,7 @@ import torch
 from okey_agents.nets import policy
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.protocol import Agent
+from okey_agents.spec import path_spec
 from okey_env.errors import OkeyError
 from okey_env.rules import RulesLike, as_rules
 from okey_train.config_files import changed
@@ -38,4 +39,4 @@ def spec_of(run: Path) -> str:
     """What to type for this run where an agent is asked for."""
     checkpoint = Checkpoint.read(run)
     is_own = checkpoint.kind == policy.KIND and checkpoint.net.get("name") not in policy.NETS
-    return policy.own_net_spec(run) if is_own else str(run)
+    return policy.own_net_spec(run) if is_own else path_spec(run)

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import torch
 
-from okey_agents.champion.shipped import CHAMPIONS, champion_for
 from okey_agents.nets.checkpoint import Checkpoint, Tensors
-from okey_agents.spec import RESERVED, player_of
+from okey_agents.spec import parse
 from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError
 from okey_env.formats.files import write_atomically
@@ -133,7 +132,7 @@ class _Keeper:
         self._learner, self._status = learner, status
         self._selection = Selection(config, folder, learner)
         # A mistyped opponent should be refused before the folder holds a run.
-        player_of(config.select.opponent, config.rules).close()
+        parse(config.select.opponent).player(config.rules).close()
         folder.begin(config)
         self._curves = Curves(folder.curves, status.decisions)
         self._selection.recover(status)
@@ -192,10 +191,9 @@ def _device(name: str) -> str:
 def _start(config: Config) -> Checkpoint | None:
     if config.start_from is None:
         return None
-    name = config.start_from.strip().lower()
-    if name in CHAMPIONS and (name in RESERVED or not Path(config.start_from).exists()):
-        return champion_for(config.rules, name)
-    return Checkpoint.read(config.start_from)
+    if (spec := parse(config.start_from)).modifiers:
+        raise OkeyError(f"start_from takes a plain net, and {spec.text} has more to it")
+    return spec.checkpoint(config.rules)
 
 
 def _admit(learner: Learner, weights: Tensors) -> None:

@@ -9,7 +9,9 @@ from okey_env.rules import Rules
 
 FIRST_CHAMPION = "champion-1"
 # The folder of weights behind each name. A numbered one is frozen, like the baselines.
-CHAMPIONS = {FIRST_CHAMPION: FIRST_CHAMPION, "champion": "champion-2"}
+SHIPPED = {FIRST_CHAMPION: FIRST_CHAMPION, "champion-2": "champion-2", "champion": "champion-2"}
+# Each of these is short for a champion with `:search`.
+MASTERS = {name.replace("champion", "master"): name for name in SHIPPED if "champion" in name}
 _MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands")
 
 
@@ -17,9 +19,9 @@ class NearestChampionWarning(UserWarning):
     """`champion-1` was not trained for these rules, and cannot see them."""
 
 
-def champion_for(rules: Rules, name: str = "champion") -> Checkpoint:
+def shipped_net(rules: Rules, name: str = "champion") -> Checkpoint:
     """`champion-1` has a net for each of four presets, and later ones have a net for each game."""
-    folder = CHAMPIONS[name]
+    folder = SHIPPED[name]
     return _shipped(folder, _nearest_preset(rules) if folder == FIRST_CHAMPION else rules.game)
 
 

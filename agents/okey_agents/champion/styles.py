@@ -5,17 +5,14 @@ features of version 1, with which every later version begins. The weights were s
 that `okey eval` reports.
 """
 
-import re
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 
 from okey_agents.features.versions import FEATURES
-from okey_agents.protocol import AgentError
 from okey_env.jit import kernel
 from okey_env.jit.structs import Array, Float32, Floats, Int16, Int32, Rows, Struct, new_rows
-from okey_env.words import did_you_mean, either, quote
 
 STYLES = {
     "hasty": {
@@ -86,39 +83,3 @@ def leaning_of(style: Style, features: Floats) -> float:
             product *= features[term.columns[factor]]
         leaning += term.weight * product
     return leaning
-
-
-MATCH = "match"
-
-
-class Manner(NamedTuple):
-    skill: float | None = None
-    style: str | None = None
-    for_match: bool = False
-
-
-PLAIN = Manner()
-
-
-def manner_of(text: str) -> Manner:
-    """From lower case. Any part may be left out."""
-    skill, has_words, rest = text.partition(":")
-    words = [word.strip() for word in rest.split(",")] if has_words else []
-    styles = [_style(word) for word in words if word != MATCH]
-    if len(styles) > 1:
-        raise AgentError(f"an agent has one style, not {' and '.join(styles)}")
-    return Manner(_skill(skill[1:]) if skill else None, next(iter(styles), None), MATCH in words)
-
-
-def _style(text: str) -> str:
-    if text not in STYLES:
-        hint = did_you_mean(text, [*STYLES, MATCH]) or f"; a style is {either(STYLES)}"
-        raise AgentError(f"unknown style {quote(text)}{hint}")
-    return text
-
-
-def _skill(text: str) -> float:
-    number = text.strip().replace(",", ".")
-    if not re.fullmatch(r"[0-9]+\.?[0-9]*|\.[0-9]+", number) or float(number) > 1:
-        raise AgentError(f"a skill is a number from 0 to 1, as in champion@0.6, not {quote(text)}")
-    return float(number)

@@ -43,7 +43,7 @@ class ExportedAgent(Struct):
 class ExportedAgents(Struct):
     game: int
     referee: Address
-    first: Address  # an Exported
+    first: Address  # an ExportedAgent
     clock: Address  # for a caller that gives none
 
 

@@ -1,9 +1,9 @@
 """The agents of one export, and the functions that serve them."""
 
 import math
-import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +12,9 @@ from okey_agents.export.answering import ExportedAgent, ExportedAgents, begin_re
 from okey_agents.export.wire import Request
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import AgentError
-from okey_agents.search.agent import Master
+from okey_agents.search.agent import SearchAgent
 from okey_agents.search.alternatives import able_to_rank
-from okey_agents.spec import base_name, check_name, entry_of, is_built_in, load
+from okey_agents.spec import Spec, parse, served_name
 from okey_env.formats.view_input.parsing import blank
 from okey_env.formats.view_input.reader import referee_of
 from okey_env.jit.addresses import Linked
@@ -32,9 +32,9 @@ class Export(NamedTuple):
     @classmethod
     def of(cls, specs: Iterable[str], rules: Rules) -> "Export":
         """Each spec may be NAME=SPEC."""
-        named: dict[str, str] = {}
-        for name, spec in map(_named, specs):
-            if named.setdefault(name, spec) != spec:
+        named: dict[str, Spec] = {}
+        for spec in map(_named, map(parse, specs)):
+            if named.setdefault(name := spec.name, spec) != spec:
                 raise AgentError(f"two agents are named {quote(name)}; write them as NAME=SPEC")
         return cls(rules, {name: _exported(spec, rules) for name, spec in named.items()})
 
@@ -65,35 +65,34 @@ class Export(NamedTuple):
         }
 
 
-def _named(text: str) -> tuple[str, str]:
-    name, entrant = entry_of(text)
-    spec = str(entrant).strip()
-    if re.match("py:|cmd:", spec):
+def _named(spec: Spec) -> Spec:
+    """Without a name of its own, champion@0.3 is asked for as "champion"."""
+    if spec.is_outside:
         raise _not_exportable(spec, "it is a program of its own")
-    if name != text:
-        return check_name(name), spec
-    if is_built_in(spec) and not os.path.lexists(spec):
-        load(spec)
-        # Its skill and its style are sound, but are for each request to choose.
-        return base_name(spec), base_name(spec)
-    name = Path(spec).resolve().name.removesuffix(".safetensors")
-    return check_name(re.sub(r"[^a-zA-Z0-9_.-]+", "-", name).strip("-_.")[:40] or "net"), spec
+    if spec.name != spec.text:
+        name = spec.name
+    elif spec.is_built_in:
+        name = spec.target
+    else:
+        stem = Path(spec.text).resolve().name.removesuffix(".safetensors")
+        name = re.sub(r"[^a-zA-Z0-9_.-]+", "-", stem).strip("-_.")[:40] or "net"
+    return replace(spec, name=served_name(name))
 
 
-def _not_exportable(spec: str, reason: str) -> AgentError:
+def _not_exportable(spec: Spec, reason: str) -> AgentError:
     return AgentError(
-        f"cannot export {spec}: {reason}. Baselines, champion, master and value nets can be "
+        f"cannot export {spec.text}: {reason}. Baselines, champion, master and value nets can be "
         "exported, and `okey train imitate` fits a value net to the records of any agent"
     )
 
 
-def _exported(spec: str, rules: Rules) -> Linked[ExportedAgent]:
+def _exported(spec: Spec, rules: Rules) -> Linked[ExportedAgent]:
     values: dict[str, object] = {}
     for field, teams in (("bot", False), ("team_bot", True)):
-        agent = load(spec, Rules(rules.game, teams=teams))
+        agent = spec.load(Rules(rules.game, teams=teams))
         if not isinstance(agent, CompiledAgent):
             raise _not_exportable(spec, "it is a torch policy, which only torch can run")
         values[field] = able_to_rank(agent.bot, rules.game)
         values["takes_skill"] = isinstance(agent, ValueAgent)
-        values["takes_style"] = isinstance(agent, ValueAgent | Master)
+        values["takes_style"] = isinstance(agent, ValueAgent | SearchAgent)
     return Linked(ExportedAgent, values)

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from okey_agents.arena import CALLER, Arena, other_seats
-from okey_agents.spec import Entrant, as_list, player_of
+from okey_agents.spec import AgentLike, parse, parse_all
 from okey_env.core.state import MAX_SEATS
 from okey_env.envs.options import Options, flat_space, observation_space
 from okey_env.envs.single_table import SingleTable, Step
@@ -25,8 +25,8 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
     def __init__(
         self,
         rules: RulesLike = "classic",
-        opponents: Entrant | Sequence[Entrant] = "medium",
-        partner: Entrant | None = None,
+        opponents: AgentLike | Sequence[AgentLike] = "medium",
+        partner: AgentLike | None = None,
         seat: int | str = "random",
         flat: bool = False,
         render_mode: str | None = None,
@@ -43,7 +43,8 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self.action_space = gymnasium.spaces.Discrete(encoding.action_count)
         self.state_space = flat_space(encoding, encoding.state_size)
         self.seat = 0
-        self._line_up = other_seats(self.rules, as_list(opponents), partner)
+        own_side = None if partner is None else parse(partner)
+        self._line_up = other_seats(self.rules, parse_all(opponents), own_side)
         self._arena = Arena(self._table.tables, [], np.full((1, MAX_SEATS), CALLER))
         self._load_others()
         self._is_playing = self._ended = self._truncated = False
@@ -106,11 +107,11 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self.close()
         # The agents' seed comes from another stream than the deals.
         seed = int(self.np_random.integers(1 << 31))
-        distinct = {id(entrant): entrant for entrant in self._line_up}
-        players = [player_of(entrant, self.rules, seed) for entrant in distinct.values()]
+        distinct = list(dict.fromkeys(self._line_up))
+        players = [spec.player(self.rules, seed) for spec in distinct]
         players = [player._replace(agent=player.agent.seeded(seed)) for player in players]
         self._arena = Arena(self._table.tables, players, self._arena.seating)
-        self._order = [CALLER, *(list(distinct).index(id(entrant)) for entrant in self._line_up)]
+        self._order = [CALLER, *map(distinct.index, self._line_up)]
 
     def _observe(self) -> Any:
         if self.render_mode == "human":

@@ -6,7 +6,7 @@ import numpy as np
 
 from okey_agents.arena import CALLER, Arena
 from okey_agents.protocol import Player
-from okey_agents.spec import Entrant, player_of
+from okey_agents.spec import Kind, Spec
 from okey_env.core.chance import key_for
 from okey_env.jit.structs import Ints
 from okey_env.tables import Tables
@@ -15,20 +15,18 @@ from okey_env.tables import Tables
 class Opponents:
     """One agent plays for all tables, but for a `py:` spec, which is given its seed when loaded."""
 
-    def __init__(self, tables: Tables, line_up: Sequence[Entrant]) -> None:
-        self._tables = tables
-        self._entrants = list({id(entrant): entrant for entrant in line_up}.values())
-        known = [id(entrant) for entrant in self._entrants]
+    def __init__(self, tables: Tables, line_up: Sequence[Spec]) -> None:
+        self._tables, self._specs = tables, list(dict.fromkeys(line_up))
         self._players: list[Player] = []
-        # By table: the player that each entrant is there.
-        self._places = np.empty((len(tables), len(known)), np.int64)
-        order = [known.index(id(entrant)) for entrant in line_up]
-        self._own = [each for each, entrant in enumerate(self._entrants) if _takes_seed(entrant)]
+        # By table: the player that each spec is there.
+        self._places = np.empty((len(tables), len(self._specs)), np.int64)
+        order = [self._specs.index(spec) for spec in line_up]
+        self._own = [each for each, spec in enumerate(self._specs) if spec.kind is Kind.PYTHON]
         try:
-            for each, entrant in enumerate(self._entrants):
+            for each, spec in enumerate(self._specs):
                 copies = len(tables) if each in self._own else 1
                 self._places[:, each] = len(self._players) + np.arange(copies)
-                self._players.extend(player_of(entrant, tables.rules) for _ in range(copies))
+                self._players.extend(spec.player(tables.rules) for _ in range(copies))
         except BaseException:
             self.close()
             raise
@@ -43,7 +41,7 @@ class Opponents:
         for each in self._own:
             place = self._places[table, each]
             self._players[place].close()
-            self._players[place] = player_of(self._entrants[each], self._tables.rules, seed)
+            self._players[place] = self._specs[each].player(self._tables.rules, seed)
 
     def seat(self, which: Ints, seats: Ints) -> None:
         """Leave these seats to the caller, with the line-up after them."""
@@ -52,7 +50,3 @@ class Opponents:
     def close(self) -> None:
         for player in self._players:
             player.close()
-
-
-def _takes_seed(entrant: Entrant) -> bool:
-    return isinstance(entrant, str) and entrant.strip().startswith("py:")

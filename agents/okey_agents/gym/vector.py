@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from okey_agents.arena import other_seats
 from okey_agents.gym.opponents import Opponents
-from okey_agents.spec import Entrant, as_list
+from okey_agents.spec import AgentLike, parse, parse_all
 from okey_env.core.match import STILL_IN
 from okey_env.envs.batch import MAX_TABLES, MAX_THREADS
 from okey_env.envs.episodes import Episodes
@@ -50,8 +50,8 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         self,
         num_envs: int = 1,
         rules: RulesLike = "classic",
-        opponents: Entrant | Sequence[Entrant] = "medium",
-        partner: Entrant | None = None,
+        opponents: AgentLike | Sequence[AgentLike] = "medium",
+        partner: AgentLike | None = None,
         seat: int | str = "random",
         flat: bool = False,
         render_mode: str | None = None,
@@ -90,7 +90,8 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         self._ended, self._told, self._truncated = np.zeros((3, count), bool)
         self._rewards = np.zeros(count)
         self._scores = np.zeros((count, self.rules.players), np.int64)
-        others = other_seats(self.rules, as_list(opponents), partner)
+        own_side = None if partner is None else parse(partner)
+        others = other_seats(self.rules, parse_all(opponents), own_side)
         self._opponents = Opponents(self._episodes.tables, others)
 
     def reset(

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +107,15 @@ class Checkpoint:
         header = dict(zip(_HEADER, values, strict=True))
         header |= {"game": self.rules.game, "okey_version": VERSION}
         write_atomically(Path(path), pack(header, self.weights))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that decides its play, and not of where or how long it was trained."""
+        shape = {"kind": self.kind, "encoding": self.input_version, "net": self.net}
+        digest = hashlib.sha256(json.dumps(shape, sort_keys=True).encode())
+        for name, tensor in sorted(self.weights.items()):
+            digest.update(f"{name} {tensor.dtype} {tensor.shape}".encode() + tensor.tobytes())
+        return digest.hexdigest()
 
     def require(self, kind: str, rules: Rules, versions: Collection[int]) -> None:
         """Refuse weights of another kind of net, for the other game or for unknown inputs."""

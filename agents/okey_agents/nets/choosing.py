@@ -1,4 +1,4 @@
-"""How a bot with a value net chooses: it weighs its candidates, and judges them in its manner."""
+"""How a bot with a value net chooses: it weighs its candidates, at its skill and in its style."""
 
 import math
 from typing import Annotated

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from okey_agents.champion.skills import DIALS
-from okey_agents.champion.styles import STYLE_NAMES, Manner, compiled_styles
+from okey_agents.champion.styles import STYLE_NAMES, compiled_styles
 from okey_agents.compiled.agent import CompiledAgent
 from okey_agents.compiled.bot import bot_for
 from okey_agents.features.candidates import Candidates
@@ -84,20 +84,21 @@ class ValueAgent(CompiledAgent):
                 "net.match_doubt": _MATCH_DOUBTS[self.rules.game],
             }
 
-    def in_manner(self, manner: Manner) -> Self:
+    def modified(
+        self, skill: float | None = None, style: str | None = None, for_match: bool = False
+    ) -> Self:
         """Below skill 1 it misjudges each candidate a little, so that its mistakes are near misses.
 
         An okey is never among the candidate discards, and a finish is never misjudged.
         """
-        if manner.for_match and "net.list_for_match" not in self.bot.values:
+        if for_match and "net.list_for_match" not in self.bot.values:
             raise AgentError(
                 "this net was never trained on matches, so it cannot play for one. "
                 "Train it further with td.features = 2 and a td.match_share"
             )
-        agent, skill = copy.copy(self), 1.0 if manner.skill is None else manner.skill
-        agent.plays_for_match = manner.for_match
-        style = STYLE_NAMES.index(manner.style)
-        agent.bot |= {"skill": skill, "style": style, "for_match": manner.for_match}
+        agent, skill = copy.copy(self), 1.0 if skill is None else skill
+        agent.plays_for_match = for_match
+        agent.bot |= {"skill": skill, "style": STYLE_NAMES.index(style), "for_match": for_match}
         return agent
 
     @property

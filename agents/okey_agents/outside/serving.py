@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import BinaryIO, NoReturn
 
-from okey_agents import load
 from okey_agents.protocol import Agent, PlannedAgent
+from okey_agents.spec import parse
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import MAX_BYTES, read_json
 from okey_env.game.view import View
@@ -16,7 +16,7 @@ _KEPT_AGENTS = 32
 
 def answer_lines(spec: str, seed: int, lines: BinaryIO) -> Iterator[str]:
     """One answer for each line, under the rules that its view names."""
-    agent_for = lru_cache(_KEPT_AGENTS)(partial(load, spec, seed=seed))
+    agent_for = lru_cache(_KEPT_AGENTS)(partial(parse(spec).load, seed=seed))
     _check_spec(agent_for)
     for line in _bounded(lines):
         try:

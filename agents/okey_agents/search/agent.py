@@ -1,4 +1,4 @@
-"""The champion with search."""
+"""A value net with search, such as `master`."""
 
 import copy
 import math
@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 from okey_agents.baselines.agents import KERNELS
-from okey_agents.champion.shipped import champion_for
-from okey_agents.champion.styles import PLAIN, Manner
+from okey_agents.champion.shipped import shipped_net
 from okey_agents.compiled.agent import CompiledAgent, moves_of
 from okey_agents.compiled.bot import NO_VALUE, Bot
 from okey_agents.nets.value import ValueAgent
@@ -22,13 +21,11 @@ from okey_env.jit import entry
 from okey_env.jit.addresses import Clock
 from okey_env.jit.structs import Rows, Scratch, new, new_rows, scratch
 from okey_env.notation.moves import Move
-from okey_env.rules import RulesLike
+from okey_env.rules import RulesLike, as_rules
 
-# The champion behind each name. A stored tournament may need a numbered one.
-MASTERS = {"master-1": "champion-1", "master": "champion"}
 # About 50 ms on one core.
 _ROLLOUTS = {"classic": 600, "101": 300}
-# The games in which search is used in play, and not only for advice.
+# The games in which search has shown a gain. In others it plays only if given its rollouts.
 _SEARCH_HELPS = ("101",)
 
 
@@ -65,19 +62,16 @@ def _value(
     value_roots(bots[0], knowledge[0], key, rollouts, roots[0], scratch)
 
 
-class Master(CompiledAgent):
-    """It values the champion's close choices again, by playing them out."""
+class SearchAgent(CompiledAgent):
+    """It values a net's close choices again, by playing them out."""
 
-    def __init__(
-        self, rules: RulesLike, seed: int = 0, manner: Manner = PLAIN, champion: str = "champion"
-    ) -> None:
-        super().__init__(rules, seed)
-        game = self.rules.game
-        net = ValueAgent(champion_for(self.rules, champion), self.rules).in_manner(manner)
+    def __init__(self, net: ValueAgent, rollouts: int | None = None) -> None:
+        super().__init__(net.rules)
+        game, self.key = self.rules.game, net.key
         self.bot = net.bot | search_parts(game)
-        self.searches = game in _SEARCH_HELPS
+        self.searches = rollouts is not None or game in _SEARCH_HELPS
         if self.searches:
-            self.bot |= {"choose": choose_by_search, "rollouts": _ROLLOUTS[game]}
+            self.bot |= {"choose": choose_by_search, "rollouts": rollouts or _ROLLOUTS[game]}
             self.deals_at_once = FEW_DEALS
 
     def timed(
@@ -86,13 +80,13 @@ class Master(CompiledAgent):
         """One whose answer is due in `time_ms` from now, and so plays by the machine's speed.
 
         `time_left` gives the seconds that it may still use, which may shrink at any time. With
-        none left, it plays as the champion.
+        none left, it plays as its net.
         """
-        master, due = copy.copy(self), time.monotonic() + (time_ms or math.inf) / 1000
-        master.bot |= {"clock": Clock(lambda: max(time.monotonic() - due, -time_left()))}
+        agent, due = copy.copy(self), time.monotonic() + (time_ms or math.inf) / 1000
+        agent.bot |= {"clock": Clock(lambda: max(time.monotonic() - due, -time_left()))}
         if self.searches and time_ms:
-            master.bot |= {"rollouts": UNLIMITED}
-        return master
+            agent.bot |= {"rollouts": UNLIMITED}
+        return agent
 
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the few legal turns in `also`, best first."""
@@ -116,6 +110,10 @@ class Master(CompiledAgent):
             for moves, root in zip(turns, roots[0].of, strict=False)
         )
         return sorted(appraisals, key=lambda appraisal: -appraisal.value)
+
+
+def master(rules: RulesLike, seed: int = 0) -> SearchAgent:
+    return SearchAgent(ValueAgent(shipped_net(as_rules(rules)), rules, seed))
 
 
 def _root_of(moves: Sequence[Move]) -> RootTurn:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from okey_agents.search.agent import Appraisal, Master
+from okey_agents.search.agent import Appraisal, master
 from okey_app.coach.judging import gap_between, plain_turn
 from okey_env.core.knowledge import unseen
 from okey_env.core.tiles import NO_TILE
@@ -85,7 +85,7 @@ def _offer_is_unknown(view: View) -> bool:
 def _choices(view: View, seed: int) -> list[Choice]:
     plain = plain_turn(view)
     turns: dict[Hashable, Appraisal] = {}
-    for appraisal in Master(view.rules, seed).appraise(view, [plain]):
+    for appraisal in master(view.rules, seed).appraise(view, [plain]):
         turns.setdefault(_effect(view, appraisal.moves), appraisal)
     # A player wants to know what the obvious move is worth, however little that is.
     obvious = turns.get(_effect(view, plain))

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from okey_agents.baselines.agents import Baseline
-from okey_agents.search.agent import Appraisal, Master
+from okey_agents.search.agent import Appraisal, master
 from okey_env.core.chance import key_for, mix
 from okey_env.core.moves import FINISH
 from okey_env.game.view import View
@@ -63,5 +63,5 @@ def better_turn(view: View, played: Turn, seed: int) -> tuple[Turn, Gap] | None:
 
 
 def _appraise(view: View, turns: Sequence[Turn], seed: int, look: int) -> dict[Turn, Appraisal]:
-    master = Master(view.rules, mix(key_for("review", seed), look))
-    return {appraisal.moves: appraisal for appraisal in master.appraise(view, turns)}
+    judge = master(view.rules, mix(key_for("review", seed), look))
+    return {appraisal.moves: appraisal for appraisal in judge.appraise(view, turns)}

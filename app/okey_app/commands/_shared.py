@@ -23,6 +23,16 @@ SetOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document, and no more.")]
 SeedOption = Annotated[int, typer.Option("--seed", help="Fixes all that is left to chance.")]
+DealsSeedOption = Annotated[
+    int | None,
+    typer.Option("--seed", help="Fixes the deals. [default: 0; random with a py: or cmd: agent]"),
+]
+ResumeOption = Annotated[
+    bool,
+    typer.Option(
+        "--resume", help="Go on in --out with agents that cannot be verified, such as py: and cmd:."
+    ),
+]
 WorkersOption = Annotated[
     int | None,
     typer.Option("--workers", help="Threads. They never change the result. [default: all cores]"),
@@ -56,7 +66,7 @@ OnFailureOption = Annotated[
     ),
 ]
 IndependentOption = Annotated[
-    bool, typer.Option("--independent", help="Repeat no deal, for a bot that may remember one.")
+    bool, typer.Option("--independent", help="Repeat no deal. A py: or cmd: agent implies it.")
 ]
 ReportOption = Annotated[
     Path | None, typer.Option("--report", metavar="FILE", help="Write the leaks as an HTML page.")

@@ -11,14 +11,15 @@ from okey_app.commands._shared import (
     MOVE_TIMEOUT,
     SPEC_HELP,
     BotLogsOption,
+    DealsSeedOption,
     IndependentOption,
     JsonOption,
     MoveTimeoutOption,
     OnFailure,
     OnFailureOption,
     PartnerOption,
+    ResumeOption,
     RulesOption,
-    SeedOption,
     SetOption,
     StartupTimeoutOption,
     WorkersOption,
@@ -63,7 +64,8 @@ def command(
     out: Annotated[
         Path | None, typer.Option(help="A folder for the deals. A stopped run goes on there.")
     ] = None,
-    seed: SeedOption = 0,
+    seed: DealsSeedOption = None,
+    resume: ResumeOption = False,
     independent: IndependentOption = False,
     workers: WorkersOption = None,
     move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
@@ -80,15 +82,12 @@ def command(
     from okey_agents.outside import BotSettings
     from okey_eval.comparison import Comparer
     from okey_eval.play.lineup import field_of
-    from okey_eval.play.schedule import Schedule
     from okey_eval.reports.wording import with_interval
     from okey_eval.signals import on_stop_signals
 
     chosen = chosen_rules(rules, settings)
     seated = field_of(chosen, [a, b], field or "medium", partner)
-    schedule = Schedule(
-        chosen, hands, seed, independent=independent, uneven_teams=seated.has_uneven_teams
-    )
+    schedule = seated.schedule(chosen, hands, seed, independent=independent)
     bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)
     comparer, is_complete = Comparer(seated, schedule, margin), False
 
@@ -97,7 +96,7 @@ def command(
 
     try:
         with progress_line() as show, output_aside(), on_stop_signals(signal.default_int_handler):
-            comparer.play(out, workers, bots, watch)
+            comparer.play(out, workers, bots, watch, resume)
         is_complete = True
     finally:
         if comparer.deals:

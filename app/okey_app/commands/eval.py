@@ -10,6 +10,7 @@ from okey_app.commands._shared import (
     MOVE_TIMEOUT,
     SPEC_HELP,
     BotLogsOption,
+    DealsSeedOption,
     IndependentOption,
     JsonOption,
     MoveTimeoutOption,
@@ -18,7 +19,6 @@ from okey_app.commands._shared import (
     PartnerOption,
     ReportOption,
     RulesOption,
-    SeedOption,
     SetOption,
     StartupTimeoutOption,
     WorkersOption,
@@ -48,7 +48,7 @@ def command(
     settings: SetOption = None,
     hands: Annotated[int, typer.Option(help="Hands to play, rounded up to whole deals.")] = 10_000,
     matches: Annotated[int | None, typer.Option(help="Whole matches, in place of --hands.")] = None,
-    seed: SeedOption = 0,
+    seed: DealsSeedOption = None,
     adjust: Annotated[
         bool, typer.Option("--adjust", help="Add an edge that is corrected for luck.")
     ] = False,

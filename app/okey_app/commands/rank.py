@@ -10,12 +10,13 @@ from okey_app.commands._shared import (
     MOVE_TIMEOUT,
     SPEC_HELP,
     BotLogsOption,
+    DealsSeedOption,
     JsonOption,
     MoveTimeoutOption,
     OnFailure,
     OnFailureOption,
+    ResumeOption,
     RulesOption,
-    SeedOption,
     SetOption,
     StartupTimeoutOption,
     WorkersOption,
@@ -35,7 +36,8 @@ def command(
     rules: RulesOption = "classic",
     settings: SetOption = None,
     hands: Annotated[int, typer.Option(help="Hands for each pair, each way round.")] = 4000,
-    seed: SeedOption = 0,
+    seed: DealsSeedOption = None,
+    resume: ResumeOption = False,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -55,6 +57,7 @@ def command(
     deals and the result is the same. NAME=SPEC gives an agent a name.
     """
     from okey_agents.outside import BotSettings
+    from okey_agents.spec import parse_all
     from okey_eval.play.schedule import Schedule
     from okey_eval.process_group import joined_group
     from okey_eval.ranking.ratings import rank
@@ -62,14 +65,15 @@ def command(
     from okey_eval.reports.listings import as_text
     from okey_eval.reports.ranking import REPORT, write_report
 
-    schedule = Schedule(chosen_rules(rules, settings), hands, seed)
+    specs = parse_all(agents)
+    schedule = Schedule.of(specs, chosen_rules(rules, settings), hands, seed)
     bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)
     with joined_group() as group, progress_bar("hands") as show, output_aside():
-        tournament = Tournament(agents, schedule, group)
-        edges = tournament.play(out, workers, bots, show)
+        tournament = Tournament(specs, schedule, group)
+        edges = tournament.play(out, workers, bots, show, resume)
     if not group.leads:
         return
-    ranking = rank(tournament.names, schedule, edges, tournament.forfeits)
+    ranking = rank(tournament.names, tournament.schedule, edges, tournament.forfeits)
     if as_json:
         print_json(ranking.to_dict())
     else:

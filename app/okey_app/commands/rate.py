@@ -29,7 +29,7 @@ def command(
     seat: Annotated[int | None, typer.Option(min=0, help="The player, by its seat from 0.")] = None,
     reference: Annotated[
         str, typer.Option(metavar="SPEC", help="The agent whose play counts as no loss.")
-    ] = "champion-1",
+    ] = "champion-2",
     report: ReportOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,

@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 import typer
 
-from okey_agents.spec import built_in
+from okey_agents.spec import parse
 from okey_app.server.running import free_port
 from okey_env import View
 from okey_env.game.game import Game
@@ -61,7 +61,7 @@ def _is_listening(port: int) -> bool:
 
 def champions_views(rules: str, hands: int) -> Iterator[View]:
     """Each view at which a game would ask for a turn, in hands of four champions."""
-    agent = built_in("champion", as_rules(rules))
+    agent = parse("champion").player(as_rules(rules)).agent
     for seed in range(hands):
         game = Game.deal(rules, seed)
         while not game.over:

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from okey_agents.protocol import BatchAgent
-from okey_agents.spec import player_of
+from okey_agents.spec import parse
 from okey_app.table.aids import after
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.match import Match
@@ -139,7 +139,7 @@ class LiveMatch:
         key = player, self.game.rules
         if key not in self._bots:
             seed = player if self._repeatable else secrets.randbits(31)
-            self._bots[key] = player_of(self.players[player], self.game.rules, seed).agent
+            self._bots[key] = parse(self.players[player]).player(self.game.rules, seed).agent
         return self._bots[key]
 
     def _play(self, move: str) -> None:

@@ -182,10 +182,14 @@ def _telling_fate(own: Array, usual: Array) -> tuple[DiscardOutcome, bool]:
 
 def require_quick(player: Player) -> None:
     if not isinstance(player.agent, PlannedAgent):
-        raise AgentError(
-            f"judging by decisions plays each one out hundreds of times, so the reference and the "
-            f"other seats must be built-in agents or value nets, and {player.name} is neither"
-        )
+        raise not_quick(player.name)
+
+
+def not_quick(name: str) -> AgentError:
+    return AgentError(
+        f"judging by decisions plays each one out hundreds of times, so the reference and the "
+        f"other seats must be built-in agents or value nets, and {name} is neither"
+    )
 
 
 def _action_of(move: Move) -> int:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from okey_agents.spec import player_of
+from okey_agents.spec import parse
 from okey_env.core.chance import key_for, mix
 from okey_env.core.state import MAX_SEATS
 from okey_env.errors import OkeyError
@@ -80,16 +80,16 @@ class Rater:
         if agent is None and seat is None:
             raise OkeyError("name the player with --agent, or with --seat")
         self._games, self._agent, self._seat = UsableGames(path), agent, seat
-        self._reference, self._names = reference, Counter[str]()
+        self._reference, self._names = parse(reference), Counter[str]()
         self.hands = self._decisions = 0
         # These wait for the first hand, which settles the game.
         self._game, self._loss, self._tally = "", RatioSums(), LeakTally(1.0)
 
     def play(self, seed: int = 0, show: Callable[[int], None] = lambda hands: None) -> None:
         for rules, hands in groupby(self._hands(), lambda each: each.rules):
-            with closing(player_of(self._reference, rules, seed)) as player:
+            with closing(self._reference.player(rules, seed)) as player:
                 require_quick(player)
-                players = [player, player_of(STAND_IN, rules, seed)]
+                players = [player, parse(STAND_IN).player(rules, seed)]
                 # Hands of one deal are not independent.
                 for _, deal in groupby(hands, lambda each: each.hand.dealt):
                     seated = list(deal)
@@ -103,7 +103,7 @@ class Rater:
         loss = self._loss.estimate()
         return PlayRating(
             agent=f"seat {self._seat}" if self._agent is None else self._agent,
-            reference=self._reference,
+            reference=self._reference.name,
             game=self._game,
             hands=self.hands,
             decisions=self._decisions,

@@ -1,18 +1,17 @@
 """A chunk whose hands are also judged by A's decisions."""
 
 import threading
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from okey_agents.protocol import FEW_DEALS, Player
+from okey_agents.protocol import FEW_DEALS
 from okey_env.core.chance import key_for, mix
 from okey_env.jit.structs import row_bytes
 from okey_eval.mistakes.judge import Effort, Judge, require_quick
 from okey_eval.mistakes.turns import Hand, logged_moves
-from okey_eval.play.chunk import Chunk, Played
+from okey_eval.play.chunk import Chunk, Copies, Played
 from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule
 from okey_eval.statistics import Numbers
@@ -32,13 +31,13 @@ class JudgedChunk(Chunk):
         self,
         schedule: Schedule,
         deals: range,
-        players: Sequence[Player],
+        players: Copies,
         lineup: Lineup,
         **options: Any,
     ) -> None:
         super().__init__(schedule, deals, players, lineup, logged=True, **options)
         self._deals, self._lineup = deals, lineup
-        self._with_reference = [players[-1], *players[1:-1]]
+        self._with_reference = [copies[0] for copies in (players[-1], *players[1:-1])]
         for player in self._with_reference:
             require_quick(player)
 
@@ -46,7 +45,7 @@ class JudgedChunk(Chunk):
         schedule, tables = self._schedule, self._tables
         dealt = [row_bytes(table) for table in tables.rows]
         played = super().play(stop)
-        hands = [*map(Hand, dealt, logged_moves(tables), self._arena.seating)]
+        hands = [*map(Hand, dealt, logged_moves(tables), self._seating)]
         key = mix(key_for(f"{schedule.purpose} shuffles", schedule.seed), self._deals.start)
         effort = EFFORTS[schedule.rules.game]
         judge = Judge(schedule.rules, self._with_reference, effort, key, stop)
@@ -59,7 +58,7 @@ class JudgedChunk(Chunk):
         schedule, deals, players = self._schedule, self._deals, self._with_reference
         if len({player.name for player in players}) == 1:
             return np.zeros(len(deals))
-        own = replace(schedule, independent=False, purpose=f"{schedule.purpose} reference")
+        own = replace(schedule.apart("reference"), independent=False)
         many = range(deals.start * _REFERENCE_DEALS, deals.stop * _REFERENCE_DEALS)
-        edges = Chunk(own, many, players, self._lineup).play(stop).edges
+        edges = Chunk(own, many, [[player] for player in players], self._lineup).play(stop).edges
         return np.asarray(edges.reshape(len(deals), -1).mean(axis=1))

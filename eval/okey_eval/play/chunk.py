@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule
 from okey_eval.statistics import Numbers
 
+# For each spec, the one player that has all its seats, or one for each of them.
+Copies = Sequence[Sequence[Player]]
+
 
 @dataclass
 class Played:
@@ -27,10 +31,10 @@ class Played:
 
     outcomes: Array  # a grid of Outcome
     luck: Numbers  # a grid, of zeros unless it was asked for
-    counts: Array  # Counts for each entry, as are the next three
-    decisions: list[int]
-    forfeits: list[int]
-    seconds: list[float]
+    counts: Array  # Counts for each spec, as are the next three
+    decisions: list[int] = field(default_factory=list)
+    forfeits: list[int] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
     places: Array | None = None  # A's, in a grid, after matches
     cut_short: int = 0
     records: list[dict[str, Any]] = field(default_factory=list)
@@ -62,21 +66,30 @@ class Chunk:
         self,
         schedule: Schedule,
         deals: range,
-        players: Sequence[Player],
+        players: Copies,
         lineup: Lineup,
         *,
         adjust: bool = False,
         recorded: bool = False,
         logged: bool = False,
     ) -> None:
-        self._schedule, self._players, self._recorded = schedule, players, recorded
+        self._schedule, self._recorded = schedule, recorded
+        self._names = [copies[0].name for copies in players]
+        self._spec_of = [place for place, copies in enumerate(players) for _ in copies]
+        seated = [
+            self._spec_of.index(place) + lineup[:seat].count(place) % len(players[place])
+            for seat, place in enumerate(lineup)
+        ]
         self._numbers = schedule.tables(deals)
         count, grid = len(self._numbers), (len(deals), schedule.rotations)
-        logged = logged or recorded or needs_history(players[place] for place in lineup)
+        logged = logged or recorded or needs_history(players[place][0] for place in lineup)
         self._tables = Tables(schedule.rules, count, logged=logged, matches=schedule.matches)
         self._notes = new_rows(Notes, count)
         as_array(self._notes)["players_of_a"] = schedule.players_of_a(self._numbers)
-        self._arena = Arena(self._tables, players, schedule.seating(self._numbers, lineup))
+        self._seating = schedule.seating(self._numbers, lineup)
+        self._arena = Arena(
+            self._tables, [*chain(*players)], schedule.seating(self._numbers, seated)
+        )
         self._outcomes, self._counts = new_rows(Outcome, count), new_rows(Counts, len(players))
         self._records: list[list[dict[str, Any]]] = [[] for _ in range(count)]
         self._meter = LuckMeter(self._tables, self._notes) if adjust else None
@@ -84,14 +97,11 @@ class Chunk:
             as_array(self._outcomes).reshape(grid),
             as_array(self._notes).reshape(grid)["luck"],
             as_array(self._counts),
-            self._arena.decisions,
-            [],
-            self._arena.seconds,
         )
         self._deal()
 
     def play(self, stop: threading.Event) -> Played:
-        seating, before = self._arena.seating, [player.agent.forfeits for player in self._players]
+        seating, before = self._seating, self._forfeits()
         while len(which := self._tables.playing()):
             self._play_hands(stop)
             count_hands(
@@ -102,11 +112,20 @@ class Chunk:
             self._tables.deal_next(self._tables.settle(which))
         if self._schedule.matches:
             self._place()
-        self._played.forfeits = [
-            player.agent.forfeits - old for player, old in zip(self._players, before, strict=True)
-        ]
+        self._played.forfeits = np.subtract(self._forfeits(), before).tolist()
+        self._played.decisions = self._by_spec(self._arena.decisions)
+        self._played.seconds = self._by_spec(self._arena.seconds)
         self._played.records = [record for table in self._records for record in table]
         return self._played
+
+    def _forfeits(self) -> list[int]:
+        return self._by_spec([player.agent.forfeits for player in self._arena.players])
+
+    def _by_spec(self, by_copy: Sequence[Any]) -> list[Any]:
+        sums = [0] * len(self._names)
+        for place, value in zip(self._spec_of, by_copy, strict=True):
+            sums[place] += value
+        return sums
 
     def _deal(self) -> None:
         schedule, tables = self._schedule, self._tables
@@ -132,7 +151,7 @@ class Chunk:
             record = record_of(
                 schedule.rules, tables.rows[index], tables.moves(index), schedule.matches
             )
-            names = [self._players[place].name for place in self._arena.seating[index]]
+            names = [self._names[place] for place in self._seating[index]]
             seating = record.get("seating", range(schedule.rules.players))
             record["agents"] = [names[player] for player in seating]
             if schedule.matches:

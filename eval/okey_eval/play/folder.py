@@ -1,146 +1,274 @@
-"""The folder of a run that can be resumed: its settings, and the edge of every deal so far."""
+"""The folder of a comparison or a tournament: its settings, and the edge of every deal so far.
+
+It goes on only with the agents that began it, and a file of deals ends with its own checksum.
+"""
 
 import hashlib
 import io
 import json
-import os
+import time
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from okey_agents.champion.shipped import CHAMPIONS, FIRST_CHAMPION
-from okey_agents.spec import Entry, as_it_was
+from okey_agents.protocol import AgentError
+from okey_agents.spec import Kind, Spec, parse, parse_name, path_spec
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import read_json
 from okey_env.formats.files import write_atomically
+from okey_env.rules import Rules
 from okey_eval.play.schedule import Schedule
+from okey_eval.process_group import ALONE, ProcessGroup
 from okey_eval.statistics import Numbers
 
-FORMAT = 1
+FORMAT = 2
+MOST_HANDS = 10_000_000  # every deal's edge is kept in memory
 SECONDS_BETWEEN_SAVES = 2.0
 DEALS, FORFEITS = "deals", "forfeits.json"
 
-
-def settings_of(entries: Sequence[Entry], schedule: Schedule, champion: str) -> dict[str, Any]:
-    """All that must be the same for two runs to be one. The agents' names need not be."""
-    specs = [str(entry.entrant) for entry in entries]
-    return {
-        "format": FORMAT,
-        "agents": specs,
-        "champion": champion,
-        "rules": schedule.rules.to_dict(),
-        "seed": int(schedule.seed),
-        "weights": [_digest_of_weights(spec) for spec in specs],
-    }
-
-
-def as_they_were(entries: Sequence[Entry], champion: str) -> list[Entry]:
-    """The agents that these specs named when the run began, under the same names."""
-    older = [
-        Entry(name, as_it_was(spec, champion) if isinstance(spec, str) else spec)
-        for name, spec in entries
-    ]
-    for then, now in zip(older, entries, strict=True):
-        if then != now:
-            warnings.warn(f"{now.name} plays as {then.entrant}, as it began", stacklevel=1)
-    return older
-
-
-def differences(settings: dict[str, Any], others: dict[str, Any]) -> str:
-    """The first setting in which the others differ, in words; or nothing."""
-    for name, value in settings.items():
-        if others.get(name) == value:
-            continue
-        if name == "weights":
-            return "other weights under the same agent's name"
-        return f"{name} {json.dumps(others.get(name))}, not {json.dumps(value)}"
-    return ""
-
-
-def _digest_of_weights(spec: str) -> str | None:
-    """So that a checkpoint that has been trained on is not taken for the same agent."""
-    # Unlike Path's, these tests accept any text, such as a very long command line.
-    if os.path.isdir(spec):  # noqa: PTH112
-        files = sorted(Path(spec).rglob("*.safetensors"))
-    else:
-        files = [Path(spec)] if os.path.isfile(spec) else []  # noqa: PTH113
-    digest = hashlib.sha256()
-    for file in files:
-        digest.update(file.read_bytes())
-    return digest.hexdigest() if files else None
+Settings = dict[str, Any]
 
 
 class Folder:
     """`kind` names the run, as "tournament" does; `results` are the files that it will write.
 
-    With no path it keeps nothing.
+    With no path, and in every process but the first, the edges are kept in memory only.
     """
 
-    def __init__(self, path: Path | None, kind: str, results: Sequence[str] = ()) -> None:
-        self._path, self._kind, self._results = path, kind, results
-        self._stored = self._read(f"{kind}.json")
-        if self._stored is not None:
-            # The first release did not say what `champion` meant.
-            self._stored.setdefault("champion", FIRST_CHAMPION)
+    def __init__(
+        self, path: Path | None, kind: str, results: Sequence[str] = (), group: ProcessGroup = ALONE
+    ) -> None:
+        self._path, self._kind, self._results, self._group = path, kind, results, group
+        self._on_disk = path if group.leads else None
+        self._settings: Settings = {}
+        self._stored: Settings | None = None
+        self._edges: dict[str, list[Numbers]] = {}
+        self._unsaved: set[str] = set()
+        self._saved_at = time.monotonic()
+        self.forfeits = Counter[int]()  # by the agent's place in the settings
+
+    def agree(
+        self, specs: Sequence[Spec], schedule: Schedule, resume: bool, **more: object
+    ) -> tuple[list[Spec], Schedule]:
+        """The agents and the deals to go on with. Another run's folder is refused.
+
+        `more` is whatever else must be the same for two runs to be one. Names need not be.
+        """
+        if resume and self._path is None:
+            raise OkeyError("--resume needs the folder of the run, as --out")
+        stored = self._stored = self._group.broadcast(self._read_settings())
+        if schedule.has_drawn_seed:
+            seed = (stored or {}).get("seed", self._group.broadcast(schedule.seed))
+            schedule = replace(schedule, seed=seed)
+        settings = {"rules": schedule.rules.to_dict(), "seed": int(schedule.seed), **more}
+        playing = list(specs)
+        if stored is not None:
+            if difference := _difference(settings, stored):
+                raise self._refusal(f"with {difference}")
+            if len(stored["agents"]) != len(specs):
+                raise self._refusal(f"of {len(stored['agents'])} agents, not {len(specs)}")
+            pairs = zip(specs, stored["agents"], strict=True)
+            playing = [self._same_agent(*pair, schedule.rules, resume) for pair in pairs]
+        agents = [
+            {"spec": typed.text, "pinned": spec.pinned, "identity": spec.identity(schedule.rules)}
+            for typed, spec in zip(specs, playing, strict=True)
+        ]
+        self._settings = {"format": FORMAT, "agents": agents, **settings}
+        for others in self._group.gather(self._settings):
+            if difference := _difference(self._settings, others):
+                raise OkeyError(f"another process was started with {difference}")
+        return playing, schedule
+
+    @contextmanager
+    def opened(self, names: Iterable[str], most: int, in_step: bool = False) -> Iterator[None]:
+        """Begin a run or read its edges, of up to `most` deals, and save them on leaving.
+
+        `in_step` keeps only the deals that all of the names have.
+        """
+        if self._stored is None:
+            self._begin()
+        edges = {name: self._load(name, most) for name in names}
+        edges, self.forfeits = self._group.broadcast((edges, self._read_forfeits()))
+        shortest = min(map(len, edges.values())) if in_step else None
+        self._edges = {name: [each[:shortest]] for name, each in edges.items()}
+        try:
+            yield
+        finally:
+            self._save()
+
+    def edges(self, name: str) -> Numbers:
+        if len(parts := self._edges.get(name, [np.zeros(0)])) > 1:
+            parts[:] = [np.concatenate(parts)]
+        return parts[0]
+
+    def add(self, edges: Mapping[str, Numbers], forfeits: Mapping[int, int]) -> None:
+        self._unsaved.update(edges)
+        for name, more in edges.items():
+            self._edges[name].append(more)
+        self.forfeits.update(forfeits)
+        if time.monotonic() - self._saved_at > SECONDS_BETWEEN_SAVES:
+            self._save()
+
+    def _same_agent(self, spec: Spec, then: Settings, rules: Rules, resume: bool) -> Spec:
+        if spec.text == then["spec"] and spec.pinned != then["pinned"]:
+            if not resume:
+                raise self._refusal(
+                    f"in which {spec.text} meant {then['pinned']}",
+                    "add --resume to go on with that agent, or ",
+                )
+            spec = replace(parse_name(then["pinned"], {}), name=spec.name)
+            warnings.warn(f"{spec.name} plays as {spec.text}, as it began", stacklevel=1)
+        before, now = then["identity"], spec.identity(rules)
+        if before is not None and before == now:
+            return spec
+        if spec.pinned != then["pinned"]:
+            raise self._refusal(f"with the agent {then['spec']}, not {spec.text}")
+        if before is not None:
+            changed = "weights" if before.get("weights") != (now or {}).get("weights") else "code"
+            raise self._refusal(f"in which {spec.text} played with other {changed}")
+        if not resume:
+            raise self._refusal(
+                f"with {spec.text}, and cannot tell whether that agent has changed",
+                "add --resume if it has not, or ",
+            )
+        return spec
+
+    def _refusal(self, cause: str, other_way: str = "") -> OkeyError:
+        holds = f"{self._path} holds a {self._kind}"
+        return OkeyError(f"{holds} {cause}; {other_way}choose a new folder")
+
+    def _begin(self) -> None:
+        for name in (DEALS, FORFEITS, *self._results):
+            if file := self._existing(name):
+                raise OkeyError(f"{file} would be overwritten; choose a new folder")
+        self._write_settings()
+
+    def _write_settings(self) -> None:
+        self._write(f"{self._kind}.json", json.dumps(self._settings, indent=2) + "\n")
+        self._stored = self._settings
 
     @property
-    def champion(self) -> str:
-        """The net that `champion` meant when the run began."""
-        return CHAMPIONS["champion"] if self._stored is None else str(self._stored["champion"])
+    def _has_checksums(self) -> bool:
+        return self._stored is None or self._stored["format"] != 1
 
-    def begin(self, settings: dict[str, Any]) -> None:
-        """Begin a run here, or go on with the same one. Nothing else is overwritten."""
-        if (path := self._path) is None:
-            return
-        if self._stored is None:
-            for name in (DEALS, FORFEITS, *self._results):
-                if (path / name).exists():
-                    raise OkeyError(f"{path / name} would be overwritten; choose a new folder")
-            path.mkdir(parents=True, exist_ok=True)
-            write_atomically(path / f"{self._kind}.json", json.dumps(settings, indent=2) + "\n")
-        elif difference := differences(settings, self._stored):
-            raise OkeyError(f"{path} holds a {self._kind} with {difference}; choose a new folder")
-        (path / DEALS).mkdir(exist_ok=True)
-
-    def load(self, name: str, most: int) -> Numbers:
-        if self._path is None or not (file := self._path / DEALS / f"{name}.npy").exists():
+    def _load(self, name: str, most: int) -> Numbers:
+        if not (file := self._existing(f"{DEALS}/{name}.npy")):
             return np.zeros(0)
+        damaged = OkeyError(f"{file} is damaged; delete it, and its deals are played again")
+        stream = io.BytesIO(content := file.read_bytes())
         try:
-            with file.open("rb") as stream:
-                edges: Numbers = np.lib.format.read_array(stream, allow_pickle=False)
-            if edges.dtype == np.float64 and edges.ndim == 1 and len(edges) <= most:
-                return np.asarray_chkfinite(edges)
-        except ValueError:
-            pass
-        raise OkeyError(f"{file} is damaged; delete it, and its deals are played again")
+            edges: Numbers = np.asarray_chkfinite(np.lib.format.read_array(stream))
+        except Exception:  # numpy's reader of headers raises half a dozen kinds
+            raise damaged from None
+        array, checksum = content[: stream.tell()], stream.read()
+        is_whole = checksum == _checksum(name, array) or not (checksum or self._has_checksums)
+        if not is_whole or edges.dtype != np.float64 or edges.ndim != 1 or len(edges) > most:
+            raise damaged
+        return edges
 
-    def save(self, name: str, edges: Numbers, forfeits: Mapping[int, int]) -> None:
-        """`forfeits` are those of the whole run, by the agent's place in its settings."""
-        if self._path is None:
-            return
-        content = io.BytesIO()
-        np.save(content, edges)
-        if any(forfeits.values()):
-            write_atomically(self._path / FORFEITS, json.dumps(forfeits) + "\n")
-        write_atomically(self._path / DEALS / f"{name}.npy", content.getvalue())
+    def _save(self) -> None:
+        """The first new deals bring an older folder to this format, its settings last."""
+        if self._on_disk and self._unsaved:
+            if self.forfeits.total():
+                self._write(FORFEITS, json.dumps(self.forfeits) + "\n")
+            for name in sorted(self._unsaved if self._has_checksums else self._edges):
+                np.save(stream := io.BytesIO(), self.edges(name))
+                array = stream.getvalue()
+                self._write(f"{DEALS}/{name}.npy", array + _checksum(name, array))
+            if not self._has_checksums:
+                self._write_settings()
+        self._unsaved, self._saved_at = set(), time.monotonic()
 
-    def forfeits(self) -> Counter[int]:
-        stored = self._read(FORFEITS) or {}
-        if not all(place.isdecimal() and isinstance(stored[place], int) for place in stored):
-            raise OkeyError(f"{FORFEITS} in {self._path} is damaged")
-        return Counter({int(place): count for place, count in stored.items()})
+    def _write(self, name: str, content: str | bytes) -> None:
+        if self._on_disk:
+            (file := self._on_disk / name).parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, content)
 
-    def _read(self, name: str) -> dict[str, Any] | None:
-        if self._path is None or not (file := self._path / name).exists():
-            return None
+    def _existing(self, name: str) -> Path | None:
+        return file if self._on_disk and (file := self._on_disk / name).exists() else None
+
+    def _read_json(self, name: str) -> Any:
         try:
-            stored = read_json(file.read_bytes())
+            return (file := self._existing(name)) and read_json(file.read_bytes())
         except OkeyError as error:
             raise OkeyError(f"{file}: {error}") from None
-        if not isinstance(stored, dict):
-            raise OkeyError(f"{file}: not a file of a {self._kind}")
-        return stored
+
+    def _read_forfeits(self) -> Counter[int]:
+        try:
+            stored = self._read_json(FORFEITS) or {}
+            return Counter({int(place): int(count) for place, count in stored.items()})
+        except (AttributeError, TypeError, ValueError):
+            raise OkeyError(f"{FORFEITS} in {self._path} is damaged") from None
+
+    def _read_settings(self) -> Settings | None:
+        if not (file := self._existing(name := f"{self._kind}.json")):
+            return None
+        stored = self._read_json(name)
+        try:
+            if stored["format"] not in (1, FORMAT):
+                raise OkeyError(f"{file} has format {stored['format']}, from a later release")
+            stored = _migrated(stored) if stored["format"] == 1 else stored
+            agents = [
+                {"spec": str(each["spec"]), "pinned": str(each["pinned"])}
+                | {"identity": None if each["identity"] is None else {**each["identity"]}}
+                for each in stored["agents"]
+            ]
+            return {**stored, "agents": agents}
+        except (AttributeError, KeyError, TypeError):
+            raise OkeyError(f"{file}: not a file of a {self._kind}") from None
+
+
+def _difference(settings: Settings, others: Settings) -> str:
+    """The first setting in which the others differ, in words; or nothing."""
+    for name, value in settings.items():
+        if others.get(name) != value:
+            return f"{name} {json.dumps(others.get(name))}, not {json.dumps(value)}"
+    return ""
+
+
+def _checksum(name: str, array: bytes) -> bytes:
+    """With the name in it, so that two files cannot pass for each other."""
+    return hashlib.sha256(name.encode() + array).digest()
+
+
+def _migrated(stored: Settings) -> Settings:
+    """Format 1 kept each spec's text and, for a bare path, a digest of all its weight files."""
+    rules, agents = Rules.from_dict(stored["rules"]), []
+    for text, digest in zip(stored["agents"], stored["weights"], strict=False):
+        agents.append(agent := {"spec": text.strip(), "pinned": text.strip(), "identity": None})
+        try:
+            spec = parse(text)
+            if spec.kind is Kind.SHIPPED and spec.target in ("champion", "master"):
+                # The first release did not say what these meant.
+                numbered = stored.get("champion", "champion-1").replace("champion", spec.target)
+                spec = parse(numbered + spec.text.lower().removeprefix(spec.target))
+            elif spec.kind is Kind.SHIPPED and digest:
+                # A file of that name played in its place.
+                agent["spec"] = agent["pinned"] = path_spec(spec.text)
+                spec = parse(agent["spec"])
+            agent["pinned"], identity = spec.pinned, spec.identity(rules)
+        except AgentError:
+            continue
+        if spec.is_outside and "independent" in stored:
+            stored = stored | {"independent": True}
+        if spec.kind is Kind.CHECKPOINT and digest != _digest_of_files(Path(spec.target)):
+            identity = digest and {"weights": digest}
+        elif identity and "code" in identity:
+            # The code of the second release has version 1, and that of the first has none.
+            is_known = "champion" in stored or not identity["modifiers"]
+            identity = identity | {"code": dict.fromkeys(identity["code"], 1)} if is_known else None
+        agent["identity"] = identity
+    return stored | {"agents": agents}
+
+
+def _digest_of_files(path: Path) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(path.rglob("*.safetensors")) if path.is_dir() else [path]:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()

@@ -1,14 +1,15 @@
 """Who plays, under which name, and in which seat."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from okey_agents.arena import other_seats
-from okey_agents.spec import Entrant, Entry, as_list, entry_of
+from okey_agents.spec import AgentLike, Kind, Spec, parse, parse_all
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
+from okey_eval.play.schedule import Schedule
 
-# For each seat, in the order of play from A's: the place of its agent in a list of entries.
+# For each seat, in the order of play from A's: the place of its agent in a list of specs.
 Lineup = tuple[int, ...]
 
 
@@ -22,39 +23,39 @@ def lineup_of(rules: Rules, a: int, opponents: Sequence[int], partner: int | Non
 class Field(NamedTuple):
     """The agents that are measured, then their opponents and any partner; and each one's table."""
 
-    entries: list[Entry]
+    specs: list[Spec]
     lineups: list[Lineup]
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(entry.name for entry in self.entries)
+        return tuple(spec.name for spec in self.specs)
 
-    @property
-    def has_uneven_teams(self) -> bool:
-        """Whether it matters which of a team's two seats A has."""
-        return any(lineup[:2] != lineup[2:] for lineup in self.lineups)
+    def schedule(self, rules: Rules, wanted: int, seed: int | None, **options: Any) -> Schedule:
+        # It matters which of a team's two seats A has, if the two differ.
+        uneven_teams = any(lineup[:2] != lineup[2:] for lineup in self.lineups)
+        schedule = Schedule.of(
+            self.specs, rules, wanted, seed, uneven_teams=uneven_teams, **options
+        )
+        return schedule.safe_from(self.specs)
 
 
 def field_of(
     rules: Rules,
-    measured: Sequence[Entrant],
-    opponents: Entrant | Sequence[Entrant],
-    partner: Entrant | None = None,
+    measured: Sequence[AgentLike],
+    opponents: AgentLike | Sequence[AgentLike],
+    partner: AgentLike | None = None,
 ) -> Field:
-    listed = [entry_of(entrant) for entrant in as_list(opponents)]
-    distinct = [entry for place, entry in enumerate(listed) if entry not in listed[:place]]
-    entries = [*map(entry_of, measured), *distinct]
-    places = [len(measured) + distinct.index(entry) for entry in listed]
-    partner_place = None if partner is None else len(entries)
-    entries += [] if partner is None else [entry_of(partner)]
-    require_own_names(entries)
-    return Field(
-        entries, [lineup_of(rules, a, places, partner_place) for a in range(len(measured))]
-    )
+    distinct = list(dict.fromkeys(listed := parse_all(opponents)))
+    specs = [*parse_all(measured), *distinct]
+    places = [len(measured) + distinct.index(spec) for spec in listed]
+    partner_place = None if partner is None else len(specs)
+    specs += [] if partner is None else [parse(partner)]
+    require_own_names(specs)
+    return Field(specs, [lineup_of(rules, a, places, partner_place) for a in range(len(measured))])
 
 
-def require_own_names(entries: Sequence[Entry]) -> None:
-    specs = {entry.name: entry.entrant for entry in entries if entry.is_spec}
-    for entry in entries:
-        if entry.is_spec and specs[entry.name] != entry.entrant:
-            raise OkeyError(f'two different agents are named "{entry.name}"')
+def require_own_names(specs: Sequence[Spec]) -> None:
+    named: dict[str, Spec] = {}
+    for spec in specs:
+        if spec.kind is not Kind.OBJECT and named.setdefault(spec.name, spec) != spec:
+            raise OkeyError(f'two different agents are named "{spec.name}"')

@@ -1,10 +1,13 @@
 """Which deals are played, and who sits where."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
+from okey_agents.spec import Spec
 from okey_env.core.chance import key_for, mix
 from okey_env.core.state import MAX_SEATS
 from okey_env.formats.fields import whole
@@ -13,6 +16,7 @@ from okey_env.jit.structs import IntGrid, Ints
 from okey_env.rules import Rules
 
 MOST_HANDS = 10**12
+_SEED_BITS = 53  # as many as every reader of JSON keeps
 
 
 @entry
@@ -36,10 +40,28 @@ class Schedule:
     independent: bool = False
     purpose: str = "eval"
     uneven_teams: bool = False  # A then takes all four seats, and not each team once
+    has_drawn_seed: bool = False  # so that a stored run may go on with its own
 
     def __post_init__(self) -> None:
         whole("matches" if self.matches else "hands", self.wanted, 1, MOST_HANDS)
         whole("the seed", self.seed)
+
+    @classmethod
+    def of(
+        cls, specs: Iterable[Spec], rules: Rules, wanted: int, seed: int | None, **options: Any
+    ) -> Self:
+        """No seed means 0, unless an outside agent plays, which could look those deals up."""
+        if seed is None and any(spec.is_outside for spec in specs):
+            return cls(rules, wanted, secrets.randbits(_SEED_BITS), has_drawn_seed=True, **options)
+        return cls(rules, wanted, 0 if seed is None else seed, **options)
+
+    def safe_from(self, specs: Iterable[Spec]) -> Self:
+        """An outside agent may remember a deal, so none is repeated where one plays."""
+        return replace(self, independent=True) if any(spec.is_outside for spec in specs) else self
+
+    def apart(self, label: str) -> Self:
+        """The same number of other deals."""
+        return replace(self, purpose=f"{self.purpose} {label}")
 
     @property
     def sides(self) -> int:

@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from itertools import chain
@@ -14,16 +14,16 @@ from typing import Any, Self
 from okey_agents.outside import DEFAULT_BOTS, BotSettings, CommandAgent
 from okey_agents.outside.forfeiting import Forfeiting
 from okey_agents.protocol import Player
-from okey_agents.spec import Entry, name_of, player_of
+from okey_agents.spec import Kind, Spec
 from okey_env.formats.fields import whole
-from okey_eval.play.chunk import Chunk, Played
-from okey_eval.play.lineup import Lineup
+from okey_eval.play.chunk import Chunk, Copies, Played
+from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
 
 MOST_WORKERS = 1024
 _HANDS_IN_A_MATCH = 8  # roughly
 
-_PlayChunk = Callable[[list[Player], int], list[Played]]
+_PlayChunk = Callable[[Copies, int], list[Played]]
 
 
 def usable_cores() -> int:
@@ -33,22 +33,26 @@ def usable_cores() -> int:
 class Workers:
     """Each worker has its own copy of every agent. Leaving the block ends them all.
 
+    An outside agent has a copy for each seat, and no copy meets a deal twice, so that none can
+    learn of a hidden tile.
+
     Chunks are cut the same way and come back in order however many workers there are, so their
     number never changes a result.
     """
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        field: Field,
         schedule: Schedule,
         count: int | None = None,
         bots: BotSettings = DEFAULT_BOTS,
     ) -> None:
         self._count = usable_cores() if count is None else count
         whole("workers", self._count, 1, MOST_WORKERS)
-        self._entries, self._schedule, self._bots = entries, schedule, bots
-        self._idle: queue.LifoQueue[list[Player]] = queue.LifoQueue()
-        self._copies: list[list[Player]] = []
+        (self._specs, self._lineups), self._bots = field, bots
+        self._schedule = schedule.safe_from(field.specs)
+        self._idle: queue.LifoQueue[Copies] = queue.LifoQueue()
+        self._copies: list[Copies] = []
         self._loaded: list[Player] = []
         self._stop = threading.Event()
         self._first_failure: Future[list[Played]] = Future()
@@ -70,44 +74,43 @@ class Workers:
         self._threads.shutdown(cancel_futures=True)
 
     @property
-    def players(self) -> list[Player]:
-        """One copy of each entry."""
-        return self._copies[0]
-
-    def chunk_size(self, *lineups: Lineup) -> int:
-        deals = min(self.players[place].agent.deals_at_once for place in chain(*lineups))
+    def chunk_size(self) -> int:
+        seated = (self._copies[0][place][0] for place in chain(*self._lineups))
+        deals = min(player.agent.deals_at_once for player in seated)
         return max(deals // _HANDS_IN_A_MATCH, 1) if self._schedule.matches else deals
 
     def play(
-        self,
-        lineups: Sequence[Lineup],
-        firsts: range,
-        size: int,
-        kind: type[Chunk] = Chunk,
-        **options: Any,
+        self, firsts: range, size: int, kind: type[Chunk] = Chunk, **options: Any
     ) -> Iterator[list[Played]]:
         """The chunks of this size that begin at these deals, each played by every line-up."""
+        schedules = [self._schedule_of(number) for number in range(len(self._lineups))]
 
-        def play_chunk(players: list[Player], first: int) -> list[Played]:
+        def play_chunk(players: Copies, first: int) -> list[Played]:
             deals = range(first, min(first + size, self._schedule.deals))
-            chunks = (kind(self._schedule, deals, players, each, **options) for each in lineups)
-            return [chunk.play(self._stop) for chunk in chunks]
+            return [
+                kind(schedule, deals, players, lineup, **options).play(self._stop)
+                for schedule, lineup in zip(schedules, self._lineups, strict=True)
+            ]
 
         # An object of the caller's cannot be copied, and Python code gains nothing from threads.
-        shared = any(_is_python(self._entries[place]) for place in chain(*lineups))
-        threads = 1 if shared else min(self._count, len(firsts))
+        is_python = any(spec.kind in (Kind.OBJECT, Kind.PYTHON) for spec in self._specs)
+        threads = 1 if is_python else min(self._count, len(firsts))
         if threads <= 1:
-            return (play_chunk(self.players, first) for first in firsts)
+            return (play_chunk(self._copies[0], first) for first in firsts)
         while len(self._copies) < threads:
             self._add_copy()
         return self._play_on_threads(play_chunk, firsts)
 
-    def play_all(
-        self, lineup: Lineup, kind: type[Chunk] = Chunk, **options: Any
-    ) -> Iterator[Played]:
-        size = min(self.chunk_size(lineup), kind.most_deals)
-        chunks = self.play([lineup], self._schedule.chunks(size), size, kind, **options)
+    def play_all(self, kind: type[Chunk] = Chunk, **options: Any) -> Iterator[Played]:
+        size = min(self.chunk_size, kind.most_deals)
+        chunks = self.play(self._schedule.chunks(size), size, kind, **options)
         return (played for (played,) in chunks)
+
+    def _schedule_of(self, number: int) -> Schedule:
+        """Line-ups play the same deals, unless an outside agent would then meet them again."""
+        again = set(self._lineups[number]) & set(chain(*self._lineups[:number]))
+        is_apart = any(self._specs[place].is_outside for place in again)
+        return self._schedule.apart(f"line-up {number}") if is_apart else self._schedule
 
     def _play_on_threads(self, play_chunk: _PlayChunk, firsts: range) -> Iterator[list[Played]]:
         running: deque[Future[list[Played]]] = deque()
@@ -137,18 +140,15 @@ class Workers:
             self._idle.put(players)
 
     def _add_copy(self) -> None:
-        players = [
-            self.players[place] if self._copies and _is_python(entry) else self._load(entry)
-            for place, entry in enumerate(self._entries)
-        ]
+        players = []
+        for place, spec in enumerate(self._specs):
+            seats = max(lineup.count(place) for lineup in self._lineups) if spec.is_outside else 1
+            players.append([self._load(spec) for _ in range(seats or 1)])
         self._copies.append(players)
         self._idle.put(players)
 
-    def _load(self, entry: Entry) -> Player:
-        schedule = self._schedule
-        player = player_of(
-            entry.entrant, schedule.rules, schedule.agent_seed, self._bots, entry.name
-        )
+    def _load(self, spec: Spec) -> Player:
+        player = spec.player(self._schedule.rules, self._schedule.agent_seed, self._bots)
         self._loaded.append(player)
         player.agent.warm_up()
         return player
@@ -161,7 +161,3 @@ class Workers:
                     closed.callback(closers.submit(player.close).result)
                 else:
                     closed.callback(player.close)
-
-
-def _is_python(entry: Entry) -> bool:
-    return not entry.is_spec or name_of(entry.entrant).strip().lower().startswith("py:")

@@ -1,61 +1,50 @@
-"""Playing every pair of agents, both ways round, on the same deals."""
+"""Playing every pair of agents, both ways round."""
 
 import itertools
-import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from okey_agents.outside import DEFAULT_BOTS, BotSettings
-from okey_agents.spec import entry_of
+from okey_agents.spec import Spec
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
-from okey_eval.play.folder import (
-    SECONDS_BETWEEN_SAVES,
-    Folder,
-    as_they_were,
-    differences,
-    settings_of,
-)
-from okey_eval.play.lineup import lineup_of
+from okey_eval.play.folder import MOST_HANDS, Folder
+from okey_eval.play.lineup import Field, lineup_of
 from okey_eval.play.schedule import Schedule
-from okey_eval.play.workers import Workers, usable_cores
+from okey_eval.play.workers import MOST_WORKERS, Workers, usable_cores
 from okey_eval.process_group import ALONE, ProcessGroup
 from okey_eval.reports.ranking import FILES
 from okey_eval.statistics import ENOUGH_DEALS, Numbers
 
-Pair = tuple[int, int]
 Progress = Callable[[int, int], None]
-
-MOST_HANDS = 10_000_000  # the bootstrap needs every deal's edge in memory
 
 
 class Tournament:
+    """All pairs play the same deals, but each pair with an outside agent has deals of its own."""
+
     def __init__(
-        self, specs: Sequence[str], schedule: Schedule, group: ProcessGroup = ALONE
+        self, specs: Sequence[Spec], schedule: Schedule, group: ProcessGroup = ALONE
     ) -> None:
         if len(specs) < 2:
             raise OkeyError("a tournament needs at least two agents")
-        self._entries = [entry_of(spec) for spec in specs]
-        self.names = [entry.name for entry in self._entries]
+        self.names = [spec.name for spec in specs]
         if twice := [name for name in self.names if self.names.count(name) > 1]:
             raise OkeyError(f'the agent "{twice[0]}" is named twice')
         whole("hands", schedule.wanted, 1, MOST_HANDS)
         if schedule.deals < ENOUGH_DEALS:
             least = ENOUGH_DEALS * schedule.rotations
             raise OkeyError(f"ratings and their intervals need at least {least} hands")
-        self._schedule, self._group = schedule, group
-        self._pairs: list[Pair] = [(a, b) for a, b in itertools.permutations(range(len(specs)), 2)]
-        self._edges = np.zeros((len(specs), len(specs), schedule.deals))
-        self._done = dict.fromkeys(self._pairs, 0)
-        self._hands_in_all = len(self._pairs) * schedule.deals * schedule.rotations
-        self._forfeits = Counter[int]()
+        self._specs, self.schedule, self._group = specs, schedule, group
+        self._pairs = {f"{a}-{b}": (a, b) for a, b in itertools.permutations(range(len(specs)), 2)}
+        self._folder = Folder(None, "tournament")
 
     @property
     def forfeits(self) -> dict[str, int]:
-        return {name: self._forfeits[place] for place, name in enumerate(self.names)}
+        return {name: self._folder.forfeits[place] for place, name in enumerate(self.names)}
 
     def play(
         self,
@@ -63,58 +52,45 @@ class Tournament:
         workers: int | None = None,
         bots: BotSettings = DEFAULT_BOTS,
         show: Progress = lambda done, total: None,
+        resume: bool = False,
     ) -> Numbers:
-        """A's edge over B on each deal, as `[a, b, deal]`. Only the leader's is whole."""
+        """A's edge over B on each deal, as `[a, b, deal]`."""
         if workers is None:
             workers = max(usable_cores() // self._group.local_size, 1)
-        folder = Folder(out if self._group.leads else None, "tournament", FILES)
-        champion = self._group.broadcast(folder.champion)
-        with Workers(as_they_were(self._entries, champion), self._schedule, workers, bots) as pool:
-            self._resume(folder, champion)
-            for pair in self._pairs:
-                self._play_pair(pool, pair, folder, show)
-        return self._edges
+        whole("workers", workers, 1, MOST_WORKERS)
+        folder = self._folder = Folder(out, "tournament", FILES, self._group)
+        deals, rotations = self.schedule.deals, self.schedule.rotations
+        self._specs, self.schedule = folder.agree(
+            self._specs, self.schedule, resume, hands=deals * rotations
+        )
+        # An agent that cannot be loaded is refused before anything is played or written.
+        for spec in self._specs:
+            spec.player(self.schedule.rules, bots=replace(bots, logs=None)).close()
+        edges = np.zeros((len(self.names), len(self.names), deals))
+        with folder.opened(self._pairs, deals):
+            done = sum(len(folder.edges(name)) for name in self._pairs)
+            for name, pair in self._pairs.items():
+                with closing(self._play_pair(name, workers, bots)) as rounds:
+                    for played in rounds:
+                        done += played
+                        show(done * rotations, len(self._pairs) * deals * rotations)
+                edges[pair] = folder.edges(name)
+        return edges
 
-    def _resume(self, folder: Folder, champion: str) -> None:
-        schedule = self._schedule
-        settings = settings_of(self._entries, schedule, champion)
-        settings["hands"] = schedule.deals * schedule.rotations
-        for others in self._group.gather(settings):
-            if difference := differences(settings, others):
-                raise OkeyError(f"another process was started with {difference}")
-        folder.begin(settings)
-        for pair in self._pairs:
-            self._add(pair, folder.load(_name(pair), schedule.deals))
-        self._done, self._forfeits = self._group.broadcast(self._done), folder.forfeits()
-
-    def _play_pair(self, pool: Workers, pair: Pair, folder: Folder, show: Progress) -> None:
-        """The chunks go round the processes."""
-        group, saved_at = self._group, time.monotonic()
-        lineup = lineup_of(self._schedule.rules, pair[0], pair[1:])
-        size = pool.chunk_size(lineup)
-        firsts = self._schedule.chunks(size, self._done[pair])
-        chunks = pool.play([lineup], firsts[group.rank :: group.size], size)
-        own = ((played.edges, played.forfeits) for (played,) in chunks)
-        try:
+    def _play_pair(self, name: str, workers: int, bots: BotSettings) -> Generator[int, None, None]:
+        """The chunks go round the processes. It yields the number of deals in each round."""
+        group, pair, schedule = self._group, self._pairs[name], self.schedule
+        if (done := len(self._folder.edges(name))) == schedule.deals:
+            return
+        field = Field([self._specs[place] for place in pair], [lineup_of(schedule.rules, 0, [1])])
+        if any(spec.is_outside for spec in field.specs):
+            schedule = schedule.apart(f"pair {name}")
+        with Workers(field, schedule, workers, bots) as pool:
+            firsts = schedule.chunks(size := pool.chunk_size, done)
+            chunks = pool.play(firsts[group.rank :: group.size], size)
+            own = ((played.edges, played.forfeits) for (played,) in chunks)
             for _ in firsts[:: group.size]:
-                for edges, forfeits in group.gather(next(own, (np.zeros(0), list[int]()))):
-                    self._add(pair, edges)
-                    self._forfeits.update(dict(enumerate(forfeits)))
-                if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
-                    self._save(pair, folder)
-                    saved_at = time.monotonic()
-                show(sum(self._done.values()) * self._schedule.rotations, self._hands_in_all)
-        finally:
-            if firsts:
-                self._save(pair, folder)
-
-    def _add(self, pair: Pair, edges: Numbers) -> None:
-        self._edges[pair][self._done[pair] :][: len(edges)] = edges
-        self._done[pair] += len(edges)
-
-    def _save(self, pair: Pair, folder: Folder) -> None:
-        folder.save(_name(pair), self._edges[pair][: self._done[pair]], self._forfeits)
-
-
-def _name(pair: Pair) -> str:
-    return f"{pair[0]}-{pair[1]}"
+                gathered = group.gather(next(own, (np.zeros(0), [0, 0])))
+                for edges, forfeits in gathered:
+                    self._folder.add({name: edges}, dict(zip(pair, forfeits, strict=True)))
+                yield sum(len(edges) for edges, _ in gathered)

@@ -16,7 +16,8 @@ def heading(result: Evaluation) -> str:
     if result.matches is not None:
         played = f"{result.matches:,} matches, {played}"
     deals = "independent" if result.independent else "duplicate"
-    return f"{a} against {b}: {rules_in_words(result.rules)}; {played}, {deals} deals"
+    played += f", {deals} deals, seed {result.seed}"
+    return f"{a} against {b}: {rules_in_words(result.rules)}; {played}"
 
 
 def summary(result: Evaluation) -> str:

@@ -10,8 +10,8 @@ import torch
 
 from okey_agents.nets import policy
 from okey_agents.nets.checkpoint import Checkpoint, Tensors
-from okey_agents.nets.loading import load_checkpoint
 from okey_agents.protocol import Agent
+from okey_agents.spec import net_agent
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
@@ -95,7 +95,7 @@ class Learner(ABC):
     def agent(self, checkpoint: Checkpoint) -> Agent:
         """The agent of one of this learner's checkpoints."""
         if checkpoint.kind != policy.KIND:
-            return load_checkpoint(checkpoint, self.rules, self.setup.seed)
+            return net_agent(checkpoint, self.rules, self.setup.seed)
         twin = copy.deepcopy(self.net).cpu()
         return policy.load_policy(checkpoint, self.rules, self.setup.seed, lambda _: twin)
 

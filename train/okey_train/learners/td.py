@@ -14,7 +14,6 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from okey_agents.champion.styles import Manner
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.value import KIND, MATCHES, ValueAgent, ValueNet, widened
@@ -83,7 +82,7 @@ class _Task(NamedTuple):
     for_match: bool
 
     def agent(self, net: Checkpoint) -> ValueAgent:
-        return ValueAgent(net, self.rules).in_manner(Manner(for_match=self.for_match))
+        return ValueAgent(net, self.rules).modified(for_match=self.for_match)
 
 
 class _Dense(torch.nn.ModuleList):
