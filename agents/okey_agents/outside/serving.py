@@ -43,7 +43,12 @@ def _answer(view: View, agent_for: Callable[[Rules], Agent]) -> str:
     if not view.to_move:
         raise OkeyError("the hand is over" if view.over else f"seat {view.seat} is not to move")
     agent = agent_for(view.rules)
-    return "; ".join(agent.turn(view)) if isinstance(agent, PlannedAgent) else str(agent.act(view))
+    if not isinstance(agent, PlannedAgent):
+        return str(agent.act(view))
+    moves = agent.turn(view)
+    # Where discards are hidden, a take uncovers one, which the rest of the turn should see.
+    uncovers = moves[0] == "take" and view.rules.visible_discards != "all"
+    return "; ".join(moves[:1] if uncovers else moves)
 
 
 def _bounded(lines: BinaryIO) -> Iterator[bytes]:
