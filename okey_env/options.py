@@ -70,6 +70,7 @@ OPTIONS = {
     "limit": Option(0, low=-LARGEST),
     "at_limit": Option("end", words=("end", "eliminate")),
     "hands": Option(None, low=1),
+    "max_hands": Option(None, low=1),
 }
 
 _CLASSIC_DEFAULTS: dict[str, Any] = {name: option.default for name, option in OPTIONS.items()}
@@ -95,6 +96,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "free_take": True,
         "playable_penalty": 0,
         "okey_penalty": 0,
+        "max_hands": 20,
     },
 }
 
@@ -105,6 +107,7 @@ CUSTOMS = {
     "cezalı": ("take_fine", "swap_fine"),
     "çifte gitme": ("min_pairs", "extra_pairs"),
     "çiftten bitme": ("pairs_finish_doubles",),
+    "el sayısı": ("hands", "max_hands"),
     "elde okey": ("held_okey",),
     "elden bitme": ("in_one_go",),
     "eşli": ("teams",),
@@ -149,7 +152,7 @@ def _suggestion(name: object) -> str:
     customs = {fold(custom).replace(" ", "_"): custom for custom in CUSTOMS}
     # People shorten a custom to one of its words, as in `elden` or `baraj`.
     parts = {part: custom for key, custom in customs.items() for part in key.split("_")}
-    customs |= {part: parts[part] for part in parts if part not in ("okey", "bitme")}
+    customs |= {part: parts[part] for part in parts if part not in ("okey", "bitme", "el")}
     near = nearest(name, [*OPTIONS, *customs])
     if near not in customs:
         return did_you_mean(name, OPTIONS)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -73,6 +74,7 @@ class Rules:
     limit: int
     at_limit: str
     hands: int | None
+    max_hands: int | None
 
     def __init__(self, /, game: str, **options: Any) -> None:
         game = checked("game", game)
@@ -118,6 +120,13 @@ class Rules:
 
     def replace(self, /, **options: Any) -> "Rules":
         return Rules(**self._changes | options)
+
+    def resuming(self, stored: "Rules") -> "Rules":
+        """What was begun before `masabasi` had its `max_hands` goes on under its own rules."""
+        if stored.max_hands or self != stored.replace(max_hands=PRESETS["masabasi"]["max_hands"]):
+            return self
+        warnings.warn('going on under the stored rules, which have no "max_hands"', stacklevel=1)
+        return stored
 
     @property
     def tracks_turn(self) -> bool:

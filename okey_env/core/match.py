@@ -140,13 +140,17 @@ def _pass_the_start(match: MatchState) -> None:
 
 
 @kernel
+def _most_hands(rules: RuleSet) -> int:
+    return rules.hands or rules.max_hands
+
+
+@kernel
 def _count_hand(match: MatchState, public: Public) -> None:
     match.hand += 1
     for seat in range(public.rules.players):
         match.totals[public.seating[seat]] += public.scores[seat]
-    if match.rules.hands:
-        match.over = match.hand >= match.rules.hands
-    else:
+    match.over = 0 < _most_hands(match.rules) <= match.hand
+    if not match.rules.hands:
         _apply_limit(match)
     _place_players(match)
     _pass_the_start(match)
@@ -160,4 +164,6 @@ def settle_hand(match: MatchState, table: Table) -> None:
     match.starter = public.seating[public.starter]
     if public.end != END_VOID:
         _count_hand(match, public)
-    match.cut_short = not match.over and match.deals >= max(MOST_DEALS, 2 * match.rules.hands)
+    match.cut_short = not match.over and match.deals >= max(
+        MOST_DEALS, 2 * _most_hands(match.rules)
+    )

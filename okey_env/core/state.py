@@ -54,6 +54,7 @@ class RuleSet(Struct):
     start_points: Int32
     limit: Int32
     hands: Int32
+    max_hands: Int32
     game: Int8
     players: Int8
     visible_discards: Int8

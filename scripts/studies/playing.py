@@ -21,6 +21,7 @@ _OTHER_RULES = {
     "101, players=2": {"game": "101", "players": 2},
     "101, hands=1": {"game": "101", "hands": 1},
     "101, hands=3": {"game": "101", "hands": 3},
+    "masabasi, max_hands=none": {"preset": "masabasi", "max_hands": None},
     "team101, hands=3": {"preset": "team101", "hands": 3},
 }
 

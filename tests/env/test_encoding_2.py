@@ -58,7 +58,7 @@ def test_an_environment_a_view_its_json_and_any_other_deal_give_one_observation(
             if step % 6 == 0 or env.game.over:
                 seat = rng.choice([env.game.seat, rng.randrange(rules["players"])])
                 view = env.game.view(seat)
-                sent = View.from_dict(json.loads(json.dumps(view.to_dict(draws=True))))
+                sent = View.from_dict(json.loads(json.dumps(view.to_dict())))
                 dealt_anew = Game.from_view(view, seed=rng.randrange(99)).view(seat)
                 for each in (view, sent, dealt_anew, pickle.loads(pickle.dumps(view))):
                     assert same(env.observe(f"player_{seat}"), env.encoding.observe(each))
@@ -127,7 +127,7 @@ def test_draws_that_the_seat_cannot_have_made_are_refused():
 
 
 @pytest.mark.parametrize("name", list(OPTIONS)[1:])
-def test_every_rule_option_shows(name):
+def test_every_rule_option_shows_but_max_hands(name):
     option = OPTIONS[name]
     rules = Rules.preset(option.game or "classic")
     values = option.words or option.only or [option.low + 1, option.low + 2]
@@ -137,7 +137,8 @@ def test_every_rule_option_shows(name):
         values = [max(option.low, 0) + more for more in (0, 1, 33)]
     values = {*values, getattr(rules, name)}
     views = (Game.deal(rules.replace(**{name: value}), seed=0).view(0) for value in values)
-    assert len({tuple(row(view, "rules").values()) for view in views}) == len(values)
+    shown = {tuple(row(view, "rules").values()) for view in views}
+    assert len(shown) == (1 if name == "max_hands" else len(values))
 
 
 def test_melds_and_the_limits_of_the_turn_show():

@@ -51,6 +51,26 @@ def test_a_fixed_number_of_hands_ignores_the_limit():
     assert (match.over, match.hands) == (True, 2)
 
 
+def test_masabasi_ends_after_twenty_hands_and_those_still_in_are_placed_by_their_totals():
+    match = Match("masabasi", seed=1)
+    score(match, [0, 150, 0, 101])
+    score(match, [0, 0], END_VOID)
+    for _ in range(18):
+        score(match, [-1, -2])
+    assert not match.over
+    score(match, [-1, -2])
+    assert (match.over, match.hands, match.places) == (True, 20, [2, 4, 1, 3])
+
+
+def test_max_hands_leaves_the_limit_in_force_and_gives_way_to_hands():
+    match = Match(Rules.preset("101", max_hands=5), seed=1)
+    score(match, [1000, 0, 0, 0])
+    assert match.over
+    match = Match(Rules.preset("101", max_hands=1, hands=2), seed=1)
+    score(match, [0] * 4)
+    assert not match.over
+
+
 def test_the_next_seat_starts_but_a_void_hand_is_dealt_again_and_not_counted():
     match = Match(Rules.preset("101", hands=2), seed=3)
     first, void, again = (score(match, [0] * 4, end) for end in (END_STOCK, END_VOID, END_STOCK))

@@ -166,3 +166,10 @@ def test_a_folder_is_never_mixed_with_another_run_or_overwritten(run):
 
 def test_resume_needs_a_folder():
     assert "as --out" in refusal(okey("compare", "easy", "random", "--resume"))
+
+
+def test_a_folder_of_masabasi_from_before_max_hands_goes_on_under_its_stored_rules(run):
+    then = run("random", "--rules", "masabasi", "--set", "max_hands=none").json
+    with pytest.warns(UserWarning, match="stored rules"):
+        assert run("random", "--rules", "masabasi").json == then
+    assert "max_hands" in refusal(run("random", "--rules", "masabasi", "--set", "max_hands=5"))

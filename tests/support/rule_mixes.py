@@ -1,5 +1,7 @@
 """Random mixes of the rule options, as the dicts that every `rules` argument accepts."""
 
+import random
+
 OF_BOTH_GAMES = {
     "players": [2, 3, 4, 4],
     "teams": [False, True],
@@ -64,4 +66,6 @@ def random_rules(rng, game=None, *, house=None, **fixed):
     rules["teams"] = rules["teams"] and rules["players"] == 4
     if rules.get("free_take") and rules.get("take_fine", "off") != "off":
         del rules["free_take" if "take_fine" in fixed else "take_fine"]
+    # No hand depends on this one. It has its own generator, so that a seed keeps its hands.
+    rules.setdefault("max_hands", random.Random(str(rules)).choice([None, None, 1, 20]))
     return {name: value for name, value in rules.items() if value is not None}

@@ -283,3 +283,14 @@ def test_a_resumed_run_keeps_its_own_net_when_its_start_is_gone(is_first_release
         (run / "state.safetensors").write_bytes(pack({"standing": header["standing"]}, kept))
     assert train(config([9], start_from=str(start), steps=2), run, resume=True).step == 2
     assert Checkpoint.read(run / "checkpoints/step-0000002.safetensors").net == {"hidden": [6, 3]}
+
+
+def test_a_run_of_masabasi_from_before_max_hands_goes_on_under_its_stored_rules(tmp_path):
+    run = tmp_path / "run"
+    config = tiny_file(tmp_path, select={"hands": 2, "final_hands": 2})
+    begin = ("train", config, "--out", run, "--rules", "masabasi", "--json")
+    assert okey(*begin, "--set", "max_hands=none", "--steps", 1).json["step"] == 1
+    with pytest.warns(UserWarning, match="stored rules"):
+        assert okey(*begin, "--resume", "--steps", 2).json["step"] == 2
+    assert "max_hands" not in (run / "config.toml").read_text()
+    assert "rules.max_hands was not set" in okey(*begin, "--resume", "--set", "max_hands=5").err

@@ -12,7 +12,7 @@ FIRST_CHAMPION = "champion-1"
 SHIPPED = {FIRST_CHAMPION: FIRST_CHAMPION, "champion-2": "champion-2", "champion": "champion-2"}
 # Each of these is short for a champion with `:search`.
 MASTERS = {name.replace("champion", "master"): name for name in SHIPPED if "champion" in name}
-_MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands")
+_MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands", "max_hands")
 
 
 class NearestChampionWarning(UserWarning):

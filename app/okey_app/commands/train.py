@@ -59,17 +59,14 @@ def command(
     learner, learner_settings = learner_of(config)
     has_rules = rules or "rules" in stated.model_fields_set
     found = None if has_rules else learner.default_rules(learner_settings)
+    chosen = as_rules(rules or found or config.rules, rule_options)
     if resume and (stored := RunFolder(out).stored_config()):
         # What the command line set when the run began need not be typed again.
         kept = {key: getattr(stored, key) for key in ("minutes", "steps", "seed", "start_from")}
         config = changed(config, **kept)
+        chosen = chosen.resuming(stored.rules)
     config = changed(
-        config,
-        rules=as_rules(rules or found or config.rules, rule_options),
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        start_from=start_from,
+        config, rules=chosen, minutes=minutes, steps=steps, seed=seed, start_from=start_from
     )
     with training_display(config) as watch:
         status = train(config, out, resume=resume, device=device, watch=watch)

@@ -10,7 +10,7 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ import numpy as np
 
 from okey_agents.protocol import AgentError
 from okey_agents.spec import Kind, Spec, parse, parse_name, path_spec
-from okey_env.errors import OkeyError
+from okey_env.errors import OkeyError, RulesError
 from okey_env.formats.fields import read_json
 from okey_env.formats.files import write_atomically
 from okey_env.rules import Rules
@@ -63,6 +63,9 @@ class Folder:
         if resume and self._path is None:
             raise OkeyError("--resume needs the folder of the run, as --out")
         stored = self._stored = self._group.broadcast(self._read_settings())
+        with suppress(KeyError, RulesError):
+            rules = schedule.rules.resuming(Rules.from_dict((stored or {})["rules"]))
+            schedule = replace(schedule, rules=rules)
         if schedule.has_drawn_seed:
             seed = (stored or {}).get("seed", self._group.broadcast(schedule.seed))
             schedule = replace(schedule, seed=seed)

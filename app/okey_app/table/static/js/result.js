@@ -116,6 +116,7 @@ function seatResult(scene, seat) {
 /** The number of each hand opens its result. `current` is the hand whose result is on show. */
 function sheet(scene, current = null) {
   const { players, played, totals, places, start, limit, hands } = scene.match;
+  const most = scene.view.rules.max_hands;
   const row = (label, cell, style) =>
     el(
       "tr",
@@ -148,6 +149,7 @@ function sheet(scene, current = null) {
       {},
       hands ? t("sheet.hands", { n: hands }) : t("sheet.limit", { limit: plain(limit) }),
       " ",
+      !hands && most > 0 && [t("sheet.max_hands", { n: most }), " "],
       t(`sheet.goal.${scene.view.rules.game}`),
       played.length > 0 && [" ", t("sheet.reopen")],
     ),
