@@ -96,8 +96,8 @@ class View:
         names = tile_names(self.indicator)
         return None if self.drawn is None else [names[tile] for tile in self.drawn]
 
-    def to_dict(self, *, draws: bool = False) -> dict[str, Any]:
-        """Only encoding 2 reads the seat's own draws, so they are left out unless asked for."""
+    def to_dict(self, *, draws: bool = True) -> dict[str, Any]:
+        """Without the seat's own draws, encoding 2 shows less than it did in training."""
         own = self.draws if draws else None
         facts = facts_text(facts_of(self.public), self.rules, self.indicator)
         result = {key: facts.pop(key) for key in ("end", "finisher", "scores")}
@@ -117,7 +117,8 @@ class View:
         }
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and self.to_dict() == other.to_dict()
+        """The draws do not count, since a view need not give them."""
+        return isinstance(other, View) and self.to_dict(draws=False) == other.to_dict(draws=False)
 
     def __hash__(self) -> int:
         return hash((self.rules, self.seat, self.own_tiles, self.moves))

@@ -67,8 +67,8 @@ def test_sampled_deals_give_the_seat_its_own_view(game_name, cases):
                 game.play(medium.act(view))
         for table in sampled_deals(view, 4):
             sampled = Game.from_table(rules, table, None)
-            seen, tiles = sampled.view(view.seat).to_dict(), []
-            assert {**seen, "history": None} == {**view.to_dict(), "history": None}
+            seen, tiles = sampled.view(view.seat).to_dict(draws=False), []
+            assert seen | {"history": None} == view.to_dict(draws=False) | {"history": None}
             for seat in range(rules.players):
                 tiles += sampled.view(seat).rack
                 assert len(sampled.view(seat).rack) == seen["rack_sizes"][seat]

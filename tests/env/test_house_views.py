@@ -90,7 +90,8 @@ def test_a_history_gives_both_and_they_must_agree_with_it():
     grown = [view for view in (each.to_dict() for each in views) if view["turn"]["grown"]]
     assert grown
     for view in (view for view in grown[::5] if "end" not in view):
-        assert View.from_dict({key: view[key] for key in (*NEEDED, "history")}).to_dict() == view
+        told = {key: view[key] for key in (*NEEDED, "history", "draws")}
+        assert View.from_dict(told).to_dict() == view
         with pytest.raises(ViewError, match='"turn" does not agree with "history"'):
             read(view, grown=[])
 

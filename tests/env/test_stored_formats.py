@@ -22,7 +22,7 @@ def test_records_of_format_1(name):
 @pytest.mark.parametrize("name", ["view-1.json", "view-house-1.json"])
 def test_a_view_of_format_1(name):
     view = json.loads((FORMATS / name).read_text())
-    assert View.from_dict(view).to_dict() == view
+    assert View.from_dict(view).to_dict(draws=False) == view
 
 
 def test_a_rule_file_of_format_1():

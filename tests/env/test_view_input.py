@@ -70,8 +70,45 @@ def test_the_needed_keys_and_the_melds_give_the_true_moves_at_the_start_of_a_tur
 
 def test_a_history_tells_all_that_is_left_out():
     for view in random_views(range(12), 0.1, visible_discards="all"):
+        whole, told = view.to_dict(), (*NEEDED, "history", "draws", "scores")
+        assert read({key: whole[key] for key in told if key in whole}) == whole
+
+
+HALF_OPENED = {
+    "rules": {"game": "101", "threshold": 81},
+    "seat": 1,
+    "indicator": "Y5",
+    "rack": "R1 R5 R9 R10 R11 R12 Y1 Y3 Y10 Y11 Y12 B2 B4 B7 K2 K4 K5 K6 K7",
+    "stock": 20,
+    "piles": ["", "", "", ""],
+    "melds": [{"seat": 1, "kind": "set", "tiles": "R13 B13 K13"}],
+}
+
+
+@pytest.mark.parametrize(("threshold", "is_going_on"), [(39, False), (40, True), (81, True)])
+def test_melds_that_are_no_whole_opening_mean_that_it_is_going_on(threshold, is_going_on):
+    view = read(HALF_OPENED, rules={"game": "101", "threshold": threshold})
+    assert (view["turn"]["opening"], view["turn"]["opened_now"]) == (is_going_on, is_going_on)
+    assert ("discard K2" in view["legal"]) != is_going_on
+
+
+def test_half_an_opening_that_cannot_be_completed_is_refused():
+    with pytest.raises(ViewError, match="cannot make its opening sufficient"):
+        read(HALF_OPENED, rules={"game": "101", "threshold": 150})
+
+
+def test_without_its_turn_a_view_has_no_discard_that_the_opening_forbids():
+    halves = set()
+    for view in random_views(range(150), 1, game="101"):
         whole = view.to_dict()
-        assert read({k: whole[k] for k in (*NEEDED, "history", "scores") if k in whole}) == whole
+        if view.to_move and whole["opened"][view.seat] and not whole["turn"]["must_use"]:
+            may_end = any(move.startswith(("discard", "finish")) for move in whole["legal"])
+            bare = read({key: whole[key] for key in (*NEEDED, "melds", "opening_worth")})
+            if whole["turn"]["drawn"] and not may_end:
+                halves.add((whole["opened"][view.seat], view.rules.raising != "off"))
+                assert bare["legal"] == whole["legal"]
+            assert whole["turn"]["opening"] or not bare["turn"]["opening"]
+    assert len(halves) == 4
 
 
 def test_legal_and_unknown_keys_are_ignored_and_tiles_are_read_as_typed():

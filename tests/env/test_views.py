@@ -28,9 +28,9 @@ def stored_views():
 
 def test_every_stored_view_is_written_read_and_dealt_again_exactly():
     for game, view in stored_views():
-        assert game.view(view["seat"]).to_dict() == view
-        assert View.from_dict(view).to_dict() == view
-        assert Game.from_view(view, seed=1).view(view["seat"]).to_dict() == view
+        seat = view["seat"]
+        for same in (game.view(seat), View.from_dict(view), Game.from_view(view, 1).view(seat)):
+            assert same.to_dict(draws=False) == view
 
 
 def compiled(view):

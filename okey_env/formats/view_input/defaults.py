@@ -28,6 +28,7 @@ from okey_env.formats.view_input.partial import ABSENT, PartialView, given_or, h
 from okey_env.jit import kernel, on_stack
 from okey_env.jit.structs import Array, Struct
 from okey_env.okey101.melds import worth_of
+from okey_env.okey101.opening import opening_need
 
 
 class _Sizes(Struct):
@@ -98,19 +99,35 @@ def _has_drawn(view: PartialView, rules: RuleSet) -> bool:
 
 
 @kernel
-def _fill_turn(view: PartialView, public: Public) -> None:
+def _falls_short(view: PartialView, public: Public) -> bool:
+    """Whether the seat to move has melds, but too few for a whole opening."""
+    mover, opened_last = view.turn.seat, True
+    for index in range(1, public.meld_count):
+        opened_last &= public.melds[index - 1].seat != mover or public.melds[index].seat == mover
+    # Lay-offs make melds worth more than their opening was, so only a stated worth raises the need.
+    for seat in range(public.rules.players):
+        public.opened[seat] = opened_with(public, seat)
+        public.opening_worth[seat] = given_or(view.opening_worth[seat], 0) if opened_last else 0
+    worth = max(worth_laid(public, mover), given_or(view.opening_worth[mover], 0))
+    return 0 < worth < opening_need(public, mover, public.opened[mover])
+
+
+@kernel
+def _fill_turn(view: PartialView, public: Public, falls_short: bool) -> None:
     turn, rules, added = view.turn, public.rules, 0
     for meld in range(MAX_MELDS):
         turn.grown_low[meld] = given_or(turn.grown_low[meld], 0)
         turn.grown_high[meld] = given_or(turn.grown_high[meld], 0)
         added += turn.grown_low[meld] + turn.grown_high[meld]
+    turn.drawn = given_or(turn.drawn, _has_drawn(view, rules))
     # Under `wait_after_opening` nothing but the turn's end can end an opening.
-    turn.opening = given_or(turn.opening, rules.wait_after_opening and turn.opened_now == 1)
+    must_wait = rules.wait_after_opening and turn.opened_now == 1
+    is_unfinished = falls_short and turn.drawn == 1 and turn.opened_now != 0
+    turn.opening = given_or(turn.opening, must_wait or is_unfinished)
     turn.opened_now = given_or(turn.opened_now, turn.opening)
     turn.adds = given_or(turn.adds, added)
     are_all_new = tracks_turn(rules) and turn.opened_now == 1
     turn.melds = given_or(turn.melds, _laid(public, turn.seat, 1) if are_all_new else 0)
-    turn.drawn = given_or(turn.drawn, _has_drawn(view, rules))
 
 
 @kernel
@@ -156,6 +173,7 @@ def fill_in(view: PartialView, public: Public) -> None:
     turn.seat, turn.must_use = given_or(turn.seat, view.seat), given_or(turn.must_use, NO_TILE)
     if view.end != PLAYING:
         _close_the_turn(view)
+    falls_short = _falls_short(view, public)
     for seat in range(rules.players):
         known = view.known[seat]
         known.count = given_or(known.count, 0) if rules.visible_discards == SEE_ALL else 0
@@ -166,7 +184,7 @@ def fill_in(view: PartialView, public: Public) -> None:
     # All saw this tile taken. Where the rules hide `known`, the seat's knowledge drops it again.
     if turn.must_use != NO_TILE and not holds(view.known[turn.seat], turn.must_use):
         push(view.known[turn.seat], turn.must_use)
-    _fill_turn(view, public)
+    _fill_turn(view, public, falls_short)
     _fill_rack_sizes(view, public)
     turn.number = given_or(turn.number, _discards(view, rules))
     view.starter = given_or(view.starter, (turn.seat - turn.number) % rules.players)
