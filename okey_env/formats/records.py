@@ -49,7 +49,7 @@ class UsableGames:
     """As `read_games`, for those who study the moves: one bad line does not cost the others.
 
     A bad line is skipped. Scores that follow house rules which we lack are replaced by those that
-    the moves give here. Both are told in warnings at the end; a file with no good hand is refused.
+    the moves give here. `warn` tells of both.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -58,14 +58,8 @@ class UsableGames:
         self.first_errors: list[RecordError] = []
         self.last_error: RecordError | None = None
 
-    def __iter__(self) -> Iterator[tuple[int, dict[str, Any], Game]]:
-        yield from (hand for hand in self.lines() if hand)
-        if self.first_errors and not self.usable:
-            raise self.first_errors[0]
-        self.warn()
-
     def lines(self) -> Iterator[tuple[int, dict[str, Any], Game] | None]:
-        """With no warnings, and with None for each bad line."""
+        """With None for each bad line."""
         try:
             for number, line in _lines(Path(self.path)):
                 try:
@@ -77,14 +71,14 @@ class UsableGames:
             self._skip(error)
             yield None
 
-    def warn(self) -> None:
+    def warn(self, when: str = "") -> None:
         notices = [f"skipped {error}" for error in self.first_errors]
         if more := self.skipped - len(self.first_errors):
-            notices += [f"skipped {plural(more, 'more bad line')} of {self.path}"]
+            notices += [f"skipped {plural(more, 'more bad line')} of {self.path}{when}"]
         if self.rescored:
             notices += [
-                f"{self.path}: the scores of {plural(self.rescored, 'hand')} are not those that "
-                "the moves give, and may follow house rules that this toolkit lacks; its own "
+                f"{self.path}: the scores of {plural(self.rescored, 'hand')}{when} are not those "
+                "that the moves give, and may follow house rules that this toolkit lacks; its own "
                 "scoring is used"
             ]
         for notice in notices:

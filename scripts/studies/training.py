@@ -10,6 +10,7 @@ import fit_beliefs
 from okey_agents import load
 from okey_agents.features.v2.belief_factors import LOG_FACTORS
 from okey_env.engines import ENGINES
+from okey_env.formats.played_hands import PlayedHands
 from okey_eval import evaluate
 from okey_eval.statistics import mean_of
 from okey_train.recorded import RecordedHands
@@ -64,7 +65,7 @@ def ppo_configs():
 
 def _agreements(agent, records):
     """By hand, for each decision with more than one legal action."""
-    for hand in RecordedHands(records):
+    for hand in RecordedHands(PlayedHands(records)):
         is_open = ENGINES[agent.rules.game].masks(hand.knowledge).sum(axis=1) > 1
         yield (agent.decide(hand.knowledge) == hand.replay.actions[hand.places])[is_open]
 

@@ -13,9 +13,9 @@ from mutations import mutated, try_record
 from okey_env import Game, IllegalMoveError, OkeyError
 from okey_env.errors import RecordError
 from okey_env.formats.fields import MAX_BYTES, read_json
+from okey_env.formats.played_hands import PlayedHands
 from okey_env.formats.records import (
     CutOffError,
-    UsableGames,
     read_games,
     read_records,
     record_of,
@@ -198,9 +198,9 @@ def test_bad_lines_are_named_and_cost_no_other_hand(tmp_path, record):
     illegal = json.dumps(record | {"moves": ["pass"]})
     lines = ["nope", good, illegal, "x" * (2 * MAX_BYTES), good, "[]", "{}", "{}", good, good[:99]]
     path.write_text("\n".join(lines))
-    games = UsableGames(path)
+    games = (hands := PlayedHands(path)).games
     with pytest.warns(UserWarning, match="skipped") as notices:
-        assert [(line, game.record()) for line, _, game in games] == [
+        assert [(hand.line, hand.game.record()) for hand in hands] == [
             (line, record) for line in (2, 5, 9)
         ]
     assert (games.usable, games.skipped, games.rescored) == (3, 7, 0)
@@ -214,13 +214,13 @@ def test_a_file_with_no_usable_hand_is_refused_for_its_first_fault(tmp_path):
     path = tmp_path / "hands.jsonl"
     path.write_text('{\n  "format": 1\n}\n')
     with pytest.raises(RecordError, match="line 1: a record is one JSON object on one line"):
-        list(UsableGames(path))
+        list(PlayedHands(path))
 
 
 def test_scores_of_unknown_house_rules_are_replaced_with_a_notice(tmp_path, record):
     path = written(tmp_path / "hands.jsonl", [record, record | {"scores": [1, 2, 3, 4]}])
     with pytest.warns(UserWarning, match="scores of 1 hand .* house rules"):
-        assert [each for _, each, _ in UsableGames(path)] == [record, record]
+        assert [hand.record for hand in PlayedHands(path)] == [record, record]
 
 
 def test_brackets_in_text_are_not_nesting():

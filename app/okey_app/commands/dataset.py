@@ -27,21 +27,23 @@ def command(
     from functools import partial
 
     from okey_env import Encoding
+    from okey_env.formats.played_hands import PlayedHands
     from okey_env.release import VERSION
     from okey_env.words import fold, plural
     from okey_train.dataset import write_dataset
     from okey_train.recorded import RecordedHands
 
     encoding_for = partial(Encoding, actions=fold(actions), encoding=encoding)
-    hands = RecordedHands(records, agent, is_atomic=encoding_for("101").is_atomic)
+    played = PlayedHands(records, agent)
+    hands = RecordedHands(played, is_atomic=encoding_for("101").is_atomic)
     rows = write_dataset(hands, out, encoding_for)
     if as_json:
-        counts = {"hands": hands.hands, "decisions": rows, "plans": hands.plans}
-        left_out = hands.games.skipped + hands.left_out.total()
+        counts = {"hands": played.count, "decisions": rows, "plans": hands.plans}
+        left_out = played.games.skipped + played.left_out.total()
         counts |= {"unmatched_turns": hands.unplanned, "skipped_hands": left_out}
         print_json({"out": str(out), **counts, "okey_version": VERSION})
         return
-    print(f"Wrote {plural(rows, 'decision')} of {plural(hands.hands, 'hand')} to {out}.")
+    print(f"Wrote {plural(rows, 'decision')} of {plural(played.count, 'hand')} to {out}.")
     if hands.plans or hands.unplanned:
         print(f"Table moves matched {plural(hands.plans, 'planned action')}.")
     if hands.unplanned:

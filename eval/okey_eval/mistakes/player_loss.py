@@ -1,8 +1,6 @@
 """How well one player played in a file of records."""
 
 import os
-import warnings
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,12 +13,12 @@ from okey_agents.spec import parse
 from okey_env.core.chance import key_for, mix
 from okey_env.core.state import MAX_SEATS
 from okey_env.errors import OkeyError
+from okey_env.formats.played_hands import PlayedHands
 from okey_env.formats.record_form import dealt_table
-from okey_env.formats.records import UsableGames
 from okey_env.jit.structs import row_bytes
 from okey_env.objectives import points_scale
 from okey_env.rules import Rules
-from okey_env.words import plural, quote
+from okey_env.words import plural
 from okey_eval.mistakes.judge import Effort, Judge, require_quick
 from okey_eval.mistakes.leaks import Leak, LeakTally
 from okey_eval.mistakes.turns import JUDGED, Hand
@@ -31,7 +29,6 @@ from okey_eval.statistics import Interval, RatioSums
 # Who the opponents really were is unknown, so this agent plays on for them.
 STAND_IN = "medium"
 _EFFORTS = {"classic": Effort(64), "101": Effort(24)}
-_MOST_NAMES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +45,7 @@ class PlayRating:
     leaks: list[Leak]
     skipped: int
     rescored: int
+    left_out: int
 
     def to_dict(self) -> dict[str, Any]:
         return as_json(self)
@@ -79,8 +77,8 @@ class Rater:
     ) -> None:
         if agent is None and seat is None:
             raise OkeyError("name the player with --agent, or with --seat")
-        self._games, self._agent, self._seat = UsableGames(path), agent, seat
-        self._reference, self._names = parse(reference), Counter[str]()
+        self._played = PlayedHands(path, agent, seat, kind_of=_scoring)
+        self._name, self._reference = f"seat {seat}" if agent is None else agent, parse(reference)
         self.hands = self._decisions = 0
         # These wait for the first hand, which settles the game.
         self._game, self._loss, self._tally = "", RatioSums(), LeakTally(1.0)
@@ -96,13 +94,14 @@ class Rater:
                     key = mix(key_for("rate", seed), seated[0].number)
                     self._add(Judge(rules, players, _EFFORTS[rules.game], key), seated)
                     show(self.hands)
-        if not self.hands:
-            raise OkeyError(f"{self._games.path}: {self._why_none()}")
+
+    def warn_so_far(self) -> None:
+        self._played.warn(" so far")
 
     def result(self) -> PlayRating:
         loss = self._loss.estimate()
         return PlayRating(
-            agent=f"seat {self._seat}" if self._agent is None else self._agent,
+            agent=self._name,
             reference=self._reference.name,
             game=self._game,
             hands=self.hands,
@@ -110,8 +109,9 @@ class Rater:
             loss=loss.mean,
             loss_ci95=loss.ci95,
             leaks=self._tally.leaks(),
-            skipped=self._games.skipped,
-            rescored=self._games.rescored,
+            skipped=self._played.games.skipped,
+            rescored=self._played.games.rescored,
+            left_out=self._played.left_out.total(),
         )
 
     def _add(self, judge: Judge, deal: list[_Seated]) -> None:
@@ -122,36 +122,16 @@ class Rater:
         self.hands += len(deal)
 
     def _hands(self) -> Iterator[_Seated]:
-        games, others = self._games, 0
-        for _, record, game in games:
-            rules, seats = game.rules, self._seats_in(record, game.rules)
-            swing = points_scale(rules)
-            if seats and not self._game:
-                self._game, self._loss, self._tally = rules.game, RatioSums(swing), LeakTally(swing)
-            if seats and swing != self._loss.swing:
-                others += 1
-                continue
+        for number, _, record, game, seats in self._played:
+            if not self._game:
+                self._game, swing = game.rules.game, points_scale(game.rules)
+                self._loss, self._tally = RatioSums(swing), LeakTally(swing)
             for seat in seats:
                 seating = np.where(np.arange(MAX_SEATS) == seat, JUDGED, JUDGED + 1)
-                hand = Hand(row_bytes(dealt_table(record, rules)), game.moves, seating)
-                yield _Seated(games.usable + games.skipped, rules, hand)
-        if others:
-            left_out = f"left out {plural(others, 'hand')} of another game than the first"
-            warnings.warn(f"{left_out}, since their points cannot be added up", stacklevel=1)
+                hand = Hand(row_bytes(dealt_table(record, game.rules)), game.moves, seating)
+                yield _Seated(number, game.rules, hand)
 
-    def _seats_in(self, record: dict[str, Any], rules: Rules) -> list[int]:
-        names = record["agents"] if isinstance(record.get("agents"), list) else []
-        names = [*map(str, names[: rules.players])]
-        self._names.update(names)
-        seats = [seat for seat in range(rules.players) if self._seat in (None, seat)]
-        return [seat for seat in seats if self._agent is None or names[seat:][:1] == [self._agent]]
 
-    def _why_none(self) -> str:
-        if not self._games.usable:
-            return "this file has no record"
-        if self._agent is None or self._agent in self._names:
-            return f"that player never has seat {self._seat}"
-        if not self._names:
-            return 'these records have no "agents"; choose the player with --seat'
-        names = ", ".join(quote(name) for name, _ in self._names.most_common(_MOST_NAMES))
-        return f"nobody is named {quote(self._agent)}; the players are {names}"
+def _scoring(rules: Rules) -> str:
+    """The points of hands cannot be added up if this differs."""
+    return "counted" if rules.counted else rules.game

@@ -16,6 +16,7 @@ from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.value import KIND, ValueNet
 from okey_env.errors import OkeyError
+from okey_env.formats.played_hands import PlayedHands
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.imitate_batches import Decisions, Minibatch
@@ -59,7 +60,8 @@ class ImitateSettings(Settings):
 def _hands_of(settings: ImitateSettings, game: str | None = None) -> Iterator[RecordedHand]:
     if not settings.records:
         raise OkeyError("imitate needs a file of records: add --set imitate.records=FILE")
-    return iter(RecordedHands(settings.records, settings.player or None, game=game))
+    hands = PlayedHands(settings.records, settings.player or None, kind=game)
+    return iter(RecordedHands(hands.warning_early()))
 
 
 class Imitate(Learner):

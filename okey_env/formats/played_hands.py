@@ -1,0 +1,107 @@
+"""One player's finished hands of one game in a file of records, for rating it or copying it."""
+
+import os
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from okey_env.errors import RecordError
+from okey_env.formats.records import UsableGames
+from okey_env.game.game import Game
+from okey_env.rules import Rules
+from okey_env.words import did_you_mean, plural, quote
+
+_MOST_LISTED, _MOST_REMEMBERED = 12, 1000  # names
+
+
+class PlayedHand(NamedTuple):
+    number: int  # from 1, as `okey review --hand` counts
+    line: int
+    record: dict[str, Any]
+    game: Game
+    seats: list[int]  # the player's
+
+
+class PlayedHands:
+    """`player` is a name in the records' "agents". With neither that nor `seat`, all seats count.
+
+    Only hands whose `kind_of` is `kind` are given: by default that of the first.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        player: str | None = None,
+        seat: int | None = None,
+        kind: str | None = None,
+        kind_of: Callable[[Rules], str] = lambda rules: rules.game,
+    ) -> None:
+        self.games, self.count, self.left_out = UsableGames(path), 0, Counter[str]()
+        self._player, self._seat = None if player is None else _name(player), seat
+        self._kind, self._kind_of, self._names = kind, kind_of, Counter[str]()
+
+    def __iter__(self) -> Iterator[PlayedHand]:
+        games = self.games
+        for line, record, game in filter(None, games.lines()):
+            if not (seats := self._seats_in(record.get("agents"), game.rules.players)):
+                continue
+            if not game.over:
+                self.left_out["not played out"] += 1
+                continue
+            self._kind = self._kind or self._kind_of(game.rules)
+            if self._kind_of(game.rules) != self._kind:
+                self.left_out[f"not of the game {self._kind}"] += 1
+                continue
+            self.count += 1
+            yield PlayedHand(games.usable + games.skipped, line, record, game, seats)
+        if games.first_errors and not games.usable:
+            raise games.first_errors[0]
+        if not self.count:
+            games.warn()
+            raise RecordError(f"{games.path} has {self._lack()}")
+        self.warn()
+
+    def warning_early(self) -> Iterator[PlayedHand]:
+        """For a reader that may stop early: a fault's 1st, 10th and 100th time are told."""
+        told = [0, 0]
+        for hand in self:
+            counts = (self.games.skipped, self.games.rescored, *self.left_out.values())
+            if (digits := [count and len(str(count)) for count in counts]) != told:
+                self.warn(" so far")
+            told = digits
+            yield hand
+
+    def warn(self, when: str = "") -> None:
+        self.games.warn(when)
+        for cause in self._causes():
+            warnings.warn(f"{self.games.path}: left out {cause}{when}", stacklevel=1)
+
+    def _causes(self) -> list[str]:
+        return [f"{plural(count, 'hand')} {cause}" for cause, count in self.left_out.items()]
+
+    def _seats_in(self, agents: object, players: int) -> list[int]:
+        seats = [seat for seat in range(players) if self._seat in (None, seat)]
+        if self._player is None:
+            return seats
+        names = [*map(_name, agents)] if isinstance(agents, list) and len(agents) == players else []
+        if len(self._names) < _MOST_REMEMBERED:
+            self._names.update(names)
+        return [seat for seat in seats if names and names[seat] == self._player]
+
+    def _lack(self) -> str:
+        if self.left_out:
+            return f"only {' and '.join(self._causes())}"
+        if not self.games.usable:
+            return "no hands"
+        if self._player is None or self._player in self._names:
+            return f"no hand with that player in seat {self._seat}"
+        listed = ", ".join(quote(name) for name, _ in self._names.most_common(_MOST_LISTED))
+        known = f"; the players are {listed}" if listed else '; no record lists its "agents"'
+        return f"no hand of {quote(self._player)}{did_you_mean(self._player, self._names) or known}"
+
+
+def _name(name: object) -> str:
+    """Some systems store a letter and its accent apart."""
+    return unicodedata.normalize("NFC", str(name))
