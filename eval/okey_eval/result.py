@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import betaincinv, ndtri  # type: ignore[import-untyped]
 
 from okey_agents.spec import Spec
 from okey_env.objectives import points_scale
@@ -227,8 +228,19 @@ def _names_of(played: Played) -> tuple[str, ...]:
 
 
 def _as_share(estimate: Estimate) -> Interval:
-    low, high = estimate.ci95
-    return max(low, 0.0), min(high, 1.0)
+    """Student's interval is too narrow for a rare event, so this is Korn and Graubard's.
+
+    That is Clopper and Pearson's, for as many independent trials as would give this error.
+    """
+    share, (low, high) = estimate.mean, estimate.ci95
+    if share in (0, 1):
+        reach = 1 - 0.025 ** (1 / estimate.deals)
+        low, high = share - reach, share + reach
+    elif estimate.deals > 1 and not estimate.is_unanimous:
+        trials = share * (1 - share) * (ndtri(0.975) / estimate.margin) ** 2
+        won, lost = share * trials, (1 - share) * trials
+        low, high = betaincinv(won, lost + 1, 0.025), betaincinv(won + 1, lost, 0.975)
+    return max(float(low), 0.0), min(float(high), 1.0)
 
 
 def _move_time(counts: Counter[str]) -> float | None:

@@ -217,7 +217,8 @@ def test_an_agent_against_itself_comes_out_level():
 
 
 def test_never_winning_in_a_short_run_does_not_prove_a_win_rate_of_zero():
-    assert evaluate("random", "medium", "classic", hands=40).win_rate_ci95 == (0, 0.3)
+    no_wins = evaluate("random", "medium", "classic", hands=40)
+    assert no_wins.win_rate_ci95 == pytest.approx((0, 0.3085), abs=1e-4)
 
 
 def test_seeds_and_purposes_have_deals_of_their_own():

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from okey_eval.reports.wording import verdict, with_interval
+from okey_eval.result import _as_share
 from okey_eval.statistics import Estimate, RatioSums, mean_of
 
 
@@ -24,6 +25,22 @@ def test_the_interval_of_points_over_hands_is_honest_when_matches_differ_in_leng
         low, high = sums.estimate().ci95
         covered += low <= 5 <= high
     assert 0.935 < covered / 2000 < 0.965
+
+
+@pytest.mark.parametrize(("deals", "seats"), [(2500, 4), (50, 4), (100, 1)])
+def test_the_interval_of_a_rare_or_nearly_certain_win_covers_at_least_95_in_100(deals, seats):
+    wins = np.arange(45)
+    low, high = np.transpose([_as_share(mean_of((np.arange(deals) < n) / seats)) for n in wins])
+    for rate in np.arange(0.1, 12, 0.1) / deals / seats:
+        chances = stats.binom.pmf(wins, deals, rate * seats)  # a deal is won in one seat at most
+        assert chances[(low <= rate) & (rate <= high)].sum() >= 0.95
+    sure = _as_share(mean_of(1 - (np.arange(deals) < 3) / seats))
+    assert sure == pytest.approx((1 - high[3], 1 - low[3]))
+
+
+def test_the_interval_of_a_common_win_is_about_students():
+    wins = mean_of(np.random.default_rng(0).binomial(2, 0.5, 2500) / 4)
+    assert _as_share(wins) == pytest.approx(wins.ci95, abs=wins.margin / 50)
 
 
 def test_one_deal_gives_no_interval():
