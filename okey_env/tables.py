@@ -24,7 +24,7 @@ from okey_env.rules import Rules
 
 ONLY_TABLE = np.zeros(1, np.int64)
 
-_FIRST_LOG = 128
+FIRST_LOG = 128
 
 
 def as_ints(values: object) -> Ints:
@@ -52,7 +52,7 @@ class Tables(HoldsArrays):
         self.rules = rules
         self.rows = new_rows(Table, count)
         self.matches = new_rows(MatchState, count if matches else 0)
-        self.log = np.zeros((count, _FIRST_LOG if logged else 0), np.int64)
+        self.log = np.zeros((count, FIRST_LOG if logged else 0), np.int64)
         self.log_lengths = np.zeros(count, np.int64)
         self._knowledge = new_rows(Knowledge, count)
 

@@ -2,10 +2,13 @@
 
 import importlib
 import io
+import os
 import pkgutil
+import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
@@ -57,8 +60,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # As standard error does. A pipe on Windows is often cp1252, which lacks Turkish letters.
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:
+        # No shell on Windows expands "~". Left to it, typer would also expand the "*" of --cors.
+        arguments = list(map(os.path.expanduser if os.name == "nt" else str, sys.argv[1:]))
     try:
-        build_app()(args=arguments, prog_name="okey")
+        with _ending_tidily():
+            build_app()(args=arguments, prog_name="okey")
+    except MemoryError as error:
+        print(f"okey: out of memory. {error}".strip(), file=sys.stderr)
+        raise SystemExit(BAD_INPUT) from None
     except ModuleNotFoundError as error:
         if (library := str(error.name).partition(".")[0]) not in _ONLY_FOR_TRAINING:
             raise
@@ -72,6 +82,20 @@ def main(arguments: Sequence[str] | None = None) -> None:
             raise
         print(f"okey: {_cause(error)}", file=sys.stderr)
         raise SystemExit(BAD_INPUT) from None
+
+
+@contextmanager
+def _ending_tidily() -> Iterator[None]:
+    """SIGTERM and a closed terminal act as Ctrl-C, so results are kept and partial files go."""
+    numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    fatal = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _plain_warning(message: Warning | str, *args: Any, **kwargs: Any) -> str:

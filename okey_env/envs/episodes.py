@@ -37,12 +37,14 @@ from okey_env.jit.structs import (
     Rows,
     as_array,
     as_rows,
+    bytes_in,
     new_rows,
     scratch,
 )
+from okey_env.memory import require_memory
 from okey_env.objectives import OBJECTIVES
 from okey_env.rules import Rules
-from okey_env.tables import Tables
+from okey_env.tables import FIRST_LOG, Tables
 
 
 class Episodes(HoldsArrays):
@@ -53,6 +55,10 @@ class Episodes(HoldsArrays):
     ) -> None:
         self.encoding = options.encoding_for(rules)
         self.in_match = options.episode == "match"
+        structs = sum(map(bytes_in, (Table, Knowledge, StepResult, Episode, SolverCache)))
+        arrays = self.encoding.size * np.dtype(self.encoding.dtype).itemsize
+        arrays += 2 * self.encoding.action_count + FIRST_LOG * np.int64().itemsize
+        require_memory(f"{count:,} tables", count * (structs + arrays))
         self.tables = Tables(rules, count, logged=True, matches=self.in_match)
         self.results = as_array(new_rows(StepResult, count))
         self.observations = np.zeros((count, self.encoding.size), self.encoding.dtype)

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """The file is replaced whole or not at all."""
-    with atomic_file(path) as file:
+def write_atomically(path: Path, content: bytes | str, keep_earlier: bool = False) -> None:
+    """The file is replaced whole or not at all. Where a user names it, keep the earlier one."""
+    with atomic_file(path, keep_earlier) as file:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
+def atomic_file(path: Path, keep_earlier: bool = False) -> Iterator[BinaryIO]:
     """The same, for content that is written piece by piece."""
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     with naming(path):
@@ -28,6 +28,8 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if keep_earlier and path.is_file():
+                set_aside(path)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -11,6 +11,9 @@ from okey_env.options import plain_word
 from okey_env.words import quote
 
 MAX_CHARACTERS = 65_536
+# The memory that tomllib takes for a dotted key grows with the square of its parts.
+MAX_KEY_PARTS = 32
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+"""
 
 
 class TomlFile(NamedTuple):
@@ -23,7 +26,7 @@ class TomlFile(NamedTuple):
         section: tuple[str, ...] = ()
         best, found = 0, ""
         for number, line in enumerate(self.lines, start=1):
-            if not (match := re.match(r"\s*(?:\[([^]]+)]|([^=#]+)=)", line)):
+            if not (match := re.match(r"\s*+(?:\[([^]]+)]|([^=#]+)=)", line)):
                 continue
             own = tuple(plain_word(part).strip("\"'") for part in (match[1] or match[2]).split("."))
             section, own = (own, own) if match[1] else (section, section + own)
@@ -31,6 +34,13 @@ class TomlFile(NamedTuple):
             if shared > best and own[:shared] == keys[:shared]:
                 best, found = shared, f", line {number}"
         return f"{self.path}{found}"
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    if key := re.search(f"(?:{_KEY_PART}){{{MAX_KEY_PARTS}}}", text):
+        line = text.count("\n", 0, key.start()) + 1
+        raise ValueError(f"a dotted key has at most {MAX_KEY_PARTS} parts (at line {line})")
+    return tomllib.loads(text)
 
 
 def read_toml(path: Path, refusal: Callable[[str], OkeyError], examples: str) -> TomlFile:
@@ -47,7 +57,7 @@ def read_toml(path: Path, refusal: Callable[[str], OkeyError], examples: str) ->
         raise refusal(f"{path}: such a file has at most {MAX_CHARACTERS:,} characters")
     lines = text.split("\n")
     try:
-        return TomlFile(path, lines, tomllib.loads(text))
+        return TomlFile(path, lines, parse_toml(text))
     except RecursionError:
         raise refusal(f"{path}: nested too deeply") from None
     except ValueError as error:

@@ -1,14 +1,20 @@
 """What all commands share."""
 
 import io
+import os
 import pkgutil
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import typer.core
 
 from command_line import okey
 from okey_app import cli, commands
+from okey_app.server import running
+from okey_env import memory
 from processes import ENVIRONMENT, OKEY
 
 COMMANDS = [found.name for found in pkgutil.iter_modules(commands.__path__) if found.name[0] != "_"]
@@ -35,6 +41,35 @@ def test_a_result_survives_an_encoding_without_turkish_letters(tmp_path):
     western = ENVIRONMENT | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, env=western, capture_output=True, check=True)
     assert rb"\u015f\u0131k" in done.stdout
+
+
+def test_on_windows_a_star_stays_a_star_and_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    served, windows = [], SimpleNamespace(**vars(os) | {"name": "nt"})
+    for module in (cli, typer.core):
+        monkeypatch.setattr(module, "os", windows)
+    monkeypatch.setattr(running, "serve", lambda host, *more: served.extend([host, *more[3]]))
+    monkeypatch.setattr(sys, "argv", ["okey", "serve", "--cors", "*", "--host", "~"])
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "README.md").touch()
+    with pytest.raises(SystemExit, match="0"):
+        cli.main()
+    assert served == [str(Path.home()), "*"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("rank random easy medium hard --hands 10000000", "10,000,000 hands for each pair need"),
+        ("train classic --set td.tables=1000000", "1,000,000 tables need"),
+        ("train classic --set td.minibatch=10000000", "0,000,000 positions need"),
+        ("train classic-ppo --set ppo.tables=65536", "65,536 tables need"),
+    ],
+)
+def test_what_memory_cannot_hold_is_refused_at_once(arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "machine_memory", lambda: 2 * 10**8)
+    outcome = okey(*arguments.split(), "--out", tmp_path)
+    assert outcome.status == 2 and cause in outcome.err and "machine has 0.2 GB" in outcome.err
+    assert [file for file in tmp_path.iterdir() if file.name != ".lock"] == []
 
 
 def test_help_loads_no_engine():

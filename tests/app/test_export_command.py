@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from okey_agents.champion.styles import STYLE_NAMES
+from okey_agents.export import folders
 from okey_agents.export.bundle import Export
 from okey_agents.export.seeds import agent_key
 from okey_app.cli import main
@@ -69,3 +70,15 @@ def test_an_export_holds_the_skill_and_the_style_that_were_asked_for():
 @pytest.mark.parametrize("seed", [0, 7, -1, 10**18, -(2**63), 2**63 - 1, 2**63, 2**64 - 1])
 def test_a_seed_gives_an_export_the_key_that_it_gives_python(seed):
     assert agent_key(seed - 2**64 * (seed >= 2**63), seed >= 0) == key_for("agent", seed)
+
+
+@pytest.mark.parametrize("name", [".", "../bots", "new/inner"])
+def test_an_empty_folder_is_filled_and_not_replaced(name, tmp_path, monkeypatch):
+    (tmp_path / "bots").mkdir()
+    monkeypatch.chdir(tmp_path / "bots")
+    monkeypatch.setattr(folders, "require_linker", lambda: None)
+    with folders._building(Path(name)) as (folder, work):
+        (folder / "index.js").touch()
+        (work / "code.o").touch()
+    files = [file for file in Path().rglob("*") if file.is_file() or file.name[0] == "."]
+    assert [file.resolve() for file in files] == [Path(name, "index.js").resolve()]

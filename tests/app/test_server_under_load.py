@@ -74,8 +74,8 @@ def test_searches_hold_up_nothing_and_too_many_are_refused(monkeypatch):
         searches = [asyncio.create_task(client.post("/v1/move", json=slow)) for _ in range(4)]
         (refused,), _ = await asyncio.wait(searches, return_when=asyncio.FIRST_COMPLETED)
         assert refusal(refused.result())[:2] == (429, "busy")
-        deadline = time.monotonic() + 60
-        while len(searching) < 2 and time.monotonic() < deadline:
+        deadline = time.perf_counter() + 60
+        while len(searching) < 2 and time.perf_counter() < deadline:
             await asyncio.sleep(0.001)
         assert (await client.post("/v1/move", json=EXAMPLE)).status_code == 200
         assert (await client.get("/health")).json()["status"] == "ok"
@@ -125,10 +125,10 @@ def test_time_counts_from_arrival_and_is_shared_with_those_who_wait(held, monkey
         return asyncio.create_task(dispatcher.answer(body.encode(), arrival, asyncio.Event().wait))
 
     async def exchange():
-        searches = [search(1, time.monotonic() - 2)]
+        searches = [search(1, time.perf_counter() - 2)]
         await asyncio.to_thread(wait_until, lambda: time_left_of)
         assert time_left_of[1]() < 8
-        searches += [search(seed, time.monotonic()) for seed in (2, 3, 4)]
+        searches += [search(seed, time.perf_counter()) for seed in (2, 3, 4)]
         # Its share is then a quarter, so it ends with all the others still waiting.
         await asyncio.to_thread(wait_until, lambda: time_left_of[1]() < 2, 5)
         release.set()

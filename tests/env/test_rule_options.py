@@ -92,7 +92,8 @@ def test_a_customs_name_suggests_its_options(custom):
 
 def test_the_random_mixes_have_every_option_of_a_hand():
     mixed = set(OF_BOTH_GAMES).union(*OF_ONE_GAME.values(), *HOUSE_RULES.values())
-    assert set(OPTIONS) - mixed == {"game", "start_points", "limit", "at_limit", "hands"}
+    of_a_match = {"start_points", "limit", "at_limit", "hands", "max_hands"}
+    assert set(OPTIONS) - mixed == {"game", *of_a_match}
 
 
 def test_settings_change_one_option_each():
@@ -133,8 +134,15 @@ def test_a_rule_file_as_people_save_it(tmp_path, text):
         ("", 'need a "game"'),
         ("a = " + "[" * 5000, "nested too deeply"),
         ("#" * 70_000, "at most 65,536 characters"),
+        ("\n" + "a." * 30_000 + "a = 1", "line 2: cannot read"),
+        ("[" + '\'a\' . "b\\"".' * 4000 + "a]", "a dotted key has at most 32 parts"),
+        ("x = {" + "a." * 33 + "a = 1}", "a dotted key has at most 32 parts"),
+        (
+            "# " + "0.5, " * 100 + "\n" + " " * 60_000 + "\nhand = 1",
+            'line 3: unknown option "hand"',
+        ),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_a_bad_rule_file_names_its_line_and_the_cause(tmp_path, text, message):
     with pytest.raises(RulesError, match=r"table\.toml") as caught:

@@ -1,11 +1,13 @@
 """Judging by decisions: the estimate, the kinds of its leaks, and `okey rate`."""
 
 import json
+import random
 from itertools import chain
 
 import numpy as np
 import pytest
 
+import random_hands
 from command_line import okey
 from okey_agents import load
 from okey_agents.spec import parse
@@ -176,7 +178,7 @@ def test_rate_finds_the_flaw_in_records_and_shows_its_positions(records, tmp_pat
     records.write_text(records.read_text().replace("NeverTakes", "<script>"))
     page = tmp_path / "leaks.html"
     result = okey("rate", records, "--agent", "<script>", "--report", page, "--json").json
-    assert (result["hands"], result["reference"]) == (16, "champion-1")
+    assert (result["hands"], result["reference"]) == (16, "champion-2")
     assert result["decisions"] > result["leaks"][0]["count"] > 0
     assert result["leaks"][0]["kind"] == "passed_tile"
     assert sum(leak["loss"] for leak in result["leaks"]) == pytest.approx(result["loss"])
@@ -195,11 +197,33 @@ def test_rate_finds_the_flaw_in_records_and_shows_its_positions(records, tmp_pat
 def test_rate_goes_on_past_bad_lines_house_scores_and_other_games(records, tmp_path):
     lines = records.read_text().splitlines()[:4]
     lines[1] = json.dumps(json.loads(lines[1]) | {"scores": [9, 9, 9, 9]})
-    lines += ["nope", json.dumps(Game.deal("101", 0).record())]
+    lines += [
+        "nope",
+        json.dumps(random_hands.play_out(Game.deal("101", 0), random.Random(0)).record()),
+    ]
     records.write_text("\n".join(lines))
-    with pytest.warns(UserWarning, match="line 5|house rules|1 hand of another game") as notices:
+    with pytest.warns(UserWarning, match="line 5|house rules|1 hand not of the game") as notices:
         result = okey("rate", records, "--seat", 2, "--reference", "easy", "--json").json
     assert (result["hands"], result["skipped"], result["rescored"], len(notices)) == (4, 1, 1, 3)
+
+
+def test_rate_leaves_out_hands_that_were_abandoned(records):
+    rate = ("rate", records, "--agent", "NeverTakes", "--reference", "medium", "--json")
+    whole, lines = okey(*rate).json, records.read_text().splitlines()
+    left = [json.loads(line) | {"end": None, "finisher": None, "scores": None} for line in lines]
+    lines += [json.dumps(hand | {"moves": hand["moves"][:cut]}) for hand in left for cut in (0, 5)]
+    records.write_text("\n".join(lines))
+    with pytest.warns(UserWarning, match="left out 32 hands not played out"):
+        assert okey(*rate).json == whole | {"left_out": 32}
+
+
+def test_the_leaks_of_one_deal_have_no_interval(records, tmp_path):
+    records.write_text("\n".join(records.read_text().splitlines()[:4]))
+    page = tmp_path / "leaks.html"
+    told = okey("rate", records, "--agent", "NeverTakes", "--reference", "medium", "--report", page)
+    for text in (told.out, page.read_text("utf-8")):
+        assert text.count("one deal gives no interval") > 1
+        assert "-inf" not in text and "+inf" not in text
 
 
 def test_rate_says_who_could_be_rated(records):

@@ -9,6 +9,7 @@ import okey_env
 from command_line import okey
 from okey_agents.nets.checkpoint import unpack
 from okey_train.config_files import config_text, read_config, split_settings, with_keys
+from okey_train.plot import read_run
 from tiny_runs import ROOT, tiny, tiny_file
 
 
@@ -90,4 +91,43 @@ def test_what_cannot_be_plotted_is_named(tmp_path):
     assert "1 curve" in okey("plot", run, "--out", out, "--label=a", "--label=b").err
     assert okey("plot", run, "--out", out, "--label", r"_$\x$").status == 0
     (run / "edges.csv").write_text("step;decisions\n0;0\n")
-    assert "not as training wrote it" in okey("plot", run, "--out", out).err
+    assert "no rows under the columns decisions, edge" in okey("plot", run, "--out", out).err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "step;decisions;seconds;edge;low;high\r\n4;2000;1,5;0,25;-0,1;0,4\r\n",
+        "\ufeffMy run\n\nEdge\t Decisions\tLow\tHigh\t\n\t\t\t\n0,25\t2.000\t-1E-1\t0,4\t\n",
+        "decisions;edge;low;high\n2000;0.25;-0.1;0.4",
+        'decisions,edge,low,high\n"2,000","0.25",-0.1,0.4',
+    ],
+)
+def test_edges_that_a_spreadsheet_saved_give_the_same_curve(text, tmp_path):
+    run = stored_run(tmp_path / "a", [])
+    (run / "edges.csv").write_bytes(text.encode())
+    assert read_run(run, "decisions").points.tolist() == [[2000], [0.25], [-0.1], [0.4]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("0;1.234;0,1;2", 'line 2: "edge" must be a number such as 0,25, not "1.234"'),
+        ("0;1;0;2\n5;nan;0;2", 'line 3: "edge" must be a number'),
+        ("0;1;0", "line 2: 4 cells are needed, and it has 3"),
+    ],
+)
+def test_an_unclear_row_of_edges_is_named(rows, cause, tmp_path):
+    run = stored_run(tmp_path / "a", [])
+    (run / "edges.csv").write_text(f"decisions;edge;low;high\n{rows}")
+    assert cause in okey("plot", run, "--out", tmp_path / "a.png").err
+
+
+def test_a_plot_keeps_the_earlier_file_expands_its_wildcard_and_prints_no_infinity(tmp_path):
+    run, out = stored_run(tmp_path / "run-1", []), tmp_path / "paper.svg"
+    (run / "edges.csv").write_text("decisions,edge,low,high\n0,0.5,-inf,inf\n")
+    out.write_text("my own")
+    with pytest.warns(UserWarning, match="kept as paper.svg.old-1"):
+        told = okey("plot", tmp_path / "run-*", "--out", out)
+    assert "ends at +0.500 (one deal gives no interval), from 1 seed" in told.out
+    assert ((tmp_path / "paper.svg.old-1").read_text(), out.read_text()[:5]) == ("my own", "<?xml")

@@ -1,6 +1,8 @@
 """`okey dataset` and `imitate`."""
 
 import json
+import signal
+import unicodedata
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from command_line import okey
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_env import BatchEnv, Encoding, Game
 from okey_env.formats.records import read_records
+from okey_train import dataset
 
 
 @pytest.fixture(scope="module")
@@ -119,6 +122,43 @@ def test_a_refusal_leaves_nothing_behind(arguments, cause, hands, tmp_path, monk
     outcome = okey(*(word.replace("FILE", str(hands("classic"))) for word in arguments.split()))
     assert outcome.status == 2 and cause in outcome.err
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_name_is_the_same_with_its_accents_joined_or_apart(form, hands, tmp_path):
+    records = [
+        record | {"agents": [unicodedata.normalize(stored, "Şükrü"), "b", "c", "d"]}
+        for record, stored in zip(first(hands("classic"), 2), ("NFC", "NFD"), strict=True)
+    ]
+    chosen = (saved(tmp_path / "a.jsonl", records), "--agent", unicodedata.normalize(form, "Şükrü"))
+    assert okey("dataset", *chosen, "--out", tmp_path / "a.npz", "--json").json["hands"] == 2
+    assert okey("rate", *chosen, "--reference", "easy", "--json").json["hands"] == 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_partial_file(number, hands, tmp_path, monkeypatch):
+    def stop(*_):
+        assert list(tmp_path.glob(".a.npz*")) and callable(signal.getsignal(number))
+        signal.raise_signal(number)
+
+    monkeypatch.setattr(dataset, "arrays_of", stop)
+    before = signal.signal(number, signal.SIG_DFL)
+    assert okey("dataset", hands("classic"), "--out", tmp_path / "a.npz").status == 130
+    assert (signal.signal(number, before), list(tmp_path.iterdir())) == (signal.SIG_DFL, [])
+
+
+def test_imitation_tells_of_faults_though_it_never_reaches_the_end_of_the_file(hands, tmp_path):
+    good = first(hands("classic"), 200)
+    left = {"moves": [], "end": None, "finisher": None, "scores": None}
+    lines = [each for record in good for each in (record, {"moves": 3}, record | left)] + good[:9]
+    keys = (f"imitate.records={saved(tmp_path / 'a.jsonl', lines)}", "imitate.minibatches=1")
+    settings = (f"--set={key}" for key in (*keys, "select.hands=8"))
+    with pytest.warns(UserWarning) as notices:
+        assert (
+            okey("train", "imitate", "--out", tmp_path / "run", "--steps=1", *settings).status == 0
+        )
+    text = " ".join(str(notice.message) for notice in notices)
+    assert all(part in text for part in ("line 2:", "95 more bad", "100 hands not played out so"))
 
 
 def agreement(spec, teacher, game):

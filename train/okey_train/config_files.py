@@ -1,7 +1,6 @@
 """Configs as TOML: finding, reading and writing them, with errors that name the line."""
 
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from inspect import isabstract
 from pathlib import Path
@@ -13,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from okey_agents.spec import imported
 from okey_env.errors import OkeyError
-from okey_env.formats.toml_files import read_toml
+from okey_env.formats.toml_files import parse_toml, read_toml
 from okey_env.options import OPTIONS, plain_word
 from okey_env.words import did_you_mean, either, quote
 from okey_train.config import OWN_SECTION, Config, config_type
@@ -119,7 +118,7 @@ def _put(
         if not isinstance(home := home.setdefault(key, {}), dict):
             raise ConfigError(f"--set {'.'.join(place)}: {quote(key)} has no keys of its own")
     try:
-        (value,) = tomllib.loads(f"value = {text}").values()
+        (value,) = parse_toml(f"value = {text}").values()
     except (ValueError, RecursionError):
         # A shell takes the quotes off text.
         value = text

@@ -13,7 +13,7 @@ import numpy as np
 
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
-from okey_env.formats.files import atomic_file, naming, set_aside
+from okey_env.formats.files import atomic_file, naming
 from okey_env.jit.structs import Array
 from okey_env.rules import Rules
 from okey_train.recorded import RecordedHand
@@ -65,7 +65,7 @@ def write_dataset(
     columns: dict[str, _Column] = {}
     encoding: Encoding | None = None
     with naming(out), ExitStack() as opened:
-        file = opened.enter_context(atomic_file(out))
+        file = opened.enter_context(atomic_file(out, keep_earlier=True))
         for hand in hands:
             encoding = encoding or encoding_for(hand.game.rules)
             for name, rows in arrays_of(hand, encoding).items():
@@ -78,6 +78,4 @@ def write_dataset(
             for name, column in columns.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     column.copy_to(member)
-        if out.exists():
-            set_aside(out)
     return columns["action"].rows

@@ -1,6 +1,7 @@
 """The training loop, which is the same for every learner."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +18,6 @@ from okey_env.errors import OkeyError
 from okey_env.formats.files import write_atomically
 from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
-from okey_eval.signals import on_stop_signals
 from okey_train.config import Config
 from okey_train.config_files import learner_of
 from okey_train.curves import Curves
@@ -227,5 +227,9 @@ def _stop_on_signals() -> Iterator[threading.Event]:
         elif time.perf_counter() - first >= _ECHO_SECONDS:
             raise KeyboardInterrupt
 
-    with on_stop_signals(on_signal):
+    with ExitStack() as restoring:
+        # Only the main thread gets signals.
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                restoring.callback(signal.signal, number, signal.signal(number, on_signal))
         yield stop

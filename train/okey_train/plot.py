@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from scipy.special import stdtrit  # type: ignore[import-untyped]
 from okey_env.errors import OkeyError
 from okey_env.jit.structs import Array
 from okey_env.release import VERSION
-from okey_env.words import either, plural
+from okey_env.words import either, plural, quote
 from okey_train.config import Config
 from okey_train.run_folder import RunFolder
 
@@ -32,6 +33,7 @@ _SAME_SETTING = ("seed", "threads", "save_seconds")
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv"
 _MOST_KEYS = 3
+_WRITTEN_AGAIN = "okey train --resume writes the file again"
 
 
 class Run(NamedTuple):
@@ -55,19 +57,46 @@ def read_run(path: Path, axis: str) -> Run:
     folder = RunFolder(path)
     if not (config := folder.stored_config()) or not folder.edges.is_file():
         raise OkeyError(f"{path} is not a run's folder, with a config.toml and an edges.csv")
+    return Run(path, config, np.array(sorted(_rows(folder.edges, axis, "edge", "low", "high"))).T)
+
+
+def _rows(path: Path, *names: str) -> list[list[float]]:
+    """As training wrote them, or as a spreadsheet saved them again."""
     try:
-        with folder.edges.open(encoding="utf-8-sig", newline="") as file:
-            rows = [
-                [float(row[name]) for name in (axis, "edge", "low", "high")]
-                for row in csv.DictReader(file)
-            ]
-    except (KeyError, TypeError, ValueError, csv.Error):
-        rows = []
-    if not rows or not np.isfinite(np.array(rows)[:, :2]).all():
+        lines = path.read_text("utf-8-sig").split("\n")
+    except UnicodeError:
+        raise OkeyError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    header: list[str] = []
+    rows = []
+    for number, line in enumerate(lines, start=1):
+        if not header:
+            separator = max(",;\t|", key=line.count)
+        try:
+            cells = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator))]
+            if not header:
+                header = cells if set(names) <= set(cells) else []
+                point = "," if separator != "," and "," in "".join(lines[number:]) else "."
+            elif any(cells) and cells != header:
+                if any(cells[len(header) :]) or len(cells) <= max(map(header.index, names)):
+                    raise ValueError(f"{len(header)} cells are needed, and it has {len(cells)}")
+                rows.append([_number(name, cells[header.index(name)], point) for name in names])
+        except (ValueError, csv.Error) as error:
+            raise OkeyError(f"{path}, line {number}: {error}; {_WRITTEN_AGAIN}") from None
+    if not rows:
         raise OkeyError(
-            f"{folder.edges} is not as training wrote it; okey train --resume writes it again"
+            f"{path} has no rows under the columns {', '.join(names)}; {_WRITTEN_AGAIN}"
         )
-    return Run(path, config, np.array(sorted(rows)).T)
+    return rows
+
+
+def _number(column: str, cell: str, point: str) -> float:
+    if column in ("step", "decisions") and re.fullmatch(r"[1-9]\d{0,2}([.,\s]\d{3})+", cell):
+        return float(re.sub(r"\D", "", cell))
+    # An interval from a single deal is endless.
+    endless = "|inf" if column in ("low", "high") else ""
+    if not re.fullmatch(rf"[+-]?(\d{{1,20}}([{point}]\d*)?(e[+-]?\d\d?)?{endless})", cell):
+        raise ValueError(f'"{column}" must be a number such as 0{point}25, not {quote(cell)}')
+    return float(cell.replace(",", "."))
 
 
 def curves_of(paths: Iterable[Path], axis: str, labels: Sequence[str] = ()) -> list[Curve]:

@@ -49,12 +49,14 @@ def _building(out: Path) -> Iterator[tuple[Path, Path]]:
     require_free(out)
     require_linker()
     out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as temporary:
+    # An empty folder is filled, not replaced, since it may be a mount point or the working folder.
+    home = out if out.is_dir() else out.parent
+    with TemporaryDirectory(prefix=".okey-export-", dir=home) as temporary:
         (folder := Path(temporary, "export")).mkdir()
         yield folder, Path(temporary)
-        if out.is_dir():
-            out.rmdir()
-        folder.rename(out)
+        for part in list(folder.iterdir()) if home is out else [folder]:
+            require_free(place := out / part.relative_to(folder))
+            part.rename(place)
 
 
 def _compiled(

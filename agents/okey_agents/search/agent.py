@@ -82,8 +82,8 @@ class SearchAgent(CompiledAgent):
         `time_left` gives the seconds that it may still use, which may shrink at any time. With
         none left, it plays as its net.
         """
-        agent, due = copy.copy(self), time.monotonic() + (time_ms or math.inf) / 1000
-        agent.bot |= {"clock": Clock(lambda: max(time.monotonic() - due, -time_left()))}
+        agent, due = copy.copy(self), time.perf_counter() + (time_ms or math.inf) / 1000
+        agent.bot |= {"clock": Clock(lambda: max(time.perf_counter() - due, -time_left()))}
         if self.searches and time_ms:
             agent.bot |= {"rollouts": UNLIMITED}
         return agent

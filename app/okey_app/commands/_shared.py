@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from enum import StrEnum
+from glob import glob
+from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -87,6 +89,12 @@ def chosen_rules(source: str, settings: list[str] | None) -> "Rules":
     from okey_env.rules import as_rules
 
     return as_rules(source, settings or ())
+
+
+def expanded(words: list[str]) -> list[str]:
+    """With wildcards replaced by the paths that match, which no shell on Windows does."""
+    matches = ([] if lexists(word) else sorted(glob(word)) for word in words)  # noqa: PTH207
+    return [each for word, found in zip(words, matches, strict=True) for each in found or [word]]
 
 
 def print_json(document: object) -> None:

@@ -39,6 +39,8 @@ def training_display(config: "Config") -> Iterator[Callable[["RunStatus"], None]
     from rich.console import Console
     from rich.progress import Progress, TextColumn
 
+    from okey_eval.reports.wording import with_margin
+
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[speed]}"))
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -55,7 +57,7 @@ def training_display(config: "Config") -> Iterator[Callable[["RunStatus"], None]
         for point in status.curve[shown:]:
             console.print(
                 f"{point.seconds:6.0f} s {point.decisions:13,} decisions   edge against "
-                f"{config.select.opponent} {point.edge:+.3f} ± {point.high - point.edge:.3f}"
+                f"{config.select.opponent} {with_margin(point.edge, point.high)}"
             )
         shown = len(status.curve)
         speed = f"{status.decisions / (status.seconds or 1):,.0f} decisions a second"

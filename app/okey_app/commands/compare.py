@@ -1,6 +1,5 @@
 """`okey compare`."""
 
-import signal
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -83,7 +82,6 @@ def command(
     from okey_eval.comparison import Comparer
     from okey_eval.play.lineup import field_of
     from okey_eval.reports.wording import with_interval
-    from okey_eval.signals import on_stop_signals
 
     chosen = chosen_rules(rules, settings)
     seated = field_of(chosen, [a, b], field or "medium", partner)
@@ -95,7 +93,7 @@ def command(
         show(f"{so_far.hands:,} hands: {with_interval(so_far.difference, so_far.difference_ci95)}")
 
     try:
-        with progress_line() as show, output_aside(), on_stop_signals(signal.default_int_handler):
+        with progress_line() as show, output_aside():
             comparer.play(out, workers, bots, watch, resume)
         is_complete = True
     finally:

@@ -1,6 +1,5 @@
 """`okey eval`."""
 
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -84,7 +83,6 @@ def command(
     from okey_eval import evaluate
     from okey_eval.play.by_decisions import REFERENCE
     from okey_eval.reports.leaks import require_writable
-    from okey_eval.signals import on_stop_signals
 
     if (b is None) == (not field):
         raise OkeyError("name the opponents either as B or with --field")
@@ -100,11 +98,7 @@ def command(
         show(*tally.progress)
 
     try:
-        with (
-            progress_bar("matches" if matches else "hands") as show,
-            output_aside(),
-            on_stop_signals(signal.default_int_handler),
-        ):
+        with progress_bar("matches" if matches else "hands") as show, output_aside():
             evaluate(
                 a,
                 field or str(b),

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from okey_app.commands._shared import RulesOption, SetOption, chosen_rules
+from okey_app.commands._shared import RulesOption, SetOption, chosen_rules, expanded
 
 EXAMPLE = "okey export easy champion house=runs/house --rules 101 --target js --out bots"
 
@@ -29,7 +29,7 @@ def command(
     target: Annotated[
         Target, typer.Option(case_sensitive=False, help="An npm package, or a C library.")
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
     rules: RulesOption = "classic",
     settings: SetOption = None,
     platforms: Annotated[
@@ -54,7 +54,7 @@ def command(
         print(f"{step} ...", file=sys.stderr, flush=True)
 
     require_free(out)
-    export = Export.of(agents, chosen_rules(rules, settings))
+    export = Export.of(expanded(agents), chosen_rules(rules, settings))
     if target is Target.C:
         write_libraries(export, platforms_named(platforms or ()), out, show)
     elif platforms:

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from okey_app.commands._shared import JsonOption, print_json
+from okey_app.commands._shared import JsonOption, expanded, print_json
 
 EXAMPLE = "okey plot runs/* --out curves.pdf"
 
 
 def command(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of okey train.")],
+    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Folders of okey train.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The figure: .pdf, .svg or .png.")],
     axis: Annotated[
         str, typer.Option("--x", help="The horizontal axis: decisions, seconds or step.")
@@ -30,11 +30,12 @@ def command(
     from okey_env.formats.files import write_atomically
     from okey_env.release import VERSION
     from okey_env.words import fold, plural
+    from okey_eval.reports.wording import with_margin
     from okey_train import plot
 
     axis, file_format = one_of("--x", fold(axis), *plot.AXES), plot.format_of(out)
-    curves = plot.curves_of(runs, axis, labels or ())
-    write_atomically(out, plot.picture(curves, axis, file_format))
+    curves = plot.curves_of(map(Path, expanded(runs)), axis, labels or ())
+    write_atomically(out, plot.picture(curves, axis, file_format), keep_earlier=True)
     if as_json:
         listed = [
             {"label": label, "runs": [str(run.path) for run in members], axis: at.tolist()}
@@ -47,6 +48,6 @@ def command(
         print_json({"okey_version": VERSION, "out": str(out), "curves": listed})
         return
     for curve in curves:
-        edge, seeds = curve.edge[-1], plural(len(curve.runs), "seed")
-        print(f"{curve.label}: ends at {edge:+.3f} ± {curve.high[-1] - edge:.3f}, from {seeds}")
+        edge, seeds = with_margin(curve.edge[-1], curve.high[-1]), plural(len(curve.runs), "seed")
+        print(f"{curve.label}: ends at {edge}, from {seeds}")
     print(f"Wrote {out}.")

@@ -21,6 +21,7 @@ from okey_app.commands._shared import (
     StartupTimeoutOption,
     WorkersOption,
     chosen_rules,
+    expanded,
     output_aside,
     print_json,
     progress_bar,
@@ -65,7 +66,7 @@ def command(
     from okey_eval.reports.listings import as_text
     from okey_eval.reports.ranking import REPORT, write_report
 
-    specs = parse_all(agents)
+    specs = parse_all(expanded(agents))
     schedule = Schedule.of(specs, chosen_rules(rules, settings), hands, seed)
     bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)
     with joined_group() as group, progress_bar("hands") as show, output_aside():

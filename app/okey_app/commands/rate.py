@@ -1,6 +1,5 @@
 """`okey rate`."""
 
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,15 +39,17 @@ def command(
     """
     from okey_eval.mistakes.player_loss import Rater
     from okey_eval.reports.leaks import require_writable
-    from okey_eval.signals import on_stop_signals
 
     if report:
         require_writable(report)
     rater, is_complete = Rater(file, agent, seat, reference), False
     try:
-        with progress_line() as show, output_aside(), on_stop_signals(signal.default_int_handler):
+        with progress_line() as show, output_aside():
             rater.play(seed, lambda hands: show(f"hands rated: {hands:,}"))
         is_complete = True
+    except KeyboardInterrupt:
+        rater.warn_so_far()
+        raise
     finally:
         if rater.hands:
             _report(rater.result(), is_complete, report, as_json)

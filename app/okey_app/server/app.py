@@ -46,7 +46,7 @@ def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
     )
     async def move(request: Request) -> Response:
         """An agent's turn, as far as its next draw or its end."""
-        arrival = time.monotonic()
+        arrival = time.perf_counter()
         try:
             body = await _body_of(request)
             # After the body, the only message that can come is that the caller has left.
@@ -57,7 +57,7 @@ def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         except CallerLeftError:
             metrics.unanswered("caller_left")
             return Response(status_code=_CALLER_LEFT)
-        metrics.answered(roster.listed_name(question.agent), time.monotonic() - arrival)
+        metrics.answered(roster.listed_name(question.agent), time.perf_counter() - arrival)
         return JSONResponse(answer)
 
     @app.head("/health", include_in_schema=False)

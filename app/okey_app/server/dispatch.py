@@ -36,7 +36,7 @@ class Dispatcher:
     async def answer(
         self, body: bytes, arrival: float, until_gone: Callable[[], Awaitable[object]]
     ) -> tuple[Question, Answer]:
-        """`arrival` is by `time.monotonic`, and `until_gone()` ends when the caller has left."""
+        """`arrival` is by `time.perf_counter`, and `until_gone()` ends when the caller has left."""
         question, answer = await self._briefly(lambda: self._unless_search(read_question(body)))
         if answer:
             return question, answer
@@ -70,7 +70,7 @@ class Dispatcher:
         due = arrival + question.time_ms / 1000 if question.time_ms else math.inf
         job = self._searching.submit(self._search_until, question, due, gone.done)
         found = asyncio.wrap_future(job)
-        patience = due - time.monotonic() if question.time_ms else None
+        patience = due - time.perf_counter() if question.time_ms else None
         await asyncio.wait([found, gone], timeout=patience, return_when=asyncio.FIRST_COMPLETED)
         if gone.done():
             found.cancel()
@@ -81,11 +81,11 @@ class Dispatcher:
         return await found
 
     def _search_until(self, question: Question, due: float, is_gone: Callable[[], bool]) -> Answer:
-        began = time.monotonic()
+        began = time.perf_counter()
 
         def time_left() -> float:
             # Those who wait for a thread have deadlines too, so each takes only its share.
             share = limits.MAX_SEARCHING / max(self._searches, limits.MAX_SEARCHING)
-            return 0 if is_gone() else began + share * (due - began) - time.monotonic()
+            return 0 if is_gone() else began + share * (due - began) - time.perf_counter()
 
         return self._roster.answer(question, time_left)

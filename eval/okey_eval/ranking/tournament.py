@@ -12,6 +12,7 @@ from okey_agents.outside import DEFAULT_BOTS, BotSettings
 from okey_agents.spec import Spec
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
+from okey_env.memory import require_memory
 from okey_eval.play.folder import MOST_HANDS, Folder
 from okey_eval.play.lineup import Field, lineup_of
 from okey_eval.play.schedule import Schedule
@@ -38,6 +39,9 @@ class Tournament:
         if schedule.deals < ENOUGH_DEALS:
             least = ENOUGH_DEALS * schedule.rotations
             raise OkeyError(f"ratings and their intervals need at least {least} hands")
+        # The folder, the result and the leads each hold every edge.
+        needed = 3 * len(specs) * (len(specs) - 1) * schedule.deals * np.float64().itemsize
+        require_memory(f"{len(specs)} agents and {schedule.wanted:,} hands for each pair", needed)
         self._specs, self.schedule, self._group = specs, schedule, group
         self._pairs = {f"{a}-{b}": (a, b) for a, b in itertools.permutations(range(len(specs)), 2)}
         self._folder = Folder(None, "tournament")

@@ -6,14 +6,14 @@ from html import escape
 from pathlib import Path
 
 from okey_env.errors import OkeyError
-from okey_env.formats.files import set_aside, write_atomically
+from okey_env.formats.files import write_atomically
 from okey_env.notation.tiles import COLOUR_WORDS, FACE_NAMES, false_face, read_indicator
 from okey_env.words import plural
 from okey_eval.mistakes.kinds import WORDS
 from okey_eval.mistakes.leaks import Example, Leak
 from okey_eval.reports import pages
 from okey_eval.reports.pages import element
-from okey_eval.reports.wording import columns, decimals_for
+from okey_eval.reports.wording import between, columns, decimals_for
 
 _METHOD = """Wherever the player's move differs from that of {reference}, both are played out many
 times, with the same hidden tiles and with {reference} in the player's seat. The difference is that
@@ -25,8 +25,7 @@ def leak_rows(leaks: Sequence[Leak]) -> list[list[str]]:
     form = f"+z.{_decimals(leaks)}f"
     rows = [["leak", "loss", "95% interval", "times"]]
     for leak in leaks:
-        low, high = leak.loss_ci95
-        figures = [f"{leak.loss:{form}}", f"{low:{form}} to {high:{form}}", f"{leak.count:,}"]
+        figures = [f"{leak.loss:{form}}", between(leak.loss_ci95, form), f"{leak.count:,}"]
         rows.append([WORDS[leak.kind].label, *figures])
     return rows
 
@@ -63,9 +62,7 @@ def write_leaks(
         state = "" if place else " open"
         parts += [f"<details{state}>{element('summary', title)}{positions}</details>"]
     parts += [element("h2", "Method"), element("p", _METHOD.format(reference=reference))]
-    if path.is_file():
-        set_aside(path)
-    write_atomically(path, pages.page("Okey leaks", parts))
+    write_atomically(path, pages.page("Okey leaks", parts), keep_earlier=True)
 
 
 def _caption(reference: str) -> str:

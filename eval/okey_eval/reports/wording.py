@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from okey_env.words import plural
 from okey_eval.statistics import ENOUGH_DEALS, Estimate
 
+_NO_INTERVAL = "one deal gives no interval"
+
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
     """The first column to the left, and the others to the right."""
@@ -23,10 +25,18 @@ def decimals_for(margin: float) -> int:
 
 def with_interval(mean: float, interval: tuple[float, float]) -> str:
     low, high = interval
-    if math.isinf(high):
-        return f"{mean:+.2f} (one deal gives no interval)"
-    decimals = decimals_for((high - low) / 2)
-    return f"{mean:+.{decimals}f} (95%: {low:+.{decimals}f} to {high:+.{decimals}f})"
+    form = f"+.{decimals_for((high - low) / 2)}f"
+    return f"{mean:{form}} ({'95%: ' * math.isfinite(high)}{between(interval, form)})"
+
+
+def between(interval: tuple[float, float], form: str) -> str:
+    low, high = interval
+    return f"{low:{form}} to {high:{form}}" if math.isfinite(high) else _NO_INTERVAL
+
+
+def with_margin(mean: float, high: float) -> str:
+    margin = f"± {high - mean:.3f}" if math.isfinite(high) else f"({_NO_INTERVAL})"
+    return f"{mean:+.3f} {margin}"
 
 
 def sides_in_words(lineup: Sequence[str], teams: bool) -> tuple[str, str]:

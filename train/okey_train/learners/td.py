@@ -20,6 +20,7 @@ from okey_agents.nets.value import KIND, MATCHES, ValueAgent, ValueNet, widened
 from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError, RulesError
 from okey_env.jit.structs import FloatGrid
+from okey_env.memory import require_memory
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.rule_mixes import mixed_rules
@@ -117,7 +118,12 @@ class TD(Learner):
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
         first = self._checkpoint(self._learning.state_dict())
         first = replace(first, weights=start.weights) if start else first
-        self._whitening = Whitening(torch.from_numpy(self._sample(first)))
+        sample, drawn = self._sample(first), settings.minibatches * settings.minibatch
+        # Both are held twice: in their parts, and joined.
+        a_hand, a_position = 2 * sample.nbytes // _SAMPLE_HANDS, 2 * sample[:1].nbytes
+        require_memory(f"{settings.tables:,} tables", settings.tables * a_hand)
+        require_memory(f"the minibatches' {drawn:,} positions", drawn * a_position)
+        self._whitening = Whitening(torch.from_numpy(sample))
         self._whitening.initialise(self._learning, start)
         self._playing = copy.deepcopy(self._learning).requires_grad_(False)
         self.net = torch.nn.ModuleList([self._learning, self._playing, self._whitening])
