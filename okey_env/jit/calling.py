@@ -2,10 +2,10 @@
 
 import ctypes
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from ctypes import c_char_p, c_int, c_void_p, py_object
 from enum import IntEnum
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -46,6 +46,15 @@ def _dtype_of(hint: Any) -> Any:
     return dtype_of(hint) if Struct in getattr(hint, "__mro__", ()) else None
 
 
+def _assembler(hint: Any) -> Callable[[Iterator[Any]], Any]:
+    """A wrapper gives a tuple as all its numbers in a row, those of the tuples in it too."""
+    if hint in (int, float, bool, type(None)) or _dtype_of(hint) is not None:
+        return next
+    parts = [_assembler(member) for member in get_args(hint) or get_type_hints(hint).values()]
+    make = getattr(hint, "_make", tuple)
+    return lambda numbers: make([part(numbers) for part in parts])
+
+
 def _raise(pickled: bytes) -> None:
     """Numba keeps the exception of a `raise` or of a bounds check in the code, in this form."""
     kind, arguments, _place = pickle.loads(pickled)
@@ -59,8 +68,11 @@ def as_function(entry: Entry, wrapper: int) -> Callable[..., Any]:
             "say, with every array contiguous and writable"
         )
 
+    def make_result(*numbers: Any) -> Any:
+        return assemble(iter(numbers))
+
     *taken, returned = entry.hints.values()
-    make_result = (lambda *members: members) if get_origin(returned) is tuple else returned
+    assemble = _assembler(returned)
     definition = _PyMethodDef(entry.__name__.encode(), wrapper, _METH_FASTCALL, None)
     # The definition must live as long as the function, so it goes into the tuple too.
     known = (np.ndarray, np.void, tuple, refuse, _raise, make_result, *map(_dtype_of, taken))

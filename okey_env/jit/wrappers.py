@@ -1,5 +1,6 @@
 """The code through which Python calls an entry: it checks the arguments, and needs no numba."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -119,12 +120,18 @@ class _Wrapper:
         python = self._python
         if not isinstance(returned, types.BaseTuple):
             return python.from_native_value(returned, result)
-        values = cgutils.unpack_tuple(self._builder, result)
-        members = list(map(python.from_native_value, returned, values))
+        members = list(self._numbers_in(result, returned))
         made = python.call_function_objargs(self._object(Known.MAKE_RESULT), members)
         for member in members:
             python.decref(member)
         return made
+
+    def _numbers_in(self, value: Any, kind: Any) -> Iterator[Any]:
+        if not isinstance(kind, types.BaseTuple):
+            yield self._python.from_native_value(kind, value)
+            return
+        for member in zip(cgutils.unpack_tuple(self._builder, value), kind, strict=True):
+            yield from self._numbers_in(*member)
 
 
 def write_wrapper(context: Any, module: Any, entry: Entry) -> None:

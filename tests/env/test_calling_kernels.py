@@ -38,6 +38,11 @@ def swapped(tiles: Tiles, grid: IntGrid, counter: Counter) -> Tiles:
     return Tiles(tiles[1], tiles[0])
 
 
+@entry
+def nested(number: int) -> tuple[Tiles, bool, tuple[float, int]]:
+    return Tiles(number, 2), True, (0.5, 4)
+
+
 @kernel
 def inner() -> int:
     return 1
@@ -56,6 +61,7 @@ def test_any_kind_of_number_will_do(three, one):
 def test_arrays_and_structs_are_lent_and_tuples_come_back_with_their_names():
     counter, result = new(Counter), swapped(Tiles(1, np.int64(2)), GRID, new(Counter))
     assert type(result) is Tiles and result == (2, 1)
+    assert nested(1) == ((1, 2), True, (0.5, 4)) and type(nested(1)[0]) is Tiles
     before = [sys.getrefcount(each) for each in (GRID, counter, GRID.dtype)]
     for _ in range(10):
         swapped(result, GRID, counter)
