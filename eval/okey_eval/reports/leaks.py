@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 
 from okey_env.errors import OkeyError
@@ -11,14 +10,8 @@ from okey_env.notation.tiles import COLOUR_WORDS, FACE_NAMES, false_face, read_i
 from okey_env.words import plural
 from okey_eval.mistakes.kinds import WORDS
 from okey_eval.mistakes.leaks import Example, Leak
-from okey_eval.reports import pages
-from okey_eval.reports.pages import element
+from okey_eval.reports.pages import page
 from okey_eval.reports.wording import between, columns, decimals_for
-
-_METHOD = """Wherever the player's move differs from that of {reference}, both are played out many
-times, with the same hidden tiles and with {reference} in the player's seat. The difference is that
-decision's loss. One position's loss may owe much to tiles that the player could not see; over many
-hands that evens out. A loss below zero is a gain on {reference}."""
 
 
 def leak_rows(leaks: Sequence[Leak]) -> list[list[str]]:
@@ -51,18 +44,12 @@ def require_writable(path: Path) -> None:
 def write_leaks(
     path: Path, heading: str, verdict: str, leaks: Sequence[Leak], reference: str
 ) -> None:
-    parts = [element("p", heading), element("p", verdict, "verdict")]
-    if leaks:
-        figures = [(leak.loss, leak.loss_ci95) for leak in leaks]
-        parts += [element("h2", "Leaks"), element("p", _caption(reference) + ".")]
-        parts += [pages.plotted_table(leak_rows(leaks), figures), element("h2", "Positions")]
-    for place, leak in enumerate(leak for leak in leaks if leak.examples):
-        title = f"{WORDS[leak.kind].label} ({leak.kind}), {plural(leak.count, 'time')}"
-        positions = "".join(_position(each, _decimals(leaks)) for each in leak.examples)
-        state = "" if place else " open"
-        parts += [f"<details{state}>{element('summary', title)}{positions}</details>"]
-    parts += [element("h2", "Method"), element("p", _METHOD.format(reference=reference))]
-    write_atomically(path, pages.page("Okey leaks", parts), keep_earlier=True)
+    texts = {"heading": heading, "verdict": verdict, "caption": _caption(reference)}
+    figures = [(leak.loss, leak.loss_ci95) for leak in leaks]
+    table = {"rows": leak_rows(leaks), "figures": figures, "decimals": _decimals(leaks)}
+    helpers = {"words": WORDS, "plural": plural, "place": _place, "face": _face}
+    content = page("leaks", leaks=leaks, reference=reference, **texts, **table, **helpers)
+    write_atomically(path, content, keep_earlier=True)
 
 
 def _caption(reference: str) -> str:
@@ -78,35 +65,7 @@ def _place(example: Example) -> str:
     return f"hand {example.hand}, seat {example.seat}, turn {example.turn}"
 
 
-def _position(example: Example, decimals: int) -> str:
-    rows = {
-        "indicator": [example.indicator],
-        "table": example.table,
-        "offered": [example.offered] if example.offered else [],
-        "rack": [example.rack],
-        "played": example.played,
-        "better": example.better,
-    }
-    okey = FACE_NAMES[false_face(read_indicator(example.indicator))]
-    terms = (
-        f"<dt>{name}</dt><dd>{''.join(_group(group, okey) for group in groups)}</dd>"
-        for name, groups in rows.items()
-        if groups
-    )
-    title = element("p", f"{_place(example).capitalize()}: {example.loss:.{decimals}f} points")
-    return f"<section class=position>{title}<dl>{''.join(terms)}</dl></section>"
-
-
-def _group(text: str, okey: str) -> str:
-    """Tiles, or a move with its tiles."""
-    return f"<span class=group>{' '.join(_word(word, okey) for word in text.split())}</span>"
-
-
-def _word(word: str, okey: str) -> str:
-    if word == "O":
-        return '<b class="tile okey" title="okey">★</b>'
-    if (face := okey if word == "F" else word) not in FACE_NAMES:
-        return escape(word)
-    colour = COLOUR_WORDS["RYBK".index(face[0])]
-    title = f"{'false joker, as ' * (word == 'F')}{colour} {face[1:]}"
-    return f'<b class="tile {colour}" title="{title}">{face[1:]}<small>{word[0]}</small></b>'
+def _face(word: str, indicator: str) -> tuple[str, str]:
+    """The colour and the number that a tile shows, or nothing for any other word."""
+    face = FACE_NAMES[false_face(read_indicator(indicator))] if word == "F" else word
+    return (COLOUR_WORDS["RYBK".index(face[0])], face[1:]) if face in FACE_NAMES else ("", "")
