@@ -6,9 +6,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from okey_agents.arena import CALLER, Arena, other_seats
-from okey_agents.spec import AgentLike, parse, parse_all
-from okey_env.core.state import MAX_SEATS
+from okey_agents.gym.opponents import Opponents
+from okey_agents.spec import AgentLike
 from okey_env.envs.options import Options, flat_space, observation_space
 from okey_env.envs.single_table import SingleTable, Step
 from okey_env.errors import OkeyError
@@ -43,10 +42,8 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         self.action_space = gymnasium.spaces.Discrete(encoding.action_count)
         self.state_space = flat_space(encoding, encoding.state_size)
         self.seat = 0
-        own_side = None if partner is None else parse(partner)
-        self._line_up = other_seats(self.rules, parse_all(opponents), own_side)
-        self._arena = Arena(self._table.tables, [], np.full((1, MAX_SEATS), CALLER))
-        self._load_others()
+        self._opponents = Opponents(self._table.tables, opponents, partner)
+        self._is_seeded = False
         self._is_playing = self._ended = self._truncated = False
         self._reward = 0.0
         self._scores = np.zeros(self.rules.players, np.int64)
@@ -61,11 +58,12 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         self._table.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
-        if seed is not None:
-            self._load_others()
+        if seed is not None or not self._is_seeded:
+            self._opponents.seed(0, self.np_random)
+        self._is_seeded = True
         drawn_seat = int(self.np_random.integers(self.rules.players))
         self.seat = drawn_seat if self._chosen_seat == "random" else self._chosen_seat
-        self._arena.seating[0, : self.rules.players] = np.roll(self._order, self.seat)
+        self._opponents.seat(0, self.seat)
         self._ended = self._truncated = False
         self._reward, self._scores = 0.0, np.zeros_like(self._scores)
         self._let_others_play()
@@ -100,18 +98,7 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
 
     def close(self) -> None:
         """Stop the outside bots that this environment started."""
-        for player in self._arena.players:
-            player.close()
-
-    def _load_others(self) -> None:
-        self.close()
-        # The agents' seed comes from another stream than the deals.
-        seed = int(self.np_random.integers(1 << 31))
-        distinct = list(dict.fromkeys(self._line_up))
-        players = [spec.player(self.rules, seed) for spec in distinct]
-        players = [player._replace(agent=player.agent.seeded(seed)) for player in players]
-        self._arena = Arena(self._table.tables, players, self._arena.seating)
-        self._order = [CALLER, *map(distinct.index, self._line_up)]
+        self._opponents.close()
 
     def _observe(self) -> Any:
         if self.render_mode == "human":
@@ -132,6 +119,6 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         # If an opponent fails, the hand cannot go on.
         self._is_playing = False
         while not self._ended and self._table.player != self.seat:
-            self._arena.play()
+            self._opponents.arena.play()
             self._collect(self._table.look())
         self._is_playing = True

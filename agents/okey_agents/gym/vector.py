@@ -10,9 +10,8 @@ from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from okey_agents.arena import other_seats
 from okey_agents.gym.opponents import Opponents
-from okey_agents.spec import AgentLike, parse, parse_all
+from okey_agents.spec import AgentLike
 from okey_env.core.match import STILL_IN
 from okey_env.envs.batch import MAX_TABLES, MAX_THREADS
 from okey_env.envs.episodes import Episodes
@@ -90,9 +89,7 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         self._ended, self._told, self._truncated = np.zeros((3, count), bool)
         self._rewards = np.zeros(count)
         self._scores = np.zeros((count, self.rules.players), np.int64)
-        own_side = None if partner is None else parse(partner)
-        others = other_seats(self.rules, parse_all(opponents), own_side)
-        self._opponents = Opponents(self._episodes.tables, others)
+        self._opponents = Opponents(self._episodes.tables, opponents, partner)
 
     def reset(
         self,
@@ -196,7 +193,7 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
     def _seed(self, table: int, seed: int | None) -> None:
         self._episodes.seed_alone(table, seed_key("play", seed))
         random = np_random(seed)[0]
-        self._opponents.seed(table, int(random.integers(1 << 31)))
+        self._opponents.seed(table, random)
         self._seat_draws[table] = _SeatDraws(random, self.rules.players)
 
     def _begin(self, which: Ints, recorded: Game | None = None) -> None:
