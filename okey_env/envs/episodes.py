@@ -67,7 +67,7 @@ class Episodes(HoldsArrays):
         self.illegal = np.zeros(count, np.int8)
         self._forgiving = options.on_illegal == "random"
         self._episodes = new_rows(Episode, count)
-        self._memories = as_array(new_rows(SolverCache, count))
+        self._solver_caches = as_array(new_rows(SolverCache, count))
         most_moves = self.encoding.encoder.most_moves
         self._histories = as_array(new_rows(History, count if most_moves else 0))
         self.watch(self.tables.everyone(), ALL_PLAYERS)
@@ -181,7 +181,7 @@ class Episodes(HoldsArrays):
             tables.log,
             tables.log_lengths,
             self._episodes,
-            self._memories,
+            self._solver_caches,
             self._histories,
             self.results,
             self._bytes,
@@ -194,7 +194,7 @@ class Episodes(HoldsArrays):
         if self._states is None:
             shape = len(self.tables), self.encoding.state_size
             self._states = np.empty(shape, self.encoding.dtype)
-        arrays = as_array(self.tables.rows), self._memories, self._states.view(np.uint8)
+        arrays = as_array(self.tables.rows), self._solver_caches, self._states.view(np.uint8)
         self._in_parts(self.encoding.encoder.write_states, *arrays)
         return self._states
 

@@ -88,7 +88,7 @@ class StepResult(Struct):
     hand_over: bool
 
 
-_TABLE_BYTES, _MEMORY_BYTES = bytes_in(Table), bytes_in(SolverCache)
+_TABLE_BYTES, _CACHE_BYTES = bytes_in(Table), bytes_in(SolverCache)
 _SOLVED_BYTES = MAX_SEATS * bytes_in(Solved)
 
 
@@ -245,7 +245,7 @@ def advance_loop(
             if seat == NO_SEAT:
                 continue
             know(table, seat, knowledge)
-            prefetch(address_of(solver_cache) + _MEMORY_BYTES, _SOLVED_BYTES)
+            prefetch(address_of(solver_cache) + _CACHE_BYTES, _SOLVED_BYTES)
             if settings.most_moves and index + 1 < len(tables):
                 prefetch_history(histories[index + 1], log[index + 1])
             observe(knowledge, solver_cache, observations[index], masks[index], scratch)

@@ -6,7 +6,7 @@ import pytest
 
 import okey_env
 from command_line import okey
-from okey_app.bench import environments, libraries, report, vector
+from okey_app.bench import environments, libraries, report
 from okey_app.bench.figures import DECISIONS, Figure
 from okey_app.bench.recorded import BatchPlay, LoopPlay
 
@@ -39,14 +39,12 @@ def test_speeds_are_given_as_multiples_of_the_yardstick(monkeypatch):
 
 
 def test_both_vector_environments_are_timed_on_the_same_play(monkeypatch):
-    monkeypatch.setattr(vector, "TABLES", 3)
-    ours, sync = (vector.RandomLearner(name, "101", 2) for name in ("OkeyVector-v0", "Okey-v0"))
+    monkeypatch.setattr(environments, "VECTOR_TABLES", 3)
+    ours, sync = (
+        environments.RandomLearner(name, "101", 2) for name in ("OkeyVector-v0", "Okey-v0")
+    )
     assert replace(ours.play(), seconds=0) == replace(sync.play(), seconds=0)
     assert ours.envs.game(2).record() == sync.envs.call("game")[2].record()
-
-
-def test_a_part_keeps_its_released_name_too():
-    assert report.chosen_parts(["peers"]) == ["libraries"]
 
 
 def test_an_unknown_part_is_named():

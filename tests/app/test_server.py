@@ -10,8 +10,7 @@ from mutations import mutated
 from okey_agents import load
 from okey_agents.spec import BUILT_IN
 from okey_app.server import limits
-from okey_app.server.app import build_app
-from okey_app.server.origins import read_origin
+from okey_app.server.app import build_app, read_origin
 from okey_app.server.roster import Roster
 from okey_app.server.schema import EXAMPLE, View
 from okey_env import Game

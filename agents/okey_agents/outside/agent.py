@@ -38,7 +38,7 @@ class BotSettings:
 
     move_timeout: float = MOVE_TIMEOUT
     startup_timeout: float | None = None
-    logs: Path | None = None
+    bot_logs: Path | None = None
     on_failure: str = "stop"
 
     def __post_init__(self) -> None:
@@ -87,7 +87,7 @@ class CommandAgent(BatchAgent):
         self._command, self._settings, self._name = command, settings, name or f"cmd:{command}"
         # The later moves of a turn, each under a digest of the view that will ask for it.
         self._expected: OrderedDict[bytes, str] = OrderedDict()
-        self._log = None if settings.logs is None else _new_log(settings.logs, self._name)
+        self._log = None if settings.bot_logs is None else _new_log(settings.bot_logs, self._name)
         self._is_closed = self._has_failed = False
         self._lifetime = threading.Lock()
         self.restart()
@@ -181,7 +181,9 @@ class CommandAgent(BatchAgent):
         if last_words := _last_words(stderr):
             message += "\n  ".join(["\nIts standard error ends with", *map(_quoted, last_words)])
         try:
-            descriptor, path = tempfile.mkstemp(".json", "okey-bot-failure-", self._settings.logs)
+            descriptor, path = tempfile.mkstemp(
+                ".json", "okey-bot-failure-", self._settings.bot_logs
+            )
             with os.fdopen(descriptor, "w", encoding="utf-8") as file:
                 json.dump(report, file)
         except OSError as error:

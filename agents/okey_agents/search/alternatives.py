@@ -61,30 +61,30 @@ _OTHER_ACTIONS = (TAKE, SHOW, *range(FIRST_PLAN, ACTIONS_101), DRAW, PASS)
 
 class RankedTurns(Struct):
     count: int
-    effects: Annotated[Array, np.int64, _MOST_RANKED]
+    tile_uses: Annotated[Array, np.int64, _MOST_RANKED]
     turns: Annotated[Rows[Turn], Turn, _MOST_RANKED]
 
 
 @kernel
-def _effect(turn: Turn) -> int:
+def _tile_uses(turn: Turn) -> int:
     """The same for turns that put the same tiles to the same use, in whatever order."""
-    effect, move = 0, new_unpacked()
+    uses, move = 0, new_unpacked()
     for step in range(turn.length):
         spell_move(turn.moves[step], move)
         use = ADD if LAY_RUN <= move.kind < LAY_PAIR else move.kind
         for place in range(max(move.count, 1)):
-            effect += mix(use, move.tiles[place])
-    return effect
+            uses += mix(use, move.tiles[place])
+    return uses
 
 
 @kernel
 def _offer(choices: RankedTurns, turn: Turn) -> None:
-    effect = _effect(turn)
+    uses = _tile_uses(turn)
     for place in range(choices.count):
-        if choices.effects[place] == effect:
+        if choices.tile_uses[place] == uses:
             return
     copy_struct(choices.turns[choices.count], turn)
-    choices.effects[choices.count] = effect
+    choices.tile_uses[choices.count] = uses
     choices.count += 1
 
 

@@ -1,17 +1,30 @@
-"""Our environments with hints, on one core."""
+"""The speed of our environments and baselines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
+from typing import Any
 
-from okey_app.bench.figures import Figure, repeated
+import gymnasium
+import numpy as np
+import psutil
+
+import okey_env
+from okey_agents.arena import Arena
+from okey_agents.baselines.agents import Baseline
+from okey_agents.protocol import PlannedAgent, Player
+from okey_app.bench.figures import HANDS, Figure, Work, in_turns, one_core, repeated
 from okey_app.bench.recorded import GAMES, PLAYERS, BatchPlay, LoopPlay
+from okey_env.core.chance import key_for
 from okey_env.encoding.versions import ENCODERS
+from okey_env.tables import Tables
 
 TABLES = 1024
 _LOOP_HANDS = 100
 
 
-def measure(seconds: float) -> Iterator[Figure]:
+def measure_environments(seconds: float) -> Iterator[Figure]:
+    """Our environments with hints, on one core."""
     for game in GAMES:
         for player in PLAYERS:
             loop = LoopPlay(game, player, _LOOP_HANDS)
@@ -25,3 +38,116 @@ def measure(seconds: float) -> Iterator[Figure]:
                 yield work.figure(
                     f"{game}, BatchEnv of {TABLES:,}, {player} play, encoding {version}"
                 )
+
+
+_MANY_TABLES = 10 * TABLES
+_LONG_RUN = 10_000_000
+_WARM_STEPS = 300
+
+
+def _speed_ratio(run: Callable[[], Work], base: Callable[[], Work], seconds: float) -> float:
+    work, base_work = in_turns(run, base, seconds)
+    return work.rate / base_work.rate
+
+
+def measure_scaling(seconds: float) -> Iterator[Figure]:
+    """How a batch's speed changes with threads and with tables."""
+    for game in GAMES:
+        few, many = BatchPlay(game, "medium", TABLES), BatchPlay(game, "medium", _MANY_TABLES)
+        two, one = partial(few.replay_by_wall_clock, 2), partial(few.replay_by_wall_clock, 1)
+        yield Figure(f"{game}, two threads over one", _speed_ratio(two, one, seconds), "×")
+        ratio = _speed_ratio(many.replay, few.replay, seconds / 10)
+        yield Figure(f"{game}, speed at {_MANY_TABLES:,} tables over {TABLES:,}", ratio, "×")
+
+
+def _resident_megabytes() -> float:
+    return psutil.Process().memory_info().rss / 2**20
+
+
+def measure_memory(_seconds: float) -> Iterator[Figure]:
+    for game in GAMES:
+        batch, agent = okey_env.BatchEnv(game, TABLES, encoding=2), Baseline("easy", game)
+        batch.reset()
+        for _ in range(_WARM_STEPS):
+            batch.step(agent.actions(batch))
+        before = _resident_megabytes()
+        for _ in range(-(-_LONG_RUN // TABLES)):
+            batch.step(agent.actions(batch))
+        name = f"{game}, memory gained over {_LONG_RUN:,} decisions"
+        yield Figure(name, _resident_megabytes() - before, "MB")
+
+
+def _play(first: PlannedAgent, others: PlannedAgent, rounds: Iterator[int]) -> Work:
+    """`first` has seat 0. The starter is drawn at random."""
+    tables = Tables(first.rules, TABLES)
+    seating = np.tile([0, *[first is not others] * 3], (TABLES, 1))
+    arena = Arena(tables, [Player("first", first), Player("others", others)], seating)
+    keys = key_for("bench", next(rounds)) ^ tables.everyone()
+    began = one_core()
+    tables.deal(tables.everyone(), keys)
+    arena.play()
+    return Work(0, TABLES, one_core() - began)
+
+
+def measure_baselines(seconds: float) -> Iterator[Figure]:
+    """Whole hands of the baselines, with no observations, on one core."""
+    for game in GAMES:
+        medium = Baseline("medium", game)
+        line_ups = {
+            "medium against itself": medium,
+            "hard against three medium": Baseline("hard", game),
+        }
+        for name, first in line_ups.items():
+            run = partial(_play, first, medium, count())
+            run()  # loads the kernels
+            work = repeated(run, seconds)
+            yield Figure(f"{game}, {name}", work.hands / work.seconds, HANDS)
+
+
+VECTOR_TABLES = 256
+_STEPS = "learner steps/s"
+_STEPS_A_TURN = 8
+
+
+class RandomLearner:
+    """Getting the masks is timed, and choosing from them is not."""
+
+    def __init__(self, env_id: str, game: str, encoding: int) -> None:
+        options: dict[str, Any] = {"rules": game, "flat": True, "encoding": encoding}
+        self.envs: Any = gymnasium.make_vec(f"okey_env:{env_id}", VECTOR_TABLES, **options)
+        self.envs.reset(seed=0)
+        self._random = np.random.default_rng(0)
+        # Each is asked in its own fastest way.
+        self._masks = getattr(self.envs, "action_masks", self._masks_one_by_one)
+        self.play()
+
+    def _masks_one_by_one(self) -> Any:
+        return self.envs.call("action_masks")
+
+    def play(self) -> Work:
+        work = Work()
+        for _ in range(_STEPS_A_TURN):
+            began = one_core()
+            masks = self._masks()
+            spent = one_core() - began
+            actions = (np.array(masks) * (1 + self._random.random(np.shape(masks)))).argmax(axis=1)
+            began = one_core()
+            ended = self.envs.step(actions)[2].sum()
+            work += Work(VECTOR_TABLES, int(ended), spent + one_core() - began)
+        return work
+
+
+def measure_vector(seconds: float) -> Iterator[Figure]:
+    """The vector environment beside `SyncVectorEnv` over `Okey-v0`, against `medium`."""
+    for game in GAMES:
+        for version in ENCODERS:
+            ours, sync = (
+                RandomLearner(name, game, version) for name in ("OkeyVector-v0", "Okey-v0")
+            )
+            # Twice the time, so that the slower one too gets through whole hands.
+            work, base = in_turns(ours.play, sync.play, 2 * seconds)
+            yield Figure(
+                f"{game}, OkeyVector-v0 of {VECTOR_TABLES}, encoding {version}", work.rate, _STEPS
+            )
+            yield Figure("  SyncVectorEnv over Okey-v0", base.rate, _STEPS)
+            yield Figure("    ours over that", work.rate / base.rate, "×")

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from okey_app.bench import baselines, environments, libraries, scaling, startup, training, vector
+from okey_app.bench import environments, libraries, startup, training
 from okey_app.bench.figures import Figure
 from okey_env.errors import OkeyError
 from okey_env.release import STAMP
@@ -18,22 +18,20 @@ from okey_env.words import did_you_mean, fold, quote
 FORMAT = 1
 # Each is given the seconds to spend on one figure.
 PARTS: dict[str, Callable[[float], Iterable[Figure]]] = {
-    "environments": environments.measure,
+    "environments": environments.measure_environments,
     "libraries": libraries.measure,
-    "vector": vector.measure,
-    "scaling": scaling.measure,
-    "baselines": baselines.measure,
+    "vector": environments.measure_vector,
+    "scaling": environments.measure_scaling,
+    "baselines": environments.measure_baselines,
     "training": training.measure,
-    "memory": scaling.measure_memory,
+    "memory": environments.measure_memory,
     "startup": startup.measure,
 }
 USUAL_PARTS = ("environments", "libraries", "vector", "scaling", "baselines", "training")
-_OLD_NAMES = {"peers": "libraries"}
 
 
 def chosen_parts(names: Sequence[str]) -> list[str]:
     parts = [fold(part) for name in names for part in name.replace(",", " ").split()]
-    parts = [_OLD_NAMES.get(part, part) for part in parts]
     for part in parts:
         if part not in (*PARTS, "all"):
             hint = did_you_mean(part, PARTS) or f"; the parts are {', '.join(PARTS)} and all"

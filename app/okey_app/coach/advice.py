@@ -9,10 +9,12 @@ from okey_env.core.knowledge import unseen
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import OkeyError
 from okey_env.game import rack
+from okey_env.game.game import Game
 from okey_env.game.rack import view_after
 from okey_env.game.view import View
-from okey_env.notation.moves import Move
+from okey_env.jit.structs import row_bytes
 from okey_env.notation.tiles import tile_names, tiles_text
+from okey_eval.mistakes.turns import effect_of
 
 MOST_CHOICES = 5
 
@@ -83,22 +85,15 @@ def _offer_is_unknown(view: View) -> bool:
 
 
 def _choices(view: View, seed: int) -> list[Choice]:
-    plain = plain_turn(view)
+    plain, table = plain_turn(view), row_bytes(Game.from_view(view, seed=0).rows[0])
     turns: dict[Hashable, Appraisal] = {}
     for appraisal in master(view.rules, seed).appraise(view, [plain]):
-        turns.setdefault(_effect(view, appraisal.moves), appraisal)
+        turns.setdefault(effect_of(view.rules, table, appraisal.moves), appraisal)
     # A player wants to know what the obvious move is worth, however little that is.
-    obvious = turns.get(_effect(view, plain))
+    obvious = turns.get(effect_of(view.rules, table, plain))
     others = [each for each in turns.values() if each is not obvious]
     shown = [each for each in turns.values() if each not in others[MOST_CHOICES - 1 :]]
     return [
         Choice([move.text for move in each.moves], each.value, *gap_between(shown[0], each))
         for each in shown
     ]
-
-
-def _effect(view: View, turn: tuple[Move, ...]) -> Hashable:
-    """The same for turns that differ only in their order, or in how they lay out a finish."""
-    after = view_after(view, turn).to_dict()
-    table = after.get("scores") or sorted(meld["tiles"] for meld in after["melds"])
-    return turn[-1], after["rack"], after["shown_by"], *table

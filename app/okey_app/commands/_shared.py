@@ -1,5 +1,6 @@
 """The options and the output that commands have in common."""
 
+import inspect
 import json
 import sys
 import time
@@ -9,7 +10,7 @@ from enum import StrEnum
 from glob import glob
 from os.path import lexists
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -39,34 +40,6 @@ WorkersOption = Annotated[
     int | None,
     typer.Option("--workers", help="Threads. They never change the result. [default: all cores]"),
 ]
-MoveTimeoutOption = Annotated[
-    float, typer.Option("--move-timeout", help="Seconds that a cmd: bot has for each answer.")
-]
-StartupTimeoutOption = Annotated[
-    float | None,
-    typer.Option(
-        "--startup-timeout",
-        help="Seconds for a cmd: bot's start and first answer. [default: 30, or --move-timeout]",
-    ),
-]
-BotLogsOption = Annotated[
-    Path | None,
-    typer.Option("--bot-logs", metavar="DIR", help="Keep each cmd: bot's standard error here."),
-]
-
-
-class OnFailure(StrEnum):
-    STOP = "stop"
-    FORFEIT = "forfeit"
-
-
-OnFailureOption = Annotated[
-    OnFailure,
-    typer.Option(
-        "--on-failure",
-        help="When a cmd: bot fails: stop the run, or start it again while random plays that turn.",
-    ),
-]
 IndependentOption = Annotated[
     bool, typer.Option("--independent", help="Repeat no deal. A py: or cmd: agent implies it.")
 ]
@@ -77,12 +50,48 @@ PartnerOption = Annotated[
     str | None,
     typer.Option("--partner", metavar="SPEC", help="With teams. [default: the agent itself]"),
 ]
-MOVE_TIMEOUT = 30.0
 _SECONDS_BETWEEN_LINES = 10.0
 SPEC_HELP = (
     "random, easy, medium, hard, champion, master, a checkpoint or a run's folder, "
     "py:module:factory or cmd:COMMAND"
 )
+
+
+class OnFailure(StrEnum):
+    STOP = "stop"
+    FORFEIT = "forfeit"
+
+
+def _bot_options(
+    move_timeout: Annotated[
+        float, typer.Option(help="Seconds that a cmd: bot has for each answer.")
+    ] = 30.0,
+    startup_timeout: Annotated[
+        float | None,
+        typer.Option(
+            help="Seconds for a cmd: bot's start and first answer. [default: 30, or --move-timeout]"
+        ),
+    ] = None,
+    bot_logs: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep each cmd: bot's standard error here.")
+    ] = None,
+    on_failure: Annotated[
+        OnFailure,
+        typer.Option(
+            help="When a cmd: bot fails: stop, or restart it while random plays that turn."
+        ),
+    ] = OnFailure.STOP,
+) -> None:
+    """The fields of `BotSettings`."""
+
+
+def with_bot_options(command: Any) -> Any:
+    """Typer has no groups of options, so put them in the place of the command's `**bots`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    added = inspect.signature(_bot_options).parameters.values()
+    command.__signature__ = inspect.Signature([*own, *added])
+    command.__annotations__ |= _bot_options.__annotations__
+    return command
 
 
 def chosen_rules(source: str, settings: list[str] | None) -> "Rules":

@@ -2,30 +2,25 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from okey_app.commands._shared import (
-    MOVE_TIMEOUT,
     SPEC_HELP,
-    BotLogsOption,
     DealsSeedOption,
     IndependentOption,
     JsonOption,
-    MoveTimeoutOption,
-    OnFailure,
-    OnFailureOption,
     PartnerOption,
     ResumeOption,
     RulesOption,
     SetOption,
-    StartupTimeoutOption,
     WorkersOption,
     chosen_rules,
     output_aside,
     print_json,
     progress_line,
+    with_bot_options,
 )
 
 if TYPE_CHECKING:
@@ -40,6 +35,7 @@ class Claim(StrEnum):
     NOT_WORSE = "not-worse"
 
 
+@with_bot_options
 def command(
     a: Annotated[str, typer.Argument(metavar="A", help=f"The new agent: {SPEC_HELP}.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The agent to compare it with.")],
@@ -67,11 +63,8 @@ def command(
     resume: ResumeOption = False,
     independent: IndependentOption = False,
     workers: WorkersOption = None,
-    move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
-    startup_timeout: StartupTimeoutOption = None,
-    bot_logs: BotLogsOption = None,
-    on_failure: OnFailureOption = OnFailure.STOP,
     as_json: JsonOption = False,
+    **bots: Any,
 ) -> None:
     """Find out whether A is better than B.
 
@@ -86,7 +79,6 @@ def command(
     chosen = chosen_rules(rules, settings)
     seated = field_of(chosen, [a, b], field or "medium", partner)
     schedule = seated.schedule(chosen, hands, seed, independent=independent)
-    bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)
     comparer, is_complete = Comparer(seated, schedule, margin), False
 
     def watch(so_far: "Comparison") -> None:
@@ -94,7 +86,7 @@ def command(
 
     try:
         with progress_line() as show, output_aside():
-            comparer.play(out, workers, bots, watch, resume)
+            comparer.play(out, workers, BotSettings(**bots), watch, resume)
         is_complete = True
     finally:
         if comparer.deals:

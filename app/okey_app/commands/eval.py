@@ -1,30 +1,25 @@
 """`okey eval`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from okey_app.commands._shared import (
-    MOVE_TIMEOUT,
     SPEC_HELP,
-    BotLogsOption,
     DealsSeedOption,
     IndependentOption,
     JsonOption,
-    MoveTimeoutOption,
-    OnFailure,
-    OnFailureOption,
     PartnerOption,
     ReportOption,
     RulesOption,
     SetOption,
-    StartupTimeoutOption,
     WorkersOption,
     chosen_rules,
     output_aside,
     print_json,
     progress_bar,
+    with_bot_options,
 )
 
 if TYPE_CHECKING:
@@ -33,6 +28,7 @@ if TYPE_CHECKING:
 EXAMPLE = "okey eval medium easy --rules 101 --hands 20000"
 
 
+@with_bot_options
 def command(
     a: Annotated[str, typer.Argument(metavar="A", help=f"The agent to measure: {SPEC_HELP}.")],
     b: Annotated[
@@ -68,11 +64,8 @@ def command(
         Path | None, typer.Option(help="Save every hand in this .jsonl or .jsonl.gz file.")
     ] = None,
     workers: WorkersOption = None,
-    move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
-    startup_timeout: StartupTimeoutOption = None,
-    bot_logs: BotLogsOption = None,
-    on_failure: OnFailureOption = OnFailure.STOP,
     as_json: JsonOption = False,
+    **bots: Any,
 ) -> None:
     """Measure A's edge over B, in points a hand.
 
@@ -113,11 +106,8 @@ def command(
                 independent=independent,
                 records=records,
                 workers=workers,
-                move_timeout=move_timeout,
-                startup_timeout=startup_timeout,
-                bot_logs=bot_logs,
-                on_failure=on_failure,
                 _watch=watch,
+                **bots,
             )
     finally:
         if so_far is not None:

@@ -2,34 +2,30 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from okey_app.commands._shared import (
-    MOVE_TIMEOUT,
     SPEC_HELP,
-    BotLogsOption,
     DealsSeedOption,
     JsonOption,
-    MoveTimeoutOption,
-    OnFailure,
-    OnFailureOption,
     ResumeOption,
     RulesOption,
     SetOption,
-    StartupTimeoutOption,
     WorkersOption,
     chosen_rules,
     expanded,
     output_aside,
     print_json,
     progress_bar,
+    with_bot_options,
 )
 
 EXAMPLE = "okey rank random easy medium hard --rules 101 --hands 4000 --out ranking"
 
 
+@with_bot_options
 def command(
     agents: Annotated[
         list[str], typer.Argument(metavar="A B ...", help=f"Two or more of: {SPEC_HELP}.")
@@ -46,11 +42,8 @@ def command(
         ),
     ] = None,
     workers: WorkersOption = None,
-    move_timeout: MoveTimeoutOption = MOVE_TIMEOUT,
-    startup_timeout: StartupTimeoutOption = None,
-    bot_logs: BotLogsOption = None,
-    on_failure: OnFailureOption = OnFailure.STOP,
     as_json: JsonOption = False,
+    **bots: Any,
 ) -> None:
     """Rate agents by a tournament.
 
@@ -68,10 +61,9 @@ def command(
 
     specs = parse_all(expanded(agents))
     schedule = Schedule.of(specs, chosen_rules(rules, settings), hands, seed)
-    bots = BotSettings(move_timeout, startup_timeout, bot_logs, on_failure)
     with joined_group() as group, progress_bar("hands") as show, output_aside():
         tournament = Tournament(specs, schedule, group)
-        edges = tournament.play(out, workers, bots, show, resume)
+        edges = tournament.play(out, workers, BotSettings(**bots), show, resume)
     if not group.leads:
         return
     ranking = rank(tournament.names, tournament.schedule, edges, tournament.forfeits)

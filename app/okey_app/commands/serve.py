@@ -51,7 +51,7 @@ def command(
     # A net answers one view at a time, where torch's own threads would only fight the workers.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-    from okey_app.server.origins import read_origin
+    from okey_app.server.app import read_origin
     from okey_app.server.roster import Roster, read_registrations
     from okey_app.server.running import serve
     from okey_app.server.warming import warm

@@ -1,6 +1,7 @@
-"""The routes."""
+"""The routes, and the web origins that may call them."""
 
 import asyncio
+import re
 import time
 from collections.abc import Mapping, Sequence
 
@@ -16,6 +17,7 @@ from okey_app.server.metrics import MEDIA_TYPE, Metrics
 from okey_app.server.refusals import Reason, RefusalError
 from okey_app.server.roster import Roster
 from okey_app.server.schema import Health, MoveAnswer, describe_request, refusal_responses
+from okey_env.errors import OkeyError
 from okey_env.words import quote
 
 MOVE_PATH = "/v1/move"
@@ -110,3 +112,20 @@ async def _no_route(request: Request, error: HTTPException) -> Response:
         f"there is no {asked}; use POST {MOVE_PATH}, or GET /health, /metrics or /openapi.json",
         error.headers,
     )
+
+
+_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?")
+_UNSAID_PORTS = {"http": ":80", "https": ":443"}
+
+
+def read_origin(text: str) -> str:
+    """A browser's origin must match to the letter, so a near miss would fail only there."""
+    if text.strip() == "*":
+        return "*"
+    if not (found := _ORIGIN.fullmatch(text.strip().lower())):
+        raise OkeyError(
+            "--cors needs * or an origin in ASCII with no path, such as https://example.com or "
+            f"http://localhost:5173, not {quote(text)}"
+        )
+    scheme, host, port = found.groups("")
+    return f"{scheme}://{host}{'' if port == _UNSAID_PORTS.get(scheme) else port}"

@@ -2,22 +2,21 @@
 
 from dataclasses import dataclass
 
-from okey_agents.export.wire import MAX_TIME_MS
-from okey_agents.search.alternatives import MAX_ALTERNATIVES
-from okey_app.server.limits import LEAST_SEED, MOST_SEED
 from okey_app.server.refusals import Reason, RefusalError
+from okey_app.server.schema import MoveRequest
 from okey_env.errors import OkeyError, ViewError
 from okey_env.formats import fields
 from okey_env.formats.fields import read_json
 from okey_env.game.view import View
 from okey_env.words import did_you_mean, quote
 
+# The published model declares the keys and their limits. The engine's readers word the refusals.
+_KEYS = tuple(MoveRequest.model_fields)
 _OPTIONAL = {
-    "seed": fields.number(LEAST_SEED, MOST_SEED),
-    "time_ms": fields.number(1, MAX_TIME_MS),
-    "alternatives": fields.number(1, MAX_ALTERNATIVES),
+    name: fields.number(field.metadata[0].ge, field.metadata[1].le)
+    for name, field in MoveRequest.model_fields.items()
+    if not field.is_required()
 }
-_KEYS = ("view", "agent", *_OPTIONAL)
 _LONGEST_NAME = 64
 
 

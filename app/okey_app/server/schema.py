@@ -1,4 +1,4 @@
-"""The OpenAPI description. These models only describe: the engine's reader checks a view."""
+"""The OpenAPI description, and the keys of a request. The engine's reader checks a view."""
 
 from collections import defaultdict
 from typing import Annotated, Any, Literal
@@ -113,8 +113,8 @@ class MoveRequest(BaseModel):
 
     view: View
     agent: str = Field(
-        description="One that /health lists. A net may have a skill, a style and match, "
-        "as in champion@0.7:bold,match."
+        description="One that /health lists. A net may have a skill, a style, match and "
+        "search, as in champion@0.7:bold,match."
     )
     seed: int | None = Field(
         None, ge=LEAST_SEED, le=MOST_SEED, description="Fixes the agent's chance; by default 0."

@@ -7,7 +7,7 @@ gain on the reference's when the reference plays on (the performance difference 
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from okey_env.core.state import Table
 from okey_env.engines import ENGINES
 from okey_env.game.game import Game
 from okey_env.game.view import View
-from okey_env.jit.structs import Array, Rows, as_array, row_bytes, row_from
+from okey_env.jit.structs import Array, row_bytes, row_from
 from okey_env.notation.moves import Move
 from okey_env.rules import Rules
 from okey_eval.mistakes.kinds import FEEDING, DiscardOutcome, discard_outcome_in, kind_of
@@ -29,6 +29,7 @@ from okey_eval.mistakes.turns import (
     Hand,
     after,
     decisions_in,
+    effect_of,
     logged_moves,
     logged_tables,
     play_turns,
@@ -38,7 +39,7 @@ from okey_eval.mistakes.turns import (
 _TABLES_AT_ONCE = 8192
 # A discard feeds the next seat if it does so more often than the other, by this share of the deals.
 _FEEDS_MORE = 0.25
-_DEALS_FOR_FATES = 12
+_DEALS_FOR_OUTCOMES = 12
 
 
 class Effort(NamedTuple):
@@ -114,12 +115,11 @@ class Judge:
             yield _Parting(*decision, turn)
 
     def _differ(self, parting: _Parting) -> bool:
-        """The same tiles, laid in another order, are the same decision."""
         _, past, played, better = parting
         if list(played) == list(better[: len(played)]):
             return False
-        own, usual = (_effect(after(self._rules, past.table, turn)) for turn in (played, better))
-        return played[-1] != better[-1] or own != usual
+        own, usual = (effect_of(self._rules, past.table, turn) for turn in (played, better))
+        return own != usual
 
     def _weigh(self, partings: Sequence[_Parting]) -> Iterator[Departure]:
         if self._stop and self._stop.is_set():
@@ -127,11 +127,11 @@ class Judge:
         forks = self._forks(partings)
         edges = play_out(self._rules, self._players, forks, self._chance)
         for parting, (own, usual), outcomes in zip(
-            partings, edges, self._fates(forks), strict=True
+            partings, edges, self._outcomes(forks), strict=True
         ):
             hand, past, played, better = parting
             game = Game.from_table(self._rules, row_from(Table, past.table)[0], None)
-            view, (outcome, is_own) = game.view(game.seat), _telling_fate(*outcomes)
+            view, (outcome, is_own) = game.view(game.seat), _telling_outcome(*outcomes)
             kind = kind_of(view, played, better, outcome)
             is_credit = kind in FEEDING and not is_own
             yield Departure(hand, view, played, better, kind, float(usual - own), is_credit)
@@ -159,9 +159,9 @@ class Judge:
         actions = np.array([_action_of(turn[-1]) for _, turn in turns])
         return Forks(tables, actions.reshape(-1, 2), seating)
 
-    def _fates(self, forks: Forks) -> Array:
+    def _outcomes(self, forks: Forks) -> Array:
         """What the next seat does with each branch's discard, in a few of the deals."""
-        step = max(self._effort.rollouts // (_DEALS_FOR_FATES if self._effort.swaps else 1), 1)
+        step = max(self._effort.rollouts // (_DEALS_FOR_OUTCOMES if self._effort.swaps else 1), 1)
         some = forks.tables[..., ::step]
         tables = logged_tables(self._rules, some.ravel())
         tables.step(tables.everyone(), forks.actions.repeat(some.shape[2]))
@@ -169,7 +169,7 @@ class Judge:
         return np.reshape([*map(discard_outcome_in, logged_moves(tables))], some.shape)
 
 
-def _telling_fate(own: Array, usual: Array) -> tuple[DiscardOutcome, bool]:
+def _telling_outcome(own: Array, usual: Array) -> tuple[DiscardOutcome, bool]:
     """The worst outcome that one discard meets much more often, and whether that is the player's.
 
     It must cut both ways, or any discard but the reference's would seem to feed the next seat.
@@ -195,10 +195,3 @@ def not_quick(name: str) -> AgentError:
 def _action_of(move: Move) -> int:
     first = {DISCARD: FIRST_DISCARD, FINISH: FIRST_FINISH}.get(move.kind)
     return move.kind if first is None else first + move.tile
-
-
-def _effect(tables: Rows[Table]) -> list[Any]:
-    table, public = tables[0], tables[0].public
-    melds = sorted(as_array(public.melds)[: public.meld_count].tolist())
-    counts = (table.rack_once, table.rack_twice, public.opening_worth, public.penalties)
-    return [public.shown_by, melds, *(each.tolist() for each in counts)]

@@ -1,6 +1,6 @@
 """A hand as its decisions, and agents making such decisions at many tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from okey_agents.arena import CALLER, Arena
@@ -44,6 +44,15 @@ def after(rules: Rules, table: bytes, moves: Sequence[Move]) -> Rows[Table]:
     for move in moves:
         ENGINES[rules.game].apply(rows[0], move.code)
     return rows
+
+
+def effect_of(rules: Rules, table: bytes, turn: Sequence[Move]) -> Hashable:
+    """The same for turns that differ only in their order, or in how they lay out a finish."""
+    public = (left := after(rules, table, turn)[0]).public
+    melds = sorted(as_array(public.melds)[: public.meld_count].tolist())
+    laid = public.scores.tolist() if turn[-1].kind == FINISH else melds
+    counts = (left.rack_once, left.rack_twice, public.penalties)
+    return turn[-1], public.shown_by, *laid, *(each.tobytes() for each in counts)
 
 
 def rows_of(tables: Sequence[bytes]) -> Array:

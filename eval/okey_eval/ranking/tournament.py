@@ -69,7 +69,7 @@ class Tournament:
         )
         # An agent that cannot be loaded is refused before anything is played or written.
         for spec in self._specs:
-            spec.player(self.schedule.rules, bots=replace(bots, logs=None)).close()
+            spec.player(self.schedule.rules, bots=replace(bots, bot_logs=None)).close()
         edges = np.zeros((len(self.names), len(self.names), deals))
         with folder.opened(self._pairs, deals):
             done = sum(len(folder.edges(name)) for name in self._pairs)
