@@ -27,6 +27,14 @@ def test_a_comparison_of_format_1_keeps_its_deals_and_its_fields(tmp_path):
     assert now["difference"] == pytest.approx(then["difference"])
 
 
+@pytest.mark.parametrize(("command", "kind"), [("compare", "comparison"), ("rank", "tournament")])
+def test_a_folder_of_format_2_knows_its_agents_and_keeps_its_deals(command, kind, tmp_path):
+    folder = shutil.copytree(FORMATS / f"{kind}-2", tmp_path / "out")
+    before = {file: file.stat().st_mtime_ns for file in folder.glob("deals/*")}
+    assert okey(command, "champion-2", "easy", "--hands", 40, "--out", folder).status == 0
+    assert {file: file.stat().st_mtime_ns for file in folder.glob("deals/*")} == before != {}
+
+
 @pytest.mark.filterwarnings("ignore:.*left out")
 def test_a_rating_has_the_fields_of_format_1():
     now, then = okey("rate", RECORDS, "--seat", 0, "--json").json, stored("rating-1.json")
