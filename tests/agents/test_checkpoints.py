@@ -83,7 +83,7 @@ def test_a_damaged_or_foreign_file_says_so(damage, message, tmp_path):
 @pytest.mark.parametrize(
     ("fields", "shape", "message"),
     [
-        ({"encoding": 3}, {}, "trained on encoding 3"),
+        ({"input_version": 3}, {}, "trained on encoding 3"),
         ({"kind": "forest"}, {}, "which this release cannot play"),
         ({"weights": {"w": np.array([np.nan])}}, {}, "not numbers"),
         ({}, {"hints": False}, "does not fit this net and its encoding"),
