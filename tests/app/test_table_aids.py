@@ -8,6 +8,7 @@ import pytest
 from okey_app.table import aids, coaching, laying, racks
 from okey_env import Game, IllegalMoveError
 from okey_env.notation.tiles import read_tile, read_tiles
+from okey_eval.mistakes.steps import steps
 from positions import position
 
 OPENING = "R10 R11 R12 R13 | K9 Y9 R9 B9 | B7 O B9"
@@ -160,7 +161,7 @@ def test_a_draw_is_held_back_only_if_some_tile_would_finish_worse_than_the_take(
 def test_a_turn_is_spelled_out_in_its_order_with_its_melds():
     game = position("101", rack="B5 R1 R2 R3 R4 K9 Y9", table=["B4 O B6"], left="B7", opened="runs")
     moves = ["take", "run R1 R2 R3", "add R4 1", "add B7 0", "swap 0 B5", "add O 0 low"]
-    assert [tuple(step.values()) for step in coaching.steps(game.view(0), moves)] == [
+    assert [tuple(step.values()) for step in steps(game.view(0), moves)] == [
         ("take", "B7"),
         ("lay", "R1 R2 R3 R4"),
         ("add", "B7", 0, "B4 O B6"),

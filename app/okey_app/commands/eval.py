@@ -117,8 +117,7 @@ def command(
 def _report(tally: "Tally", report: Path | None, as_json: bool) -> None:
     """After a failure or a signal too, with the deals that were finished."""
     from okey_eval.reports.leaks import write_leaks
-    from okey_eval.reports.summary import heading, summary
-    from okey_eval.reports.wording import with_interval
+    from okey_eval.reports.summary import heading, summary, verdict_by_decisions
 
     result, (done, total) = tally.result(), tally.progress
     if as_json:
@@ -126,8 +125,7 @@ def _report(tally: "Tally", report: Path | None, as_json: bool) -> None:
     else:
         if done < total:
             print(f"Stopped after {done:,} of {total:,}. The results so far:\n")
-        print(summary(result))
-    if report and result.decision_edge is not None and result.decision_edge_ci95:
-        edge = with_interval(result.decision_edge, result.decision_edge_ci95)
-        verdict = f"{result.verdict} The edge is {edge} points a hand."
-        write_leaks(report, heading(result), verdict, result.leaks or [], str(result.reference))
+        print(summary(result, tally.deals))
+    if report and result.leaks is not None:
+        verdict, reference = verdict_by_decisions(result, tally.deals), str(result.reference)
+        write_leaks(report, heading(result), verdict, result.leaks, reference, tally.deals)

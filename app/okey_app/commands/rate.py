@@ -15,7 +15,7 @@ from okey_app.commands._shared import (
 )
 
 if TYPE_CHECKING:
-    from okey_eval.mistakes.player_loss import PlayRating
+    from okey_eval.mistakes.player_loss import Rater
 
 EXAMPLE = "okey rate hands.jsonl --agent easy --report leaks.html"
 
@@ -52,17 +52,18 @@ def command(
         raise
     finally:
         if rater.hands:
-            _report(rater.result(), is_complete, report, as_json)
+            _report(rater, is_complete, report, as_json)
 
 
-def _report(result: "PlayRating", is_complete: bool, report: Path | None, as_json: bool) -> None:
+def _report(rater: "Rater", is_complete: bool, report: Path | None, as_json: bool) -> None:
     from okey_eval.reports.leaks import leak_lines, write_leaks
 
+    result = rater.result()
     heading = ("" if is_complete else "Stopped early. ") + result.heading
     if as_json:
         print_json(result.to_dict() | {"complete": is_complete})
     else:
-        leaks = leak_lines(result.leaks, result.reference)
+        leaks = leak_lines(result.leaks, result.reference, rater.deals)
         print(heading, "", result.verdict, "", *leaks, sep="\n")
     if report:
-        write_leaks(report, heading, result.verdict, result.leaks, result.reference)
+        write_leaks(report, heading, result.verdict, result.leaks, result.reference, rater.deals)

@@ -19,36 +19,114 @@ from okey_env.okey101.penalties import discard_penalty
 class Words(NamedTuple):
     label: str  # in a table of leaks
     sentence: str  # for the player, in a review
+    meaning: str  # of the label, on the page of leaks
 
 
 # Each kind's code is stable across releases. A mistake gets the first kind that fits.
 WORDS = {
-    "missed_finish": Words("missed a finish", "You missed a finish with {tile}"),
-    "missed_show": Words("did not show", "You did not show the indicator's twin, {tile}"),
-    "passed_tile": Words("passed over a tile", "You passed over {tile}, which you could use"),
-    "early_finish": Words("finished for less", "You finished for less than the hand could bring"),
+    "missed_finish": Words(
+        "missed a finish",
+        "You missed a finish with {tile}",
+        "It could have finished, perhaps by taking the tile on its left, and played on.",
+    ),
+    "missed_show": Words(
+        "did not show",
+        "You did not show the indicator's twin, {tile}",
+        "It held the indicator's twin, and did not show it.",
+    ),
+    "passed_tile": Words(
+        "passed over a tile",
+        "You passed over {tile}, which you could use",
+        "It drew from the stock, where the reference takes the tile on its left.",
+    ),
+    "early_finish": Words(
+        "finished for less",
+        "You finished for less than the hand could bring",
+        "It finished, where the reference plays on or finishes in another way.",
+    ),
     "needless_penalty": Words(
-        "paid a penalty", "Discarding {tile} cost you a penalty that you could have avoided"
+        "paid a penalty",
+        "Discarding {tile} cost you a penalty that you could have avoided",
+        "It discarded an okey or a playable tile, and could have paid less.",
     ),
-    "needless_take": Words("took in place of drawing", "Taking {tile} was worse than drawing"),
-    "missed_opening": Words("opened too late", "You missed an opening"),
-    "early_opening": Words("opened too early", "You opened too early"),
-    "wrong_opening": Words("chose the wrong opening", "You chose the wrong kind of opening"),
-    "laid_okey": Words("laid or left an okey", "An okey on the table was better in your rack"),
-    "kept_okey": Words("kept an okey", "You kept an okey that was better laid"),
-    "missed_lay": Words("laid too little", "You kept tiles that were better laid"),
-    "early_lay": Words("laid too much", "You laid tiles that were better kept"),
-    "fed_finish": Words("fed a finish", "Discarding {tile} let the next seat finish"),
-    "setback": Words("broke a meld", "Discarding {tile} set your hand back"),
-    "fed_next_seat": Words("fed the next seat", "Discarding {tile} helped the next seat"),
-    "kept_costly_tiles": Words("kept costly tiles", "Discarding {tile} left you more points"),
-    "kept_dead_tiles": Words("kept dead tiles", "You discarded {tile} and kept a less useful tile"),
+    "needless_take": Words(
+        "took in place of drawing",
+        "Taking {tile} was worse than drawing",
+        "It took the tile on its left, where the reference draws from the stock.",
+    ),
+    "missed_opening": Words(
+        "opened too late",
+        "You missed an opening",
+        "It stayed unopened in a turn in which the reference opens.",
+    ),
+    "early_opening": Words(
+        "opened too early",
+        "You opened too early",
+        "It opened in a turn in which the reference waits.",
+    ),
+    "wrong_opening": Words(
+        "chose the wrong opening",
+        "You chose the wrong kind of opening",
+        "It opened with pairs in place of runs and sets, or the other way round.",
+    ),
+    "laid_okey": Words(
+        "laid or left an okey",
+        "An okey on the table was better in your rack",
+        "It laid an okey that the reference keeps, or did not swap for one.",
+    ),
+    "kept_okey": Words(
+        "kept an okey",
+        "You kept an okey that was better laid",
+        "It kept an okey that the reference lays.",
+    ),
+    "missed_lay": Words(
+        "laid too little",
+        "You kept tiles that were better laid",
+        "It kept tiles that the reference lays on the table.",
+    ),
+    "early_lay": Words(
+        "laid too much",
+        "You laid tiles that were better kept",
+        "It laid tiles that the reference keeps for later.",
+    ),
+    "fed_finish": Words(
+        "fed a finish",
+        "Discarding {tile} let the next seat finish",
+        "Its discard was likelier than the reference's to let the next seat finish.",
+    ),
+    "setback": Words(
+        "broke a meld",
+        "Discarding {tile} set your hand back",
+        "Its discard left the rack further from a finish or an opening.",
+    ),
+    "fed_next_seat": Words(
+        "fed the next seat",
+        "Discarding {tile} helped the next seat",
+        "Its discard was likelier than the reference's to be taken by the next seat.",
+    ),
+    "kept_costly_tiles": Words(
+        "kept costly tiles",
+        "Discarding {tile} left you more points",
+        "Once opened, it kept a higher tile than it discarded, which costs more at the end.",
+    ),
+    "kept_dead_tiles": Words(
+        "kept dead tiles",
+        "You discarded {tile} and kept a less useful tile",
+        "It kept a tile that fewer unseen tiles would help than the one it discarded.",
+    ),
     "kept_low_tiles": Words(
-        "kept tiles too low to open", "You discarded {tile} and kept a tile that opens for less"
+        "kept tiles too low to open",
+        "You discarded {tile} and kept a tile that opens for less",
+        "Before opening, it kept a lower tile than it discarded, which is worth less in a meld.",
     ),
-    "weaker_move": Words("something else", "You had a stronger move"),
+    "weaker_move": Words(
+        "something else",
+        "You had a stronger move",
+        "Its move differed from the reference's in a way that no other name fits.",
+    ),
 }
 KINDS = tuple(WORDS)
+UNNAMED = "weaker_move"
 FEEDING = ("fed_finish", "fed_next_seat")
 
 

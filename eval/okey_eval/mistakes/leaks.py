@@ -11,6 +11,7 @@ from okey_env.game import rack
 from okey_env.notation.tiles import tile_names
 from okey_eval.mistakes.judge import Departure
 from okey_eval.mistakes.kinds import KINDS
+from okey_eval.mistakes.steps import Step, steps
 from okey_eval.statistics import Interval, Numbers, RatioSums
 
 MOST_EXAMPLES = 3
@@ -30,6 +31,7 @@ class Example:
     played: list[str]
     better: list[str]
     loss: float
+    steps: dict[str, list[Step]]  # of "played" and of "better"
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,10 @@ class LeakTally:
         for each in departures:
             losses[KINDS.index(each.kind), deals[each.hand]] += each.loss
             self._counts[each.kind] += not each.is_credit
-            if each.loss > 0 and not each.is_credit:
-                examples = [*self._examples[each.kind], _example(each, numbers[each.hand])]
+            kept = self._examples[each.kind]
+            least = kept[-1].loss if len(kept) == MOST_EXAMPLES else 0
+            if each.loss > least and not each.is_credit:
+                examples = [*kept, _example(each, numbers[each.hand])]
                 self._examples[each.kind] = heapq.nlargest(
                     MOST_EXAMPLES, examples, key=lambda example: example.loss
                 )
@@ -95,4 +99,5 @@ def _example(departure: Departure, number: int) -> Example:
         played=[move.text for move in departure.played],
         better=[move.text for move in departure.better],
         loss=departure.loss,
+        steps={"played": steps(view, departure.played), "better": steps(view, departure.better)},
     )

@@ -83,6 +83,10 @@ class Rater:
         # These wait for the first hand, which settles the game.
         self._game, self._loss, self._tally = "", RatioSums(), LeakTally(1.0)
 
+    @property
+    def deals(self) -> int:
+        return self._loss.deals
+
     def play(self, seed: int = 0, show: Callable[[int], None] = lambda hands: None) -> None:
         for rules, hands in groupby(self._hands(), lambda each: each.rules):
             with closing(self._reference.player(rules, seed)) as player:

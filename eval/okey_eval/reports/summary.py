@@ -1,8 +1,15 @@
 """An evaluation as text."""
 
 from okey_eval.reports.leaks import leak_lines
-from okey_eval.reports.wording import columns, forfeit_notes, sides_in_words, with_interval
+from okey_eval.reports.wording import (
+    columns,
+    decimals_for,
+    forfeit_notes,
+    sides_in_words,
+    with_interval,
+)
 from okey_eval.result import HABITS, Evaluation
+from okey_eval.statistics import ENOUGH_DEALS
 
 
 def rules_in_words(rules: dict[str, object]) -> str:
@@ -20,13 +27,23 @@ def heading(result: Evaluation) -> str:
     return f"{a} against {b}: {rules_in_words(result.rules)}; {played}"
 
 
-def summary(result: Evaluation) -> str:
+def summary(result: Evaluation, deals: int) -> str:
     figures = (f"{label:<15}{text}" for label, text in _headlines(result))
     verdict = [result.verdict, *forfeit_notes(result.forfeits)]
     lines = [heading(result), "", *figures, "", *verdict, "", *columns(_habits(result))]
     if result.leaks is not None:
-        lines += ["", *leak_lines(result.leaks, str(result.reference))]
+        lines += ["", *leak_lines(result.leaks, str(result.reference), deals)]
     return "\n".join(lines)
+
+
+def verdict_by_decisions(result: Evaluation, deals: int) -> str:
+    """With its figure, and with the interval only if that can be trusted."""
+    assert result.decision_edge is not None and result.decision_edge_ci95 is not None
+    if deals < ENOUGH_DEALS:
+        edge = f"{result.decision_edge:+.{decimals_for(abs(result.decision_edge))}f}"
+        return f"{result.verdict} So far the edge by decisions is {edge} points a hand."
+    edge = with_interval(result.decision_edge, result.decision_edge_ci95)
+    return f"{result.verdict} The edge by decisions is {edge} points a hand."
 
 
 def _headlines(result: Evaluation) -> list[tuple[str, str]]:

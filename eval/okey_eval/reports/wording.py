@@ -55,7 +55,10 @@ def forfeit_notes(forfeits: Mapping[str, int] | None) -> list[str]:
 
 def verdict(a: str, b: str, edge: Estimate, hands_to_settle: int | None) -> str:
     if edge.deals < ENOUGH_DEALS:
-        return "These are too few hands to tell the two apart."
+        return (
+            "These are too few hands to tell the two apart: "
+            f"an interval from fewer than {ENOUGH_DEALS} deals can be far too narrow."
+        )
     if edge.is_level:
         return f"No difference: {a} and {b} came out level on every deal."
     if edge.is_significant:
