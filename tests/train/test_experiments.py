@@ -99,6 +99,7 @@ def test_what_cannot_be_plotted_is_named(tmp_path):
     [
         "step;decisions;seconds;edge;low;high\r\n4;2000;1,5;0,25;-0,1;0,4\r\n",
         "\ufeffMy run\n\nEdge\t Decisions\tLow\tHigh\t\n\t\t\t\n0,25\t2.000\t-1E-1\t0,4\t\n",
+        "decisions;edge;low;high\n2 000;0,25;−0,1;0,4",
         "decisions;edge;low;high\n2000;0.25;-0.1;0.4",
         'decisions,edge,low,high\n"2,000","0.25",-0.1,0.4',
     ],

@@ -72,7 +72,8 @@ def _rows(path: Path, *names: str) -> list[list[float]]:
         if not header:
             separator = max(",;\t|", key=line.count)
         try:
-            cells = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator))]
+            row = next(csv.reader([line.lower().replace("−", "-")], delimiter=separator))
+            cells = [cell.strip() for cell in row]
             if not header:
                 header = cells if set(names) <= set(cells) else []
                 point = "," if separator != "," and "," in "".join(lines[number:]) else "."
@@ -90,8 +91,10 @@ def _rows(path: Path, *names: str) -> list[list[float]]:
 
 
 def _number(column: str, cell: str, point: str) -> float:
-    if column in ("step", "decisions") and re.fullmatch(r"[1-9]\d{0,2}([.,\s]\d{3})+", cell):
-        return float(re.sub(r"\D", "", cell))
+    # Marks between thousands are certain only in a count, or before a decimal point.
+    fraction = "" if column in ("step", "decisions") else rf"[{point}]\d+"
+    if grouped := re.fullmatch(rf"([1-9]\d{{0,2}}(?:[.,\s]\d{{3}})+)({fraction})", cell):
+        cell = re.sub(r"\D", "", grouped[1]) + grouped[2]
     # An interval from a single deal is endless.
     endless = "|inf" if column in ("low", "high") else ""
     if not re.fullmatch(rf"[+-]?(\d{{1,20}}([{point}]\d*)?(e[+-]?\d\d?)?{endless})", cell):

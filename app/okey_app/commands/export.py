@@ -61,5 +61,5 @@ def command(
         raise OkeyError("--platform is for --target c; the JavaScript package runs anywhere")
     else:
         write_package(export, out, show)
-    start = out / ("okey_bot.h" if target is Target.C else "README.md")
-    print(f"Wrote {', '.join(export.agents)} to {out}. {start} shows how to ask for a move.")
+    start = "okey_bot.h" if target is Target.C else "README.md"
+    print(f"Wrote {', '.join(export.agents)} to {out}, where {start} shows how to ask for a move.")
