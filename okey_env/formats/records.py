@@ -73,8 +73,8 @@ class UsableGames:
 
     def warn(self, when: str = "") -> None:
         notices = [f"skipped {error}" for error in self.first_errors]
-        if more := self.skipped - len(self.first_errors):
-            notices += [f"skipped {plural(more, 'more bad line')} of {self.path}{when}"]
+        if self.skipped > len(self.first_errors):
+            notices += [f"skipped {self.skipped:,} bad lines of {self.path}{when or ' in all'}"]
         if self.rescored:
             notices += [
                 f"{self.path}: the scores of {plural(self.rescored, 'hand')}{when} are not those "

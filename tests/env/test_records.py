@@ -207,7 +207,7 @@ def test_bad_lines_are_named_and_cost_no_other_hand(tmp_path, record):
     texts = [str(notice.message) for notice in notices]
     assert "line 3: move 1" in texts[1]
     assert "line 4: longer than the limit" in texts[2]
-    assert texts[5:] == [f"skipped 2 more bad lines of {path}"]
+    assert texts[5:] == [f"skipped 7 bad lines of {path} in all"]
 
 
 def test_a_file_with_no_usable_hand_is_refused_for_its_first_fault(tmp_path):

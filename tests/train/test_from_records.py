@@ -158,7 +158,8 @@ def test_imitation_tells_of_faults_though_it_never_reaches_the_end_of_the_file(h
             okey("train", "imitate", "--out", tmp_path / "run", "--steps=1", *settings).status == 0
         )
     text = " ".join(str(notice.message) for notice in notices)
-    assert all(part in text for part in ("line 2:", "95 more bad", "100 hands not played out so"))
+    assert all(part in text for part in ("line 2:", "100 hands not played out so far"))
+    assert text.count("skipped 100 bad lines") == 1
 
 
 def agreement(spec, teacher, game):

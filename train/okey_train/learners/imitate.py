@@ -5,7 +5,7 @@ Its values are also drawn towards the hands' edges, so that they mean what any v
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import torch
@@ -82,7 +82,7 @@ class Imitate(Learner):
         self._features = FEATURES[self._version][self.rules.game]
         self._random = np.random.default_rng(setup.seed)
         # Every process must whiten alike, so all take the file's first hands.
-        first = list(islice(_hands_of(settings, self.rules.game), _SAMPLE_HANDS))
+        first = list(islice(rest := _hands_of(settings, self.rules.game), _SAMPLE_HANDS))
         sample = Decisions(first, self._features)
         if not (minibatches := sample.minibatches(settings.minibatch, self._random)):
             raise OkeyError(f"{settings.records} has too few decisions to learn from")
@@ -96,7 +96,7 @@ class Imitate(Learner):
         )
         # The first minibatch serves a process whose share of a small file is empty.
         self._memory, self._bytes = deque(minibatches[:1]), minibatches[0].features.nbytes
-        self._has_forgotten, self._unread = False, self._passes()
+        self._has_forgotten, self._unread = False, self._passes(chain(first, rest))
 
     def checkpoint(self) -> Checkpoint:
         arrays = {
@@ -120,15 +120,16 @@ class Imitate(Learner):
         metrics["loss/choice"], metrics["loss/value"] = np.mean(losses, axis=0).tolist()
         return Update(learned, metrics | {"learning_rate": rate})
 
-    def _passes(self) -> Iterator[list[RecordedHand]]:
+    def _passes(self, unread: Iterator[RecordedHand]) -> Iterator[list[RecordedHand]]:
         """This process's share of the hands, again and again unless all are remembered."""
         group = self.setup.group
         while True:
-            own = islice(_hands_of(self.settings, self.rules.game), group.rank, None, group.size)
+            own = islice(unread, group.rank, None, group.size)
             while hands := list(islice(own, self.settings.hands)):
                 yield hands
             if not self._has_forgotten:
                 return
+            unread = _hands_of(self.settings, self.rules.game)
 
     def _remember(self, minibatches: list[Minibatch]) -> None:
         self._memory.extend(minibatches)
