@@ -23,7 +23,7 @@ STUDIES = {
     for study in (
         *(strength.strength, strength.baselines, strength.partners, strength.champion_gains),
         *(strength.champion_costs, strength.master_gains, strength.search_time),
-        *(strength.match_play, strength.skills, strength.styles),
+        *(strength.match_play, strength.skills, strength.styles, strength.opponents),
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
         *(training.ppo_configs, training.imitation, training.beliefs),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),

@@ -88,8 +88,9 @@ def _draw_learning(figure):
 def _draw_skills(figure):
     rows = stored("skills")["rows"]
     for axes, row in zip(figure.subplots(1, len(rows)), rows, strict=True):
-        levels = [heading for heading in row if heading[0].isdigit()]
-        _with_band(axes, list(map(float, levels)), [row[each] for each in levels], BLUE, "champion")
+        levels = [heading for heading in row if heading[-1].isdigit()]
+        places = [float(level.replace("−", "-")) for level in levels]
+        _with_band(axes, places, [row[each] for each in levels], BLUE, "champion")
         axes.axhline(0, color=GREY, linewidth=1, label="medium")
         axes.axhline(row["`easy`"]["value"], color=ORANGE, linestyle="--", label="easy")
         axes.set(title=TITLES[row["Rules"].strip("`")], xlabel="skill")

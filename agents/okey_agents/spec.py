@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, cast
 
 from okey_agents.baselines.agents import BASELINES, Baseline
 from okey_agents.champion.shipped import MASTERS, SHIPPED, shipped_net
+from okey_agents.champion.skills import LOWEST_SKILL
 from okey_agents.champion.styles import STYLES
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.value import KIND as VALUE_NET
@@ -26,7 +27,6 @@ from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.words import did_you_mean, either, quote
 
 BUILT_IN = (*BASELINES, *SHIPPED, *MASTERS)
-LOWEST_SKILL = 0
 MOST_ROLLOUTS = 1_000_000
 # The code behind each kind of net and each modifier. Raise a number whenever that code comes to
 # play otherwise, so that a stored comparison knows that its agent has changed.

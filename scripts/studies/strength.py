@@ -160,7 +160,8 @@ def match_play():
 
 
 def skills():
-    agents = {"`easy`": "easy"} | {f"{n / 4:g}": f"champion@{n / 4}" for n in range(5)}
+    levels = (-1, -0.5, 0, 0.25, 0.5, 0.75, 1)
+    agents = {"`easy`": "easy"} | {f"{n}".replace("-", "−"): f"champion@{n}" for n in levels}
     for rules, hands in (("classic", 40_000), ("101", 16_000), ("cezali", 16_000)):
         yield {"Rules": f"`{rules}`", "Hands": hands} | {
             heading: edge(evaluate(spec, "medium", rules, hands, SEED))
@@ -183,6 +184,18 @@ def styles():
                 "Doubled finishes": figure(play["doubled_finish_rate"], "{:.1%}"),
                 "Discards taken": figure(play["taken_rate"], "{:.1%}"),
             }
+
+
+def opponents():
+    """What the table's lobby needs besides the studies of plain Classic and 101."""
+    modifiers = ("@-1", "@0.3", "@0.6", ":careful", ":bold", ":hasty", "")
+    hands = {"team": 16_000, "counted": 12_000}
+    hands |= dict.fromkeys(("team101", "katlamali", "cezali", "masabasi"), 6000)
+    for spec in ("easy", "hard", *(f"champion{modifier}" for modifier in modifiers)):
+        yield {"Agent": f"`{spec}`"} | {
+            f"`{rules}`": edge(evaluate(spec, "medium", rules, count, SEED))
+            for rules, count in hands.items()
+        }
 
 
 def partners():

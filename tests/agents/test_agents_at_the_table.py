@@ -7,7 +7,7 @@ from okey_env import Game
 from okey_eval import evaluate
 from positions import position
 
-SKILLED = ["easy", "medium", "hard", "champion@0", "champion", "master"]
+SKILLED = ["easy", "medium", "hard", "champion@-1", "champion@0", "champion", "master"]
 
 
 def turn(spec, game, seed=0):

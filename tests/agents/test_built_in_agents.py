@@ -15,7 +15,7 @@ from okey_env.tables import Tables
 from positions import position
 from rule_mixes import random_rules
 
-QUICK = ["random", "easy", "medium", "hard", "champion", "champion@0.3:bold"]
+QUICK = ["random", "easy", "medium", "hard", "champion", "champion@0.3:bold", "champion@-1"]
 GAMES = ["classic", "101"]
 
 

@@ -215,9 +215,9 @@ def test_the_lobby_orders_the_opponents_for_its_game_and_says_what_each_is_like(
     for game, weaker, stronger in (("classic", "Regular", "Medium"), ("101", "Medium", "Regular")):
         page.click(f"#table-{game}")
         names = page.locator("#opponent-1 option").all_text_contents()
-        assert names.index("Easy") < names.index(weaker) < names.index(stronger)
-    page.select_option("#opponent-1", label="Easy")
-    expect(page.locator(".opponents small").first).to_contain_text("Keeps its melds")
+        assert names.index("Beginner") < names.index(weaker) < names.index(stronger)
+    page.select_option("#opponent-1", label="Beginner")
+    expect(page.locator(".opponents small").first).to_contain_text("Opens late")
 
 
 def test_the_lobby_stays_scrolled_and_the_help_gives_the_rules(open_table, browser):

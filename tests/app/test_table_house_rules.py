@@ -1,15 +1,17 @@
 """The table under the house rules: its warnings, its shortcuts, and the reasons for a score."""
 
 import json
+from itertools import combinations
+from pathlib import Path
 
 import pytest
 
 from conformance import stored_hands
 from okey_agents import load
 from okey_app.table import aids, coaching, laying, racks, server
-from okey_app.table.menu import Menu
+from okey_app.table.menu import Menu, by_strength
 from okey_app.table.score_breakdown import score_breakdown
-from okey_env import Game, IllegalMoveError
+from okey_env import Game, IllegalMoveError, Rules
 from okey_env.notation.tiles import read_tiles
 from positions import play, position
 from random_hands import random_move
@@ -112,3 +114,15 @@ def test_shortcuts_and_hints_keep_within_the_limits_of_a_turn(limit, cases):
 def test_the_lobby_offers_cezali():
     assert "cezali" in [table["name"] for table in Menu().to_dict()["tables"]]
     assert ENGLISH["table.cezali"] == TURKISH["table.cezali"] == "Cezalı"
+
+
+@pytest.mark.parametrize("table", ["team", "counted", "team101", "katlamali", "cezali", "masabasi"])
+def test_no_opponent_is_listed_after_one_that_was_measured_to_be_stronger(table):
+    stored = Path(__file__).parents[2] / "docs/results/opponents.json"
+    rows = json.loads(stored.read_text("utf-8"))["rows"]
+    edges = {row["Agent"].strip("`"): row[f"`{table}`"] for row in rows}
+    edges["medium"] = {"value": 0, "margin": 0}
+    listed = [edges[spec] for spec in by_strength(table, Rules.preset(table).game) if spec in edges]
+    assert len(listed) == len(edges)
+    for earlier, later in combinations(listed, 2):
+        assert earlier["value"] - later["value"] < max(earlier["margin"], later["margin"])

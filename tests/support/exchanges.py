@@ -53,7 +53,7 @@ def _views(game_name, rng):
 def _agent(rng):
     if rng.random() < 0.01:
         return rng.choice(["master", "master:careful"])
-    skill, style = f"@{rng.random():.2f}", f":{rng.choice(['hasty', 'bold', 'careful'])}"
+    skill, style = f"@{rng.uniform(-1, 1):.2f}", f":{rng.choice(['hasty', 'bold', 'careful'])}"
     net = rng.choice(["champion", "champion", "champion-1", "house"])
     manners = ["", skill, style, skill + style]
     if net == "house" or rng.random() < 0.1:

@@ -24,11 +24,12 @@ _SHARE_BITS = 23
 
 
 class Dial(Struct):
-    """How a skill sets the spread of a net's errors."""
+    """How a skill sets the spread of a net's errors, and its lapses."""
 
     worst: float  # at skill 0, in units of the net's output
     bend: float  # how fast it falls at low skills
     power: float  # below 1, it falls more slowly at high ones
+    lapses: float  # the chance of each kind, at the lowest skill
 
 
 class Net(Struct):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
+from okey_agents.champion.skills import LOWEST_SKILL
 from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.compiled.bot import Bot, Turn, whole_turn
 from okey_agents.export import messages
@@ -111,7 +112,7 @@ def _find_bot(agents: ExportedAgents, request: Request, teams: bool, bot: Bot, f
         copy_struct(bot, _bot_at(agent.team_bot if teams else agent.bot))
         if not math.isnan(request.skill):
             bot.skill = request.skill
-            need(flaw, agent.takes_skill and 0 <= bot.skill <= 1, messages.NO_SKILL)
+            need(flaw, agent.takes_skill and LOWEST_SKILL <= bot.skill <= 1, messages.NO_SKILL)
         if request.style != ABSENT:
             bot.style = request.style
             need(flaw, agent.takes_style and 0 <= bot.style < _STYLES, messages.NO_STYLE)

@@ -31,7 +31,7 @@ OTHER_GAME = _sentence("these bots were exported for the game {0:game}")
 HAND_OVER = _sentence("the hand is over")
 OTHER_MOVER = _sentence("this is the view of seat {0}, and seat {1} is to move")
 NO_AGENT = _sentence("no such agent was exported")
-NO_SKILL = _sentence("a skill is a number from 0 to 1, for a net without search")
+NO_SKILL = _sentence("a skill is a number from -1 to 1, for a net without search")
 NO_STYLE = _sentence("a style is hasty, bold or careful, for a net")
 NO_MATCH = _sentence("only a net that was trained on matches can play for one")
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.champion.skills import spread_of
+from okey_agents.champion.skills import overlook, spread_of
 from okey_agents.champion.styles import Style, leaning_of
 from okey_agents.compiled.bot import Bot, Net, Turn, begin_turn, play, share_of
 from okey_agents.features.candidates import (
@@ -112,6 +112,11 @@ def judge(bot: Bot, knowledge: Knowledge, key: int, valued: ValuedCandidates) ->
     for row in range(valued.count if misjudges else 0):
         gumbel = -math.log(-math.log(share_of(luck, row)))
         valued.scores[row] += spread * np.float32(gumbel)
+    if misjudges and bot.skill < 0 and valued.count:
+        turns = _candidates_at(address_of(valued.turns), (valued.count,))
+        values = _floats_at(address_of(valued.values), (valued.count,))
+        scores = _floats_at(address_of(valued.scores), (valued.count,))
+        overlook(bot.net.dial, bot.skill, luck, turns, values, scores)
 
 
 @kernel

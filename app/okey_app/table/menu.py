@@ -10,19 +10,24 @@ from okey_env.rules import Rules
 from okey_env.words import either, quote
 
 HOUSE = "house"
-_WEAKEST = ("random", "easy", "champion@0.3")
-_STRONGEST = ("champion", "master")
-# Between those the order depends on the game. A preset that is not named has that of its game.
+_WEAKEST = ("random", "champion@-1", "easy")
+_STRONGEST = ("champion:bold", "champion:hasty", "champion", "master")
+# Between those the order depends on the rules. A table that is not named has that of its game.
 _BETWEEN = {
-    "classic": "champion@0.6 medium champion:careful hard champion:bold champion:hasty",
-    "101": "medium champion@0.6 hard champion:careful champion:bold champion:hasty",
+    "classic": ("champion@0.3", "champion@0.6", "medium", "champion:careful", "hard"),
+    "team": ("champion@0.3", "champion@0.6", "medium", "hard", "champion:careful"),
+    "counted": ("medium", "hard", "champion@0.3", "champion@0.6", "champion:careful"),
+    "101": ("champion@0.3", "medium", "champion@0.6", "hard", "champion:careful"),
+    "team101": ("medium", "champion@0.3", "hard", "champion@0.6", "champion:careful"),
+    "katlamali": ("champion@0.3", "champion@0.6", "medium", "hard", "champion:careful"),
+    "masabasi": ("champion@0.3", "medium", "hard", "champion@0.6", "champion:careful"),
 }
 USUAL_OPPONENT = "hard"
 
 
 def by_strength(table: str, game: str) -> list[str]:
     """The built-in opponents from the weakest on, as the results page has them."""
-    return [*_WEAKEST, *_BETWEEN.get(table, _BETWEEN[game]).split(), *_STRONGEST]
+    return [*_WEAKEST, *_BETWEEN.get(table, _BETWEEN[game]), *_STRONGEST]
 
 
 @dataclass(frozen=True)

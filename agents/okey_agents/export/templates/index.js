@@ -196,7 +196,7 @@ class Bots {
     this.#put(at + to.agent, layout.agents.indexOf(name));
     if (skill !== undefined) {
       const digits = skill.trim().replace(",", ".");
-      const number = /^([0-9]+\.?[0-9]*|\.[0-9]+)$/.test(digits) ? Number(digits) : -1;
+      const number = /^-?([0-9]+\.?[0-9]*|\.[0-9]+)$/.test(digits) ? Number(digits) : Infinity;
       this.#memory.setFloat64(at + to.skill, number, true);
     }
     const given = manner?.split(",").map((word) => word.trim()) ?? [];
