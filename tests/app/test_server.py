@@ -37,7 +37,9 @@ def play_turn(game, moves):
 
 
 @pytest.mark.parametrize("rules", ["classic", "team101"])
-@pytest.mark.parametrize("agent", [*BUILT_IN, "champion@0.3", "champion:search=20"])
+@pytest.mark.parametrize(
+    "agent", [*BUILT_IN, "champion@0.3", "champion@-0.5", "champion:search=20"]
+)
 def test_a_hand_is_played_as_the_agent_itself_would_play_it(server, rules, agent):
     game = Game.deal(rules, seed=3)
     for seed in range(24):

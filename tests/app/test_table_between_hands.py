@@ -210,7 +210,7 @@ def test_a_damaged_hand_clears_the_table_and_the_next_one_opens(open_table, tmp_
 
 
 def test_the_lobby_orders_the_opponents_for_its_game_and_says_what_each_is_like(open_table):
-    _, player = open_table()
+    session, player = open_table()
     page = player.page
     for game, weaker, stronger in (("classic", "Regular", "Medium"), ("101", "Medium", "Regular")):
         page.click(f"#table-{game}")
@@ -218,6 +218,9 @@ def test_the_lobby_orders_the_opponents_for_its_game_and_says_what_each_is_like(
         assert names.index("Beginner") < names.index(weaker) < names.index(stronger)
     page.select_option("#opponent-1", label="Beginner")
     expect(page.locator(".opponents small").first).to_contain_text("Opens late")
+    page.click("#start")
+    player.await_turn()
+    assert session.live.players[1] == "champion@-1"
 
 
 def test_the_lobby_stays_scrolled_and_the_help_gives_the_rules(open_table, browser):

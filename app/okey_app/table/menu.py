@@ -26,7 +26,7 @@ USUAL_OPPONENT = "hard"
 
 
 def by_strength(table: str, game: str) -> list[str]:
-    """The built-in opponents from the weakest on, as the results page has them."""
+    """The built-in opponents from the weakest on, as docs/results.md has them."""
     return [*_WEAKEST, *_BETWEEN.get(table, _BETWEEN[game]), *_STRONGEST]
 
 

@@ -6,10 +6,8 @@ import { say, t } from "./language.js";
 import { advance, isLegal, live, myTurn, rearranged } from "./live.js";
 import { complain } from "./narration.js";
 import * as rack from "./rack.js";
-import { tile } from "./tiles.js";
+import { nameOf, tile } from "./tiles.js";
 import { piecesFor } from "./twins.js";
-
-const nameOf = (piece) => piece.dataset.tile;
 
 /** The server holds back a move that would cost the player a finish, until the player is sure. */
 async function send(path, body, how, at = live.scene.stamp) {

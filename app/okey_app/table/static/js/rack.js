@@ -3,7 +3,7 @@
 import { $, el, fill, words } from "./dom.js";
 import { t } from "./language.js";
 import { Slots } from "./slots.js";
-import { tile, tileLabel } from "./tiles.js";
+import { nameOf, tile, tileLabel } from "./tiles.js";
 
 // The same screens as in upright.css.
 export const upright = matchMedia("(max-width: 760px) and (orientation: portrait)");
@@ -14,7 +14,6 @@ let slots = new Slots(2, 14);
 let chosen = null;
 let made = 0;
 
-const nameOf = (piece) => piece.dataset.tile;
 const pieces = () => slots.items.filter(Boolean);
 const piece = (name) => tile(name, { role: "option", id: `piece-${made++}` });
 

@@ -31,6 +31,8 @@ export function tile(name, properties = {}) {
   return node;
 }
 
+export const nameOf = (piece) => piece.dataset.tile;
+
 export const tileRow = (text) =>
   el(
     "span.tiles",

@@ -3,8 +3,7 @@
 import { live } from "./live.js";
 import { parse } from "./narration.js";
 import * as rack from "./rack.js";
-
-const nameOf = (piece) => piece.dataset.tile;
+import { nameOf } from "./tiles.js";
 
 const areAkin = (one, other) => one[0] === other[0] || one.slice(1) === other.slice(1);
 
