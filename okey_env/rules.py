@@ -60,6 +60,8 @@ class Rules:
     extra_pairs: int | None
     layoff_cap: int | None
     layoff_cap_per: str
+    set_swap: str
+    pair_swap: bool
     take_fine: str
     swap_fine: int
     bonus_points: int | None

@@ -179,7 +179,7 @@ class PlannedAgent(BatchAgent):
         if not batch.encoding.is_atomic:
             return self.decide(knowledge)
         actions = as_ints(self.next_moves(knowledge))
-        atomic_actions(knowledge, actions, actions)
+        atomic_actions(knowledge, actions, actions, False)
         return actions
 
     def seeded(self, seed: int) -> Self:

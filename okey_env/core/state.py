@@ -17,6 +17,7 @@ MAX_PILE = 78
 MAX_STOCK = 77
 # A seat lays at most 21 tiles, so ten melds; the indicator's two copies can each add one more.
 MAX_MELDS = 42
+MAX_LAID = MAX_SEATS * RACK_101
 
 CLASSIC, OKEY_101 = range(2)  # RuleSet.game
 SEE_ALL, SEE_NEIGHBOURS, SEE_TOPS = range(3)  # RuleSet.visible_discards
@@ -24,6 +25,7 @@ ONE_COLOUR_OFF, ONE_COLOUR_ANY, ONE_COLOUR_RED_BLACK = range(3)  # RuleSet.one_c
 RAISING_OFF, RAISING_ALL, RAISING_OPPONENTS = range(3)  # RuleSet.raising
 DOUBLES_ALL, DOUBLES_OKEY = range(2)  # RuleSet.finisher_doubles
 CAP_PER_END, CAP_PER_MELD = range(2)  # RuleSet.layoff_cap_per
+SWAP_ALL, SWAP_ONE = range(2)  # RuleSet.set_swap
 FINE_OFF, FINE_FLAT, FINE_TENS, FINE_TENS_TWENTIES = range(4)  # RuleSet.take_fine
 HELD_FLAT, HELD_SCALED, HELD_EVERYONE = range(3)  # RuleSet.held_okey
 ONE_GO_FIRST, ONE_GO_ANY, ONE_GO_OFF = range(3)  # RuleSet.in_one_go
@@ -32,7 +34,7 @@ ANY_PAIRS = -1  # RuleSet.extra_pairs
 AT_LIMIT_END, AT_LIMIT_ELIMINATE = range(2)  # RuleSet.at_limit
 UNOPENED, WITH_RUNS, WITH_PAIRS = range(3)  # Public.opened
 PLAYING, END_FINISH, END_VOID, END_STOCK, END_TURN_LIMIT = range(5)  # Public.end
-RUN, SET, PAIR = range(3)  # Meld.kind
+RUN, SET, PAIR, OTHER = range(4)  # Meld.kind
 LOW, HIGH = range(2)  # the ends in Public.grown
 
 
@@ -82,6 +84,8 @@ class RuleSet(Struct):
     wait_after_opening: bool
     playable_swap: bool
     pairs_finish_doubles: bool
+    pair_swap: bool
+    set_swap: Int8
 
 
 class Meld(Struct):
@@ -89,6 +93,8 @@ class Meld(Struct):
 
     Place `i` is the face `base + i` in a run, the colour `i` of the red face `base` in a set,
     and `base` itself in a pair. A pair of okeys has the base OKEY, and a lone twin the size 1.
+    A meld of the kind OTHER, which only a view can bring, has no places: its tiles are those of
+    `Public.other_tiles` from `base` on.
     """
 
     real: Int16
@@ -141,6 +147,7 @@ class Public(Struct):
     # ones, and this turn's lay-offs on each end of the older ones. A set's count as HIGH.
     new_melds: Int8
     grown: Annotated[Array, np.int8, MAX_MELDS, 2]
+    other_tiles: Annotated[Array, np.int8, MAX_LAID]
 
 
 class Table(Struct):

@@ -34,6 +34,8 @@ from okey_env.jit.structs import Array, Int16, Struct
 
 # One more than the longest run, which also rounds a move's size to whole words.
 MAX_MOVE_TILES = NUMBERS + 1
+# In place of a move's kind, for a meld on the table that no move lays.
+LAID_OTHER = SWAP + 1
 
 
 class UnpackedMove(Struct):

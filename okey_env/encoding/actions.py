@@ -43,7 +43,14 @@ _ATOMIC = (
     Plane("add_to_run", 0, (MAX_MELDS, 2), "lay off a tile on that meld: below, above"),
     Plane("add_to_set", 0, (MAX_MELDS, COLOURS), "lay off that colour on that meld"),
     Plane("add_okey", 0, (MAX_MELDS, 3), "lay off an okey on that meld: a set, low, high"),
-    Plane("swap", 0, (MAX_MELDS, 2), "swap with that meld; the second is a run's second okey"),
+    Plane(
+        "swap",
+        0,
+        (MAX_MELDS, 2),
+        "swap with that meld; the second is a run's second okey. Under "
+        '`set_swap = "one"` a set\'s two are the first two missing colours that the rack holds; '
+        "a third, for `R7 O O`, has no action",
+    ),
 )
 
 CLASSIC_LAYOUT = end_to_end(_SHARED)

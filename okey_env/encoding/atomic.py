@@ -1,4 +1,8 @@
-"""The atomic actions of 101: one number for each atomic move."""
+"""The atomic actions of 101: one number for each atomic move.
+
+Each meld has two swaps. Under `set_swap = "one"` a set with two okeys can have a third, which has
+no action. The first is then legal too, since the okey that it wins can replace its tile anywhere.
+"""
 
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, single_move
 from okey_env.core.moves import (
@@ -16,29 +20,38 @@ from okey_env.core.moves import (
     move_pattern,
     move_size,
     move_tile,
+    swap_faces,
     swap_move,
 )
 from okey_env.core.state import PAIR, RUN, SET, Knowledge, Public, is_to_move, own_rack
-from okey_env.core.tiles import COLOUR, COLOURS, NUMBER, NUMBERS, OKEY
+from okey_env.core.tiles import COLOUR, COLOURS, NUMBER, NUMBERS, OKEY, Tiles
 from okey_env.encoding.actions import ATOMIC_LAYOUT, RUN_FORMS, RUN_STARTS, SET_FORMS
-from okey_env.jit import count, entry, highest, kernel, lowest
+from okey_env.jit import count, entry, kernel, lowest
 from okey_env.jit.structs import FlagGrid, Ints, Rows, Scratch
-from okey_env.okey101.melds import swap_price
+from okey_env.okey101.melds import swap_price, swaps_whole
 from okey_env.okey101.play import legal_moves
 
 _RUNS, _SETS, _PAIRS, _OKEY_PAIRS, _LONE_PAIR, _ON_RUNS, _ON_SETS, _OKEY_ADDS, _SWAPS = (
     plane.offset for plane in ATOMIC_LAYOUT.values() if plane.offset >= FIRST_PLAN
 )
 _OKEY_ENDS = 3
+NO_ACTION = -2
 
 
 @kernel
-def _action_on_meld(public: Public, move: int) -> int:
+def _swap_choices(public: Public, rack: Tiles, index: int) -> int:
+    """The faces whose two lowest are the meld's swaps."""
+    price = swap_price(public, public.melds[index])
+    return price & rack.once if public.melds[index].kind == SET else price
+
+
+@kernel
+def _action_on_meld(public: Public, rack: Tiles, move: int) -> int:
     index, tile, pattern = move_meld(move), move_tile(move), move_pattern(move)
     meld = public.melds[index]
     if move_kind(move) != ADD:
-        is_second = meld.kind == RUN and NUMBER[lowest(swap_price(meld))] != NUMBER[tile]
-        return int(_SWAPS + 2 * index + is_second)
+        before = count(_swap_choices(public, rack, index) & ((1 << lowest(swap_faces(move))) - 1))
+        return _SWAPS + 2 * index + before if before < 2 else NO_ACTION
     if tile == OKEY:
         return _OKEY_ADDS + _OKEY_ENDS * index + pattern
     if meld.kind == RUN:
@@ -47,7 +60,7 @@ def _action_on_meld(public: Public, move: int) -> int:
 
 
 @kernel
-def _action_of(public: Public, move: int) -> int:
+def _action_of(public: Public, rack: Tiles, move: int) -> int:
     kind, tile, real = move_kind(move), move_tile(move), move_pattern(move)
     if kind < DISCARD:
         return kind
@@ -58,14 +71,14 @@ def _action_of(public: Public, move: int) -> int:
     if kind == LAY_SET:
         return _SETS + tile * SET_FORMS + real - 1
     if kind != LAY_PAIR:
-        return _action_on_meld(public, move)
+        return _action_on_meld(public, rack, move)
     if move_size(move) == 1:
         return _LONE_PAIR
     return tile + (_OKEY_PAIRS if count(real) == 1 else _PAIRS)
 
 
 @kernel
-def _move_on_meld(public: Public, action: int) -> int:
+def _move_on_meld(public: Public, rack: Tiles, action: int) -> int:
     if action < _ON_SETS:
         index, is_high = divmod(action - _ON_RUNS, 2)
         meld = public.melds[index]
@@ -77,14 +90,14 @@ def _move_on_meld(public: Public, action: int) -> int:
         index, end = divmod(action - _OKEY_ADDS, _OKEY_ENDS)
         return add_move(OKEY, index, end)
     index, is_second = divmod(action - _SWAPS, 2)
-    price = swap_price(public.melds[index])
-    if public.melds[index].kind == RUN:
-        price = 1 << (highest(price) if is_second else lowest(price))
+    price = _swap_choices(public, rack, index)
+    if not swaps_whole(public, public.melds[index]):
+        price = 1 << lowest(price & (price - 1) if is_second else price)
     return swap_move(price, index)
 
 
 @kernel
-def move_of_action(public: Public, action: int) -> int:
+def move_of_action(public: Public, rack: Tiles, action: int) -> int:
     """The packed move of a legal action."""
     if action < _RUNS:
         return single_move(action)
@@ -100,7 +113,7 @@ def move_of_action(public: Public, action: int) -> int:
         return lay_move(PAIR, action - _OKEY_PAIRS, 2, 0b01)
     if action == _LONE_PAIR:
         return lay_move(PAIR, public.indicator, 1, 0b01)
-    return _move_on_meld(public, action)
+    return _move_on_meld(public, rack, action)
 
 
 @entry
@@ -112,16 +125,21 @@ def atomic_masks(knowledge: Rows[Knowledge], masks: FlagGrid, room: Ints, scratc
             masks[row, action] = 0
         legal = legal_moves(seat.public, own_rack(seat), room, scratch) if is_to_move(seat) else 0
         for index in range(legal):
-            masks[row, _action_of(seat.public, room[index])] = 1
+            action = _action_of(seat.public, own_rack(seat), room[index])
+            if action != NO_ACTION:
+                masks[row, action] = 1
 
 
 @entry
 def atomic_moves(knowledge: Rows[Knowledge], actions: Ints, moves: Ints) -> None:
     for row in range(len(knowledge)):
-        moves[row] = move_of_action(knowledge[row].public, actions[row])
+        moves[row] = move_of_action(knowledge[row].public, own_rack(knowledge[row]), actions[row])
 
 
 @entry
-def atomic_actions(knowledge: Rows[Knowledge], moves: Ints, actions: Ints) -> None:
+def atomic_actions(knowledge: Rows[Knowledge], moves: Ints, actions: Ints, exact: bool) -> None:
+    """A third swap is NO_ACTION if `exact`, and otherwise the first."""
     for row in range(len(knowledge)):
-        actions[row] = _action_of(knowledge[row].public, moves[row])
+        action = _action_of(knowledge[row].public, own_rack(knowledge[row]), moves[row])
+        is_replaced = action == NO_ACTION and not exact
+        actions[row] = _SWAPS + 2 * move_meld(moves[row]) if is_replaced else action

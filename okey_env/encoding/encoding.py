@@ -128,7 +128,9 @@ class Encoding:
             raise IllegalMoveError(f"seat {view.seat} is not to move", "not_to_move")
         # The rule's own words, if the move breaks one.
         Game.from_view(view, seed=0).play(move)
-        cause = 'table moves need actions="atomic"'
+        cause = (
+            "a meld has only two swaps" if self.is_atomic else 'table moves need actions="atomic"'
+        )
         if len(wanted) > 1:
             cause = f"it is {len(wanted)} atomic moves: {'; '.join(wanted)}"
         raise OkeyError(f"no one action makes the move {quote(move)}: {cause}")

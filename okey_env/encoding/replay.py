@@ -13,7 +13,7 @@ from okey_env.core.knowledge import know
 from okey_env.core.moves import FINISH, move_kind
 from okey_env.core.state import MAX_SEATS, MAX_STOCK, Knowledge, Table, new_table, own_rack
 from okey_env.core.tiles import Tiles
-from okey_env.encoding.atomic import atomic_actions
+from okey_env.encoding.atomic import NO_ACTION, atomic_actions
 from okey_env.engines import ENGINES
 from okey_env.game.game import Game
 from okey_env.jit import entry, kernel
@@ -21,8 +21,8 @@ from okey_env.jit.structs import Ints, Rows, Scratch, new_rows, scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.planned import Offers, new_offers, offer_plans
 
-# In place of an action: a later move of a plan; the first of table moves that no plan makes.
-WITHIN_PLAN, UNPLANNED = -1, -2
+# In place of an action: a later move of a plan; the first of table moves that no action makes.
+WITHIN_PLAN, UNPLANNED = -1, NO_ACTION
 
 
 class Replay(NamedTuple):
@@ -38,7 +38,7 @@ def replayed(game: Game, is_atomic: bool = False) -> Replay:
     log = np.array([move.code for move in game.moves], np.int64)
     knowledge, actions = new_rows(Knowledge, len(log)), np.empty_like(log)
     knowledge_loop(ENGINES[game.rules.game].apply)(game.rows, log, knowledge)
-    atomic_actions(knowledge, log, actions)
+    atomic_actions(knowledge, log, actions, True)
     if not is_atomic and actions.max() >= FIRST_PLAN:
         _match_plans(knowledge, log, actions, scratch())
     return Replay(log, knowledge, actions)

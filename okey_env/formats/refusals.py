@@ -2,15 +2,14 @@
 
 from okey_env.core.faults import Fault
 from okey_env.core.moves import NO_END, TAKE
-from okey_env.core.state import PAIR, RUN, SET, UNOPENED, WITH_PAIRS, WITH_RUNS, Table
+from okey_env.core.state import OTHER, PAIR, RUN, SET, UNOPENED, WITH_PAIRS, WITH_RUNS, Table
 from okey_env.core.tiles import COLOURS, NO_TILE, OKEY, Tiles
 from okey_env.errors import IllegalMoveError
 from okey_env.formats.record_form import rack_at
 from okey_env.formats.view_form import facts_of
-from okey_env.notation.melds import shape_tiles
 from okey_env.notation.moves import Move
 from okey_env.notation.tiles import heap, listed, tile_names, tiles_text
-from okey_env.okey101.melds import swap_price
+from okey_env.okey101.melds import swap_price, swaps_whole
 from okey_env.okey101.opening import opening_need
 from okey_env.rules import Rules
 from okey_env.solvers import best_melds, most_pairs, nearest_finish
@@ -68,7 +67,7 @@ class _Position:
         return opening_need(self.public, self.seat, kind)
 
     def _meld(self) -> str:
-        tiles = shape_tiles(*self.facts.melds[self.move.meld].shape)
+        tiles = self.facts.melds[self.move.meld].tiles
         return f"meld {self.move.meld} ({tiles_text(tiles, self.indicator)})"
 
     def _heap(self, tiles: list[int]) -> Tiles:
@@ -158,6 +157,8 @@ class _Position:
 
     def does_not_fit(self) -> str:
         shape = self.facts.melds[self.move.meld].shape
+        if shape.kind == OTHER:
+            return f'{self._meld()} is of the kind "other", and nothing goes on that'
         if shape.kind == PAIR or (shape.kind == SET and shape.size == COLOURS):
             what = "a pair" if shape.kind == PAIR else "a set of four"
             return f"{self._meld()} is {what}, and nothing goes on that"
@@ -185,8 +186,11 @@ class _Position:
         return f"in one turn you may lay off at most {most} on {where} that was laid earlier"
 
     def nothing_to_swap(self) -> str:
-        price = [self.names[face] for face in listed(swap_price(self.public.melds[self.move.meld]))]
+        meld = self.public.melds[self.move.meld]
+        price = [self.names[face] for face in listed(swap_price(self.public, meld))]
+        if meld.kind == PAIR and not self.rules.pair_swap:
+            return f'{self._meld()} is a pair, and "pair_swap" is false'
         if not price:
             return f"{self._meld()} has no okey that can be taken"
-        is_run = self.facts.melds[self.move.meld].shape.kind == RUN
-        return f"a swap on {self._meld()} puts down {either(price) if is_run else ' '.join(price)}"
+        tiles = " ".join(price) if swaps_whole(self.public, meld) else either(price)
+        return f"a swap on {self._meld()} puts down {tiles}"

@@ -10,7 +10,7 @@ import numpy as np
 
 from okey_env.core.deal import rack_size, stock_size
 from okey_env.core.moves import ADD, DISCARD, DRAW, LAY_RUN, LAY_SET, SHOW, SWAP, TAKE
-from okey_env.core.state import MAX_MELDS, MAX_SEATS, Public, Table, next_seat, rack_of
+from okey_env.core.state import MAX_MELDS, MAX_SEATS, SWAP_ALL, Public, Table, next_seat, rack_of
 from okey_env.core.tiles import COLOURS, NO_TILE, OKEY, TILES, Tiles, copies, plus
 from okey_env.core.unpacked_moves import UnpackedMove, new_unpacked, spell_move
 from okey_env.formats.view_input.partial import (
@@ -37,7 +37,7 @@ class Trace(Struct):
     drawers: TileList  # the seat that drew each tile of the stock
     offered: int
     melds: int
-    # Each meld's size if it is a set, where a swap can free two okeys, and else 0.
+    # Each meld's size if it is a set from which one swap can free two okeys, and else 0.
     set_sizes: Annotated[Array, np.int8, MAX_MELDS]
 
 
@@ -70,7 +70,8 @@ def _follow_move(trace: Trace, public: Public, move: UnpackedMove, mover: int) -
         _part_with(seat, public.indicator)
         seat.known.of[public.indicator] += 1
     elif LAY_RUN <= kind < ADD and trace.melds < MAX_MELDS:
-        trace.set_sizes[trace.melds] = 3 if kind == LAY_SET else 0
+        is_whole = kind == LAY_SET and public.rules.set_swap == SWAP_ALL
+        trace.set_sizes[trace.melds] = 3 if is_whole else 0
         trace.melds += 1
     elif kind >= ADD and move.meld < trace.melds:
         size = trace.set_sizes[move.meld]

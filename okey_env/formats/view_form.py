@@ -6,11 +6,11 @@ one's `seat`, and `new_melds` for its `melds`. Their values are those of the ker
 
 from typing import Any, NamedTuple
 
-from okey_env.core.state import NO_SEAT, Public
+from okey_env.core.state import NO_SEAT, OTHER, Public
 from okey_env.core.tiles import NO_TILE
 from okey_env.formats.fields import END_NAMES, OPENED_NAMES
 from okey_env.jit.structs import Array, as_array
-from okey_env.notation.melds import MELD_KINDS, Shape, shape_tiles
+from okey_env.notation.melds import TABLE_KINDS, Shape, shape_tiles
 from okey_env.notation.tiles import listed, tile_names, tiles_text
 from okey_env.rules import Rules
 
@@ -20,6 +20,7 @@ class LaidMeld(NamedTuple):
 
     seat: int
     shape: Shape
+    tiles: list[int]
 
 
 class Facts(NamedTuple):
@@ -55,6 +56,12 @@ def _grown(ends: Array) -> list[list[int]]:
     return [[meld, low, high] for meld, (low, high) in enumerate(ends.tolist()) if low or high]
 
 
+def _laid(seat: int, shape: Shape, other_tiles: Array) -> LaidMeld:
+    if shape.kind == OTHER:
+        return LaidMeld(seat, shape, other_tiles[shape.base : shape.base + shape.size].tolist())
+    return LaidMeld(seat, shape, shape_tiles(*shape))
+
+
 def facts_of(public: Public) -> Facts:
     # One conversion of the whole record is far quicker than numpy's access to each field.
     row: Any = public
@@ -71,7 +78,8 @@ def facts_of(public: Public) -> Facts:
         "known": [listed(once, twice) for once, twice in known][:players],
         "piles": [values["piles"][seat, : sizes[seat]].tolist() for seat in range(players)],
         "melds": [
-            LaidMeld(seat, Shape(kind, base, size, real)) for real, kind, seat, base, size in melds
+            _laid(seat, Shape(kind, base, size, real), values["other_tiles"])
+            for real, kind, seat, base, size in melds
         ],
     }
     return Facts(*[values[name] for name in Facts._fields])
@@ -87,10 +95,10 @@ def facts_text(facts: Facts, rules: Rules, indicator: int) -> dict[str, Any]:
         "melds": [
             {
                 "seat": seat,
-                "kind": MELD_KINDS[shape.kind],
-                "tiles": tiles_text(shape_tiles(*shape), indicator),
+                "kind": TABLE_KINDS[shape.kind],
+                "tiles": tiles_text(tiles, indicator),
             }
-            for seat, shape in facts.melds
+            for seat, shape, tiles in facts.melds
         ],
         "opened": [OPENED_NAMES[kind] for kind in facts.opened],
         "opening_worth": facts.opening_worth,

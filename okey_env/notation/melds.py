@@ -10,10 +10,13 @@ from okey_env.core.unpacked_moves import MAX_MOVE_TILES, UnpackedMove, read_meld
 from okey_env.jit.structs import as_array, new, new_rows
 
 MELD_KINDS = ("run", "set", "pair")
+# A view may also hold a meld that only a looser table allows.
+TABLE_KINDS = (*MELD_KINDS, "other")
 MELD_RULES = (
     "a run is three or more consecutive numbers of one colour, written low to high, from 1 to 13",
     "a set is three or four tiles of one number, no colour twice",
     "a pair is two tiles with one face, an okey with any tile, or two okeys",
+    f'a meld of the kind "other" has from 2 to {MAX_MOVE_TILES} tiles',
 )
 
 

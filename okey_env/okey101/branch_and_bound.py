@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from okey_env.core.moves import MAX_PLAN
-from okey_env.core.state import PAIR, SET, WITH_RUNS, Public
+from okey_env.core.state import PAIR, SET, SWAP_ALL, WITH_RUNS, Public
 from okey_env.core.tiles import (
     ALL_FACES,
     COLOURS,
@@ -318,9 +318,9 @@ def _uses(found: Pieces, piece: Piece, tile: int) -> bool:
 def stand_in_face(public: Public, found: Pieces, piece: Piece) -> int:
     """As a mask, a face of the piece that a taken okey can be laid for and then swapped with."""
     faces = piece.faces & piece.core if found.owes_opening else piece.faces
-    if piece.kind == PAIR and not piece.doubled:
+    if piece.kind == PAIR and not (piece.doubled and public.rules.pair_swap):
         return 0
-    if piece.kind == SET:
+    if piece.kind == SET and public.rules.set_swap == SWAP_ALL:
         earlier = 0 if piece.meld == NEW else count(public.melds[piece.meld].real)
         faces = faces if earlier + count(faces) == COLOURS else 0
     return faces & -faces

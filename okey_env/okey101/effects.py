@@ -54,7 +54,7 @@ def tiles_laid(move: int) -> Tiles:
 
 @kernel
 def tiles_won(public: Public, move: int) -> Tiles:
-    freed = okeys_freed(public.melds[move_meld(move)]) if move_kind(move) == SWAP else 0
+    freed = okeys_freed(public, public.melds[move_meld(move)]) if move_kind(move) == SWAP else 0
     return with_okeys(0, freed)
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.moves import ALL_COLOURS, HIGH_END, LOW_END, NO_END, SET_FACES
-from okey_env.core.state import HIGH, LOW, PAIR, RUN, SET, Meld, Public
+from okey_env.core.moves import ALL_COLOURS, HIGH_END, LOW_END, NO_END, SET_FACES, colours_of
+from okey_env.core.state import HIGH, LOW, OTHER, PAIR, RUN, SET, SWAP_ALL, Meld, Public
 from okey_env.core.tiles import (
     COLOUR,
     COLOURS,
@@ -18,6 +18,7 @@ from okey_env.core.tiles import (
     below,
     face_points,
     has,
+    plus,
     with_okeys,
 )
 from okey_env.jit import count, entry, kernel, on_stack
@@ -41,9 +42,14 @@ def tiles_of(kind: int, base: int, size: int, real: int) -> Tiles:
     return Tiles(tiles.once, tiles.twice | (real >> 1) << base)
 
 
-@entry
-def meld_tiles(meld: Meld) -> Tiles:
-    return tiles_of(meld.kind, meld.base, meld.size, meld.real)
+@kernel
+def meld_tiles(public: Public, meld: Meld) -> Tiles:
+    if meld.kind != OTHER:
+        return tiles_of(meld.kind, meld.base, meld.size, meld.real)
+    tiles = Tiles(0, 0)
+    for place in range(meld.base, meld.base + meld.size):
+        tiles = plus(tiles, 1 << public.other_tiles[place])
+    return tiles
 
 
 @entry
@@ -109,18 +115,21 @@ def okeys_in(meld: Meld) -> int:
 
 
 @entry
-def swap_price(meld: Meld) -> int:
-    """The faces to put down for the meld's okeys; none if no okey can be taken.
+def swaps_whole(public: Public, meld: Meld) -> bool:
+    """Whether a swap pays all of the meld's price for all its okeys, and not one face for one."""
+    return bool(meld.kind == SET and public.rules.set_swap == SWAP_ALL)
 
-    A run's two okeys are freed one at a time, so there any one of these faces will do.
-    """
+
+@entry
+def swap_price(public: Public, meld: Meld) -> int:
+    """The faces that can be put down for the meld's okeys; none if no okey can be taken."""
     if okeys_in(meld) == 0 or meld.real == 0:
         return 0
     if meld.kind == RUN:
         return span(meld.base, meld.size) & ~(meld.real << meld.base)
     if meld.kind == SET:
         return int(SET_FACES[ALL_COLOURS & ~meld.real]) << meld.base
-    return 1 << meld.base
+    return 1 << meld.base if public.rules.pair_swap else 0
 
 
 @kernel
@@ -128,19 +137,21 @@ def swap_faces_on(public: Public) -> int:
     """The faces that are the price of an okey on the table, or a part of it."""
     faces = 0
     for index in range(public.meld_count if public.seen_once & OKEY_BIT else 0):
-        faces |= swap_price(public.melds[index])
+        faces |= swap_price(public, public.melds[index])
     return faces if public.rules.okey_swap else 0
 
 
 @kernel
-def pays_for_swap(meld: Meld, faces: int) -> bool:
-    price = swap_price(meld)
-    return faces != 0 and (faces & ~price == 0 if meld.kind == RUN else faces == price)
+def pays_for_swap(public: Public, meld: Meld, faces: int) -> bool:
+    price = swap_price(public, meld)
+    if swaps_whole(public, meld):
+        return faces != 0 and faces == price
+    return count(faces) == 1 and faces & price != 0
 
 
 @kernel
-def okeys_freed(meld: Meld) -> int:
-    return okeys_in(meld) if meld.kind == SET else 1
+def okeys_freed(public: Public, meld: Meld) -> int:
+    return okeys_in(meld) if swaps_whole(public, meld) else 1
 
 
 @kernel
@@ -148,18 +159,22 @@ def free_okeys(meld: Meld, faces: int) -> None:
     if meld.kind == RUN:
         meld.real |= faces >> meld.base
     else:
-        meld.size = COLOURS if meld.kind == SET else 2
-        meld.real = (1 << meld.size) - 1
+        meld.real |= colours_of(faces) if meld.kind == SET else 0b11
+        meld.size = max(meld.size, count(meld.real))
+
+
+# There are two okeys, and under `set_swap = "one"` either of two colours may free each.
+_MOST_SWAPS = 4
 
 
 class Swaps(Struct):
-    """For each swap, its meld and the faces that it puts down. There are only two okeys."""
+    """For each swap, its meld and the faces that it puts down."""
 
     count: int
-    melds: Annotated[Array, np.int64, 2]
-    prices: Annotated[Array, np.int64, 2]
+    melds: Annotated[Array, np.int64, _MOST_SWAPS]
+    prices: Annotated[Array, np.int64, _MOST_SWAPS]
     # A face of the price that is first laid off on the seat's own set, to count in its opening.
-    openers: Annotated[Array, np.int64, 2]
+    openers: Annotated[Array, np.int64, _MOST_SWAPS]
 
 
 new_swaps = on_stack(Swaps)
@@ -172,10 +187,19 @@ def list_swaps(public: Public, rack: Tiles, swaps: Swaps) -> None:
         return
     for index in range(public.meld_count):
         meld = public.melds[index]
-        prices = swap_price(meld)
+        prices = swap_price(public, meld)
         while prices:
-            price = prices & -prices if meld.kind == RUN else prices
+            price = prices if swaps_whole(public, meld) else prices & -prices
             prices ^= price
             if price & ~rack.once == 0:
                 swaps.melds[swaps.count], swaps.prices[swaps.count] = index, price
                 swaps.count += 1
+
+
+@kernel
+def faces_paid(swaps: Swaps, made: int, meld: int) -> int:
+    """What the swaps that are marked in `made` put on this meld."""
+    faces = 0
+    for choice in range(swaps.count):
+        faces |= swaps.prices[choice] if has(made, choice) and swaps.melds[choice] == meld else 0
+    return faces

@@ -4,7 +4,6 @@ from okey_env.core.state import (
     FINE_FLAT,
     FINE_OFF,
     FINE_TENS_TWENTIES,
-    RUN,
     WITH_PAIRS,
     Meld,
     Public,
@@ -12,7 +11,7 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NUMBER, OKEY, has, okey_face
 from okey_env.jit import count, entry, kernel
-from okey_env.okey101.melds import playable_faces, swap_price
+from okey_env.okey101.melds import playable_faces, swap_price, swaps_whole
 
 FLAT_FINE = 101
 BONUS = -101
@@ -25,8 +24,8 @@ def penalised_faces(public: Public) -> int:
     if public.rules.playable_swap and public.rules.okey_swap:
         for index in range(public.meld_count):
             meld = public.melds[index]
-            if meld.kind == RUN or count(swap_price(meld)) == 1:
-                faces |= swap_price(meld)
+            if not swaps_whole(public, meld) or count(swap_price(public, meld)) == 1:
+                faces |= swap_price(public, meld)
     return faces
 
 

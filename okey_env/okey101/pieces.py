@@ -40,7 +40,7 @@ from okey_env.core.tiles import (
 )
 from okey_env.jit import count, highest, kernel, lowest
 from okey_env.jit.structs import Array, Int8, Int16, Rows, Struct
-from okey_env.okey101.melds import openings_of, span
+from okey_env.okey101.melds import Swaps, faces_paid, openings_of, span
 from okey_env.okey101.opening import adds_left, lone_pair_tile, pairs_left, room_on, seats_opened
 from okey_env.okey101.value import LONGEST_RUN
 
@@ -278,7 +278,7 @@ def _add_to_set(found: Pieces, meld: int, end_bit: int, fitting: int, own: bool)
 
 
 @kernel
-def _add_lay_offs(found: Pieces, public: Public, swapped: int) -> None:
+def _add_lay_offs(found: Pieces, public: Public, swaps: Swaps, made: int) -> None:
     # A runs opener lays three in a row as a run of their own.
     most = min(
         adds_left(public, found.opens_with), NUMBERS if found.opens_with == WITH_PAIRS else 2
@@ -302,14 +302,14 @@ def _add_lay_offs(found: Pieces, public: Public, swapped: int) -> None:
             )
             _add_chains(found, index, end_bit, low, -down, own)
             _add_chains(found, index, end_bit << 1, fitting ^ low, up, own)
-        elif not has(swapped, index):
-            _add_to_set(found, index, end_bit, fitting, own)
+        elif fitting != faces_paid(swaps, made, index):
+            _add_to_set(found, index, end_bit, fitting ^ faces_paid(swaps, made, index), own)
         end_bit <<= 2
 
 
 @kernel
-def list_pieces(found: Pieces, public: Public, swapped: int) -> None:
-    """`swapped` marks the melds whose okeys have been taken into the rack."""
+def list_pieces(found: Pieces, public: Public, swaps: Swaps, made: int) -> None:
+    """`made` marks the swaps whose okeys have been taken into the rack."""
     found.count = found.plain_uses = found.wild_uses = 0
     for tile in range(TILES):
         found.first[tile] = NO_PIECE
@@ -326,4 +326,4 @@ def list_pieces(found: Pieces, public: Public, swapped: int) -> None:
     later_pairs = later_pairs and pairs_left(public, WITH_RUNS) > 0
     if found.opens_with == WITH_PAIRS or later_pairs:
         _add_pairs(found, twin)
-    _add_lay_offs(found, public, swapped)
+    _add_lay_offs(found, public, swaps, made)

@@ -5,7 +5,7 @@ okeys exist, so the planner tries each choice of swaps, and searches the pieces 
 """
 
 from okey_env.core.moves import Plan, new_plan
-from okey_env.core.state import SET, UNOPENED, WITH_PAIRS, WITH_RUNS, Public
+from okey_env.core.state import UNOPENED, WITH_PAIRS, WITH_RUNS, Public
 from okey_env.core.tiles import (
     COLOURS,
     NO_TILE,
@@ -23,7 +23,7 @@ from okey_env.core.tiles import (
     size,
     with_okeys,
 )
-from okey_env.jit import entry, kernel, shared
+from okey_env.jit import count, entry, kernel, shared
 from okey_env.jit.structs import Scratch
 from okey_env.okey101.branch_and_bound import (
     ANY_WAY,
@@ -35,7 +35,15 @@ from okey_env.okey101.branch_and_bound import (
     choose_pieces,
     new_planner,
 )
-from okey_env.okey101.melds import Swaps, list_swaps, new_swaps, okeys_freed
+from okey_env.okey101.melds import (
+    Swaps,
+    faces_paid,
+    list_swaps,
+    new_swaps,
+    okeys_freed,
+    okeys_in,
+    swaps_whole,
+)
 from okey_env.okey101.opening import (
     adds_left,
     lone_pair_tile,
@@ -60,18 +68,18 @@ def _try_swaps(public: Public, rack: Tiles, planner: Planner, swaps: Swaps, made
     lacking = opening_need(public, seat, found.opens_with) - public.opening_worth[seat]
     planner.need = lacking if found.owes_opening else 0
     planner.whole_rack = size(rack) - 1 if found.opens_with == WITH_RUNS else -1
-    found.early_okeys, swapped = okeys(rack), 0
+    found.early_okeys = okeys(rack)
     for choice in range(swaps.count):
         if not has(made, choice):
             continue
         meld, price = public.melds[swaps.melds[choice]], swaps.prices[choice]
-        if price & ~rack.once:
+        is_whole, paid = swaps_whole(public, meld), faces_paid(swaps, made, swaps.melds[choice])
+        if price & ~rack.once or (not is_whole and count(paid) > okeys_in(meld)):
             return
-        rack = joined(minus(rack, price), with_okeys(0, okeys_freed(meld)))
-        swapped |= 1 << swaps.melds[choice]
+        rack = joined(minus(rack, price), with_okeys(0, okeys_freed(public, meld)))
         used = price if not found.owes_opening else 0
         swaps.openers[choice] = 0
-        if found.owes_opening and meld.seat == seat and meld.kind == SET and meld.size < COLOURS:
+        if found.owes_opening and meld.seat == seat and is_whole and meld.size < COLOURS:
             taken = must_use != NO_TILE and has(price, must_use)
             used = swaps.openers[choice] = 1 << must_use if taken else price & -price
             planner.need -= NUMBER[meld.base]
@@ -82,7 +90,7 @@ def _try_swaps(public: Public, rack: Tiles, planner: Planner, swaps: Swaps, made
     won = okeys(rack) - found.early_okeys
     planner.bonus = _SWAP_BONUS * won if planner.goal == LEAST_HELD_BUT_OKEYS else 0
     found.early_okeys -= planner.swaps_back and found.owes_opening
-    list_pieces(found, public, swapped)
+    list_pieces(found, public, swaps, made)
     allowance = min(adds_left(public, found.opens_with), pairs_left(public, found.opens_with))
     choose_pieces(public, planner, must_use, allowance)
 

@@ -128,7 +128,7 @@ def _old_meld_fault(public: Public, move: int) -> int:
     if opened == UNOPENED:
         return Fault.NOT_OPENED
     if move_kind(move) == SWAP:
-        pays = pays_for_swap(public.melds[move_meld(move)], swap_faces(move))
+        pays = pays_for_swap(public, public.melds[move_meld(move)], swap_faces(move))
         return Fault.NONE if pays else Fault.NOTHING_TO_SWAP
     meld, tile, end = public.melds[move_meld(move)], move_tile(move), move_pattern(move)
     if not fits(meld, tile, end):

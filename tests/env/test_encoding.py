@@ -176,7 +176,7 @@ def test_without_hints_the_observation_is_the_start_of_the_full_one():
     assert np.array_equal(plain, full[: len(plain)])
 
 
-@pytest.mark.parametrize("name", ["101-rare", "101-options", "corners"])
+@pytest.mark.parametrize("name", ["101-rare", "101-options", "101-swaps", "corners"])
 def test_atomic_actions_are_exactly_the_legal_moves_of_the_stored_hands(name):
     for record in islice(stored_hands(name), 6):
         game = Game.from_record(as_dealt(record))
@@ -193,6 +193,7 @@ def test_atomic_actions_are_exactly_the_legal_moves_of_the_stored_hands(name):
     [
         (["0: run R3 O O"], "R4 R5 R2 R6 K1", {}),
         (["0: set R7 O O"], "Y7 B7 K7 K1", {}),
+        (["0: set R7 O O"], "Y7 K7 K1", {"set_swap": "one"}),
         (["B4 B5 B6", "R9 Y9 K9", "pair B1 B1"], "O O Y5 K3 K3 B9", {"indicator_pair": True}),
     ],
 )
@@ -200,6 +201,27 @@ def test_every_rare_move_has_an_atomic_action_of_its_own(table, rack, options):
     game = position("101", rack=rack, table=table, opened="pairs", **options)
     code, view = Encoding(game.rules, actions="atomic"), game.view(0)
     assert [code.moves(view, code.action(view, move))[0] for move in view.legal] == view.legal
+
+
+def test_a_third_colour_for_a_set_with_two_okeys_has_no_atomic_action():
+    game = position("101", rack="Y7 B7 K7 K1", table=["set R7 O O"], opened="runs", set_swap="one")
+    code, view = Encoding(game.rules, actions="atomic"), game.view(0)
+    moves = [
+        code.moves(view, each)[0] for each in np.flatnonzero(code.observe(view)["action_mask"])
+    ]
+    assert set(view.legal) - set(moves) == {"swap 0 K7"}
+    with pytest.raises(OkeyError, match="two swaps"):
+        code.action(view, "swap 0 K7")
+
+
+def test_the_swap_options_show_in_more_rules_and_nowhere_else():
+    def observed(**options):
+        view = position("101", rack="R1 K5", table=["B4 B5 B6"], **options).view(0)
+        return Encoding(view.rules, encoding=2).observe(view)["observation"]
+
+    first = Encoding("101", encoding=2).layout["more_rules"].offset
+    assert np.flatnonzero(observed(set_swap="one") != observed()).tolist() == [first]
+    assert np.flatnonzero(observed(pair_swap=False) != observed()).tolist() == [first + 1]
 
 
 def test_moves_and_actions_that_do_not_fit_are_refused_with_their_cause():

@@ -11,7 +11,7 @@ from okey_env import Rules
 from okey_env.errors import RulesError
 from okey_env.options import CUSTOMS, OPTIONS, PRESETS
 from okey_env.rules import as_rules
-from rule_mixes import HOUSE_RULES, OF_BOTH_GAMES, OF_ONE_GAME
+from rule_mixes import HOUSE_RULES, OF_BOTH_GAMES, OF_ONE_GAME, SWAP_RULES
 
 HOUSE = Rules("101", teams=True, threshold=51, raising="opponents")
 
@@ -64,7 +64,7 @@ def test_rules_are_frozen():
         ({"game": "101", "show_points": 2}, '"show_points" is an option of Classic'),
         ({"game": "101", "Cezalı": True}, 'for cezalı, did you mean "take_fine" or "swap_fine"?'),
         ({"game": "101", "elden": "any"}, 'for elden bitme, did you mean "in_one_go"?'),
-        ({"game": "101", "OKEY ÇALMA": 1}, 'for okey çalma, did you mean "okey_swap" or "swap_'),
+        ({"game": "101", "OKEY ÇALMA": 1}, 'for okey çalma, did you mean "okey_swap", "set_swap"'),
         ({"game": "101", "katlamli": True}, 'for katlamalı, did you mean "raising"?'),
         ({"game": "101", "okey_swop": True}, '"okey_swop"; did you mean "okey_swap"?'),
         ({"game": "rummy"}, '"game" must be "classic" or "101"'),
@@ -91,7 +91,7 @@ def test_a_customs_name_suggests_its_options(custom):
 
 
 def test_the_random_mixes_have_every_option_of_a_hand():
-    mixed = set(OF_BOTH_GAMES).union(*OF_ONE_GAME.values(), *HOUSE_RULES.values())
+    mixed = set(OF_BOTH_GAMES).union(*OF_ONE_GAME.values(), *HOUSE_RULES.values(), SWAP_RULES)
     of_a_match = {"start_points", "limit", "at_limit", "hands", "max_hands"}
     assert set(OPTIONS) - mixed == {"game", *of_a_match}
 

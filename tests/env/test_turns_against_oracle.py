@@ -13,7 +13,12 @@ from okey_env.notation.moves import move_of
 from oracle_racks import OKEY, points
 from oracle_turns import TooManyPositionsError, Turn, legal_moves
 from positions import legal, position
-from random_positions import random_101_position, random_classic_position, random_limited_position
+from random_positions import (
+    random_101_position,
+    random_classic_position,
+    random_limited_position,
+    random_set_position,
+)
 
 STORED_101 = [name for name in HANDS_IN if not name.startswith("classic")]
 LIMITS = {
@@ -147,6 +152,16 @@ def test_crowded_101_turns_from_their_start_and_from_every_point_within(cases):
         check(game, BUDGET)
         for rng in cases(200)
         for game in wander_through_turn(random_101_position(rng), rng)
+    ]
+    assert np.mean(checked) > 0.9
+
+
+@pytest.mark.parametrize("options", [{"set_swap": "one"}, {"set_swap": "one", "pair_swap": False}])
+def test_turns_among_sets_whose_okeys_are_freed_one_at_a_time(options, cases):
+    checked = [
+        check(game, BUDGET)
+        for rng in cases(40)
+        for game in wander_through_turn(random_set_position(rng, **options), rng)
     ]
     assert np.mean(checked) > 0.9
 

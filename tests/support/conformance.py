@@ -15,6 +15,7 @@ HANDS_IN = {
     "101-free-take": 86,
     "101-house": 400,
     "101-house-rare": 43,
+    "101-swaps": 69,
     "classic-house": 60,
     "corners": 35,
 }

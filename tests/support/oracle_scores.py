@@ -2,7 +2,7 @@
 
 from oracle_racks import OKEY, Notation, is_seven_pairs, least_leftover, plus, points, real
 from oracle_turns import DEFAULTS as TURN_DEFAULTS
-from oracle_turns import Turn, layoffs, swaps
+from oracle_turns import Turn, layoffs
 
 DEFAULTS = TURN_DEFAULTS | {
     "one_colour": "off",
@@ -36,8 +36,10 @@ def discard_cost(view, word):
     if tile == OKEY:
         return rules["okey_penalty"]
     playable = {fitting for meld in melds for fitting, *_ in layoffs(meld)}
-    if rules["playable_swap"] and rules["okey_swap"]:
-        playable |= {price[0] for meld in melds for price, *_ in swaps(meld) if len(price) == 1}
+    if rules["playable_swap"]:
+        playable |= {
+            price[0] for meld in melds for price, *_ in turn.swaps(meld) if len(price) == 1
+        }
     return rules["playable_penalty"] * (tile in playable)
 
 

@@ -32,6 +32,8 @@ DEFAULTS = {
     "raising": "off",
     "free_take": False,
     "okey_swap": True,
+    "set_swap": "all",
+    "pair_swap": True,
     "layoff_limit": None,
     "wait_after_opening": False,
     "extra_pairs": None,
@@ -111,11 +113,13 @@ def layoffs(meld):
 
 
 @remembered
-def swaps(meld):
+def swaps(meld, set_swap, pair_swap):
     """The ways to take okeys back, as (the tiles put down, the meld's new tiles, okeys taken)."""
     tiles = meld.tiles
-    if OKEY not in tiles or not real(tiles):
+    if OKEY not in tiles or not real(tiles) or (meld.kind == "pair" and not pair_swap):
         return []
+    if meld.kind == "set" and set_swap == "one":
+        return [((face,), plus(minus(tiles, [OKEY]), [face]), 1) for face in missing_colours(tiles)]
     if meld.kind == "run":
         return [
             ((face,), (*tiles[:place], face, *tiles[place + 1 :]), 1)
@@ -197,6 +201,10 @@ class Turn:
         counts = grown if self.rules["layoff_cap_per"] == "end" else [sum(grown)]
         return max(counts) <= self.rules["layoff_cap"]
 
+    def swaps(self, meld):
+        rules = self.rules
+        return swaps(meld, rules["set_swap"], rules["pair_swap"]) if rules["okey_swap"] else ()
+
     def _tries(self, at):
         """Each table move that the seat's standing allows, whether or not it holds the tiles.
 
@@ -227,7 +235,7 @@ class Turn:
                     words = ("add", "", f" {index} {end}" if end and tile == OKEY else f" {index}")
                     after = changed(index, tiles=tiles, grown=grown)
                     yield words, (tile,), 0, after, worth if meld.own else None
-            for price, tiles, okeys in swaps(meld) if self.rules["okey_swap"] else ():
+            for price, tiles, okeys in self.swaps(meld):
                 yield ("swap", f" {index}", ""), price, okeys, changed(index, tiles=tiles), None
 
     def steps(self, at):

@@ -98,6 +98,32 @@ def random_limited_position(rng, **limits):
     )
 
 
+def random_set_position(rng, **options):
+    """The same, with the okeys in sets or on offer, and a rack of those sets' numbers."""
+    threshold = rng.choice([1, 15, 25, 40])
+    rules = random_rules(rng, "101", max_turns=200, threshold=threshold, okey_swap=True, **options)
+    text, numbers = Notation((0, 12)), rng.sample(range(5, 9), 2)
+    bag = [(colour, number) for colour in range(4) for number in range(5, 9)] * 2
+    opened, table, okeys = rng.choice([None, "runs", "runs", "pairs"]), [], 2
+    for number in numbers:
+        wild = rng.randint(0, okeys)
+        tiles = [(colour, number) for colour in rng.sample(range(4), rng.choice([3, 3, 4]) - wild)]
+        bag, okeys = list(minus(bag, tiles)), okeys - wild
+        owner = rng.choice([0, 1]) if opened == "runs" else 1
+        table.append(f"{owner}: set {text.write(plus(tiles, [OKEY] * wild))}")
+    bag.sort(key=lambda tile: rng.random() / (3 if tile[1] in numbers else 1))
+    tiles = [OKEY] * rng.randint(0, okeys) + bag[: rng.randint(2, 6)]
+    tiles = tiles if rng.random() < 0.5 else tiles[::-1]
+    return position(
+        rules,
+        indicator=text.word(text.indicator),
+        rack=text.write(tiles[1:]),
+        left=text.word(tiles[0]),
+        table=table,
+        opened=opened,
+    )
+
+
 def random_classic_position(rng):
     """The starter's first turn, often with the indicator's twin in its rack."""
     tiles = random_rack(rng, 15)

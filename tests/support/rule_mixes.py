@@ -50,6 +50,7 @@ HOUSE_RULES = {
         "stock_out": ["racks", "racks", "plain", "okeys", "nothing"],
     },
 }
+SWAP_RULES = {"set_swap": ["all", "one"], "pair_swap": [True, True, False]}
 
 
 def random_rules(rng, game=None, *, house=None, **fixed):
@@ -66,6 +67,9 @@ def random_rules(rng, game=None, *, house=None, **fixed):
     rules["teams"] = rules["teams"] and rules["players"] == 4
     if rules.get("free_take") and rules.get("take_fine", "off") != "off":
         del rules["free_take" if "take_fine" in fixed else "take_fine"]
-    # No hand depends on this one. It has its own generator, so that a seed keeps its hands.
-    rules.setdefault("max_hands", random.Random(str(rules)).choice([None, None, 1, 20]))
+    # These have their own generator, so that a seed keeps its other options and its deals.
+    later = random.Random(str(rules))
+    rules.setdefault("max_hands", later.choice([None, None, 1, 20]))
+    for name, values in SWAP_RULES.items() if house and game == "101" else ():
+        rules.setdefault(name, later.choice(values))
     return {name: value for name, value in rules.items() if value is not None}

@@ -19,7 +19,7 @@ def is_sound(table: Table, moves: Ints) -> bool:
     public = table.public
     tiles, counted = Tiles(0, 0), 0
     for index in range(public.meld_count):
-        tiles = joined(tiles, meld_tiles(public.melds[index]))
+        tiles = joined(tiles, meld_tiles(public, public.melds[index]))
         counted += public.melds[index].size
     for seat in range(public.rules.players):
         for place in range(public.pile_sizes[seat]):

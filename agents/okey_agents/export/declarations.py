@@ -12,7 +12,7 @@ from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Options, Request,
 from okey_agents.search.alternatives import MAX_ALTERNATIVES
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
-from okey_env.core.unpacked_moves import MAX_MOVE_TILES, UnpackedMove
+from okey_env.core.unpacked_moves import LAID_OTHER, MAX_MOVE_TILES, UnpackedMove
 from okey_env.formats.fields import END_NAMES, OPENED_NAMES
 from okey_env.formats.view_input.faults import TILE_WORDS
 from okey_env.formats.view_input.partial import (
@@ -23,7 +23,7 @@ from okey_env.formats.view_input.partial import (
     TileList,
 )
 from okey_env.jit.structs import dtype_of
-from okey_env.notation.melds import MELD_KINDS
+from okey_env.notation.melds import TABLE_KINDS
 from okey_env.notation.moves import ENDS, VERBS
 from okey_env.notation.tiles import COLOUR_WORDS, FALSE_JOKER
 from okey_env.options import OPTIONS
@@ -44,6 +44,7 @@ NUMBERS = {
     "FALSE_JOKER": FALSE_JOKER,
     "NO_TILE": NO_TILE,
     "NO_SEAT": NO_SEAT,
+    "OTHER": LAID_OTHER,
     "TILE_COUNT": TILE_COUNT,
     "MAX_SEATS": MAX_SEATS,
     "MAX_MELDS": MAX_MELDS,
@@ -58,7 +59,7 @@ WORDS: dict[str, tuple[str | None, ...]] = {
     "tiles": TILE_WORDS,
     "verbs": VERBS,
     "ends": ENDS,
-    "melds": MELD_KINDS,
+    "melds": TABLE_KINDS,
     "opened": OPENED_NAMES,
     "endings": END_NAMES,
     "styles": STYLE_NAMES,

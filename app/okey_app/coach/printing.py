@@ -8,7 +8,6 @@ from okey_app.coach.reviewing import Review, points
 from okey_env.core.tiles import NUMBERS
 from okey_env.formats.view_form import facts_of
 from okey_env.game.view import View
-from okey_env.notation.melds import shape_tiles
 from okey_env.notation.tiles import COLOUR_WORDS, false_face, listed, tile_in_words, tiles_text
 from okey_env.rules import Rules
 from okey_env.words import plural
@@ -30,7 +29,7 @@ def advice_lines(view: View, advice: Advice, notes: Sequence[str]) -> Iterator[s
     yield _row("Indicator", f"{tile_in_words(view.indicator, view.indicator)}, so {okey}")
     yield _row("Rack", rack_in_words(view, _UNBROKEN))
     if melds := facts_of(view.public).melds:
-        texts = (tiles_text(shape_tiles(*meld.shape), view.indicator) for meld in melds)
+        texts = (tiles_text(meld.tiles, view.indicator) for meld in melds)
         yield _row("Table", " | ".join(f"{place}: {text}" for place, text in enumerate(texts)))
     yield _row("Arranged", " | ".join(advice.groups) or "no meld")
     if advice.loose:

@@ -60,7 +60,9 @@ def _by_seat(description: str, default: Any = None) -> Any:
 
 class Meld(BaseModel):
     seat: Seat = Field(description="The seat that laid it.")
-    kind: Literal["run", "set", "pair"]
+    kind: Literal["run", "set", "pair", "other"] = Field(
+        description="other: a meld that only your table allows. The view then has no history."
+    )
     tiles: Tiles = Field(description="A run is written from low to high.")
 
 

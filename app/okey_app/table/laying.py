@@ -83,7 +83,7 @@ def _meant(view: View, tile: int, meld: int, end: str) -> str:
     fitting = [move for move in moves_on_melds(view) if move.meld == meld and tile in move.tiles]
     if fitting:
         return max(fitting, key=lambda move: move.kind == SWAP)
-    if is_laid and swap_price(target) >> tile & 1:
+    if is_laid and swap_price(view.public, target) >> tile & 1:
         return f"swap {meld} {name}"
     return f"add {name} {meld}"
 

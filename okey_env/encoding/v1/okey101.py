@@ -6,6 +6,7 @@ from okey_env.core.actions import PLANS
 from okey_env.core.knowledge import unseen
 from okey_env.core.moves import ALL_COLOURS, TAKE
 from okey_env.core.state import (
+    OTHER,
     SET,
     UNOPENED,
     WITH_PAIRS,
@@ -78,6 +79,8 @@ def _worth(public: Public, seat: int) -> float:
 
 @kernel
 def _write_meld(meld: Meld, row: MeldRow) -> None:
+    if meld.kind == OTHER:
+        return
     row.kind = (meld.kind + 1) * (1 / 3)
     row.size = meld.size * (1 / NUMBERS)
     row.number = NUMBER[meld.base] * (1 / NUMBERS)
@@ -102,7 +105,7 @@ def write_table(knowledge: Knowledge, observation: Bytes) -> None:
         meld = public.melds[index]
         _write_meld(meld, laid.melds[index])
         laid.melds[index].seat = (row_of(public, knowledge.seat, meld.seat) + 1) / 4
-        tiles = meld_tiles(meld)
+        tiles = meld_tiles(public, meld)
         once, twice = once | tiles.once, twice | tiles.twice | (once & tiles.once)
     for tile in range(TILES if once else 0):
         laid.table[tile] = np.float32(copies(Tiles(once, twice), tile)) * np.float32(0.5)

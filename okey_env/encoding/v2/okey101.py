@@ -7,6 +7,7 @@ from okey_env.core.state import (
     HIGH,
     LOW,
     MAX_SEATS,
+    OTHER,
     RACK_101,
     RUN,
     UNOPENED,
@@ -68,7 +69,10 @@ _hints_in = inside(Hints101, Moves101, Piles101, Board, Laid)
 
 @kernel
 def _write_meld(meld: Meld, seat_row: int, row: MeldRow) -> None:
-    row.shape, row.tile = 64 * meld.kind + 16 * seat_row + meld.size, meld.base + 1
+    row.shape, row.tile = (
+        64 * meld.kind + 16 * seat_row + meld.size,
+        (meld.base + 1) * (meld.kind != OTHER),
+    )
     wild = ((1 << meld.size) - 1) & ~meld.real
     if meld.kind != RUN:
         row.okeys = meld.real
@@ -99,11 +103,12 @@ def write_table(knowledge: Knowledge, row: Bytes) -> None:
     public, board, laid, melded = knowledge.public, _board_in(row), _laid_in(row), Tiles(0, 0)
     write_piles(knowledge, row[:PILES_101])
     write_board(knowledge, board)
+    board.more_rules[0], board.more_rules[1] = public.rules.set_swap, not public.rules.pair_swap
     clear_struct(laid)
     for index in range(public.meld_count):
         meld = public.melds[index]
         _write_meld(meld, row_of(public, knowledge.seat, meld.seat), laid.melds[index])
-        melded = joined(melded, meld_tiles(meld))
+        melded = joined(melded, meld_tiles(public, meld))
     place_tiles(melded, MAX_SEATS, board)
     for seat in range(public.rules.players):
         opening = laid.openings[row_of(public, knowledge.seat, seat)]

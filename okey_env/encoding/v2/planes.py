@@ -149,7 +149,9 @@ class Board(Struct):
     turn: TurnRow = means("the state of the hand")
     shown: ShownRow = means("single tiles")
     rules: RulesRow = means("the options; those of the other game hold their defaults")
-    more_rules: Annotated[Array, np.uint8, 12] = means("0: room for options that are added later")
+    more_rules: Annotated[Array, np.uint8, 12] = means(
+        'byte 0 is 1 under `set_swap = "one"`, and byte 1 without `pair_swap`. The rest are 0'
+    )
 
 
 class OpeningRow(Struct):
@@ -171,8 +173,10 @@ class LayingRow(Struct):
 
 
 class MeldRow(Struct):
-    shape: Byte = means("64 × kind (run 0, set 1, pair 2) + 16 × its seat's row + its size", 255)
-    tile: Byte = means("its lowest face + 1; for a set the red one", TILES)
+    shape: Byte = means(
+        "64 × kind (run 0, set 1, pair 2, other 3) + 16 × its seat's row + its size", 255
+    )
+    tile: Byte = means("its lowest face + 1; for a set the red one; 0 for the kind other", TILES)
     okeys: Byte = means(
         "run: the first okey's place from 1, + 16 × the second's. Set or pair: bit i if colour "
         "or place i holds a tile that is no okey",

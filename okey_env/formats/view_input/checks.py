@@ -15,6 +15,7 @@ from okey_env.core.state import (
     RUN,
     SEE_ALL,
     SEE_NEIGHBOURS,
+    SET,
     UNOPENED,
     WITH_PAIRS,
     WITH_RUNS,
@@ -23,7 +24,7 @@ from okey_env.core.state import (
     tracks_turn,
 )
 from okey_env.core.tiles import NO_TILE, TILES
-from okey_env.formats.view_input.defaults import largest_rack, opened_with, worth_laid
+from okey_env.formats.view_input.defaults import has_other, largest_rack, opened_with, worth_laid
 from okey_env.formats.view_input.faults import Flaw, ViewFault, need, need_of, note, tile_word
 from okey_env.formats.view_input.partial import (
     ABSENT,
@@ -67,7 +68,7 @@ def check_scores(view: PartialView, players: int, is_over: bool, flaw: Flaw) -> 
 @kernel
 def _melds(view: PartialView, public: Public, flaw: Flaw) -> None:
     for seat in range(public.rules.players):
-        opened, by_melds = view.opened[seat], opened_with(public, seat)
+        opened, by_melds = view.opened[seat], opened_with(view, public, seat)
         if opened != by_melds:
             note(flaw, ViewFault.OPENED_OTHERWISE, (seat, opened, by_melds, 0))
         may_be_worth = opened != UNOPENED or view.opening_worth[seat] == 0
@@ -75,7 +76,7 @@ def _melds(view: PartialView, public: Public, flaw: Flaw) -> None:
     allows_pairs = _seats_opened(view, public, WITH_PAIRS) > 0
     for index in range(public.meld_count):
         meld = public.melds[index]
-        if meld.kind != PAIR and view.opened[meld.seat] == WITH_PAIRS:
+        if meld.kind in (RUN, SET) and view.opened[meld.seat] == WITH_PAIRS:
             note(flaw, ViewFault.PAIRS_ONLY, (index, meld.seat, 0, 0))
         need_of(flaw, meld.kind != PAIR or allows_pairs, ViewFault.NO_PAIRS_YET, index)
         is_twin = public.rules.indicator_pair and meld.base == view.indicator
@@ -181,8 +182,9 @@ def _opening(view: PartialView, public: Public, flaw: Flaw) -> None:
         need_of(flaw, done == 0, ViewFault.LAID_UNOPENED, mover)
     elif turn.opening:
         need(flaw, turn.opened_now == 1, ViewFault.OLD_OPENING)
-        if view.opening_worth[mover] != worth_laid(public, mover):
-            note(flaw, ViewFault.OPENING_WORTH, (mover, worth_laid(public, mover), 0, 0))
+        worth = worth_laid(view, public, mover)
+        if view.opening_worth[mover] != worth and not has_other(public, mover):
+            note(flaw, ViewFault.OPENING_WORTH, (mover, worth, 0, 0))
         is_unmixed = view.opened[mover] != WITH_RUNS or _pairs_from(public, mover, 0) == 0
         need_of(flaw, is_unmixed, ViewFault.PAIR_IN_OPENING, mover)
     elif turn.opened_now:
@@ -210,7 +212,7 @@ def _grown(view: PartialView, public: Public, flaw: Flaw) -> None:
         meld, low, high = public.melds[index], turn.grown_low[index], turn.grown_high[index]
         if low + high:
             need_of(flaw, index < public.meld_count - turn.melds, ViewFault.GROWN_NEW, index)
-            fits = meld.size - low - high >= 3 and (meld.kind == RUN or low == 0)
+            fits = meld.size - low - high >= 3 and (meld.kind != SET or low == 0)
             need_of(flaw, fits, ViewFault.GROWN_TOO_MUCH, index)
             made = low + high if rules.layoff_cap_per == CAP_PER_MELD else max(low, high)
             need_of(flaw, made <= (rules.layoff_cap or made), ViewFault.LAYOFF_CAP, index)

@@ -13,6 +13,7 @@ from okey_env.core.state import (
     MAX_MELDS,
     MAX_SEATS,
     NO_SEAT,
+    OTHER,
     PAIR,
     PLAYING,
     SEE_ALL,
@@ -23,11 +24,11 @@ from okey_env.core.state import (
     RuleSet,
     tracks_turn,
 )
-from okey_env.core.tiles import NO_TILE
+from okey_env.core.tiles import NO_TILE, points
 from okey_env.formats.view_input.partial import ABSENT, PartialView, given_or, holds, piled, push
 from okey_env.jit import kernel, on_stack
 from okey_env.jit.structs import Array, Struct
-from okey_env.okey101.melds import worth_of
+from okey_env.okey101.melds import meld_tiles, worth_of
 from okey_env.okey101.opening import opening_need
 
 
@@ -39,21 +40,36 @@ _new_sizes = on_stack(_Sizes)
 
 
 @kernel
-def opened_with(public: Public, seat: int) -> int:
+def has_other(public: Public, seat: int) -> bool:
+    """Whether the seat laid a meld that these rules do not know, and so cannot value."""
     for index in range(public.meld_count):
-        if public.melds[index].seat == seat:
-            return WITH_PAIRS if public.melds[index].kind == PAIR else WITH_RUNS
+        if public.melds[index].seat == seat and public.melds[index].kind == OTHER:
+            return True
+    return False
+
+
+@kernel
+def opened_with(view: PartialView, public: Public, seat: int) -> int:
+    for index in range(public.meld_count):
+        meld = public.melds[index]
+        if meld.seat == seat:
+            is_said = meld.kind == OTHER and view.opened[seat] == WITH_PAIRS
+            return WITH_PAIRS if meld.kind == PAIR or is_said else WITH_RUNS
     return UNOPENED
 
 
 @kernel
-def worth_laid(public: Public, seat: int) -> int:
+def worth_laid(view: PartialView, public: Public, seat: int) -> int:
     """The worth of a seat's melds, if they were all its opening."""
-    worth, with_pairs = 0, opened_with(public, seat) == WITH_PAIRS
+    worth, with_pairs = 0, opened_with(view, public, seat) == WITH_PAIRS
     for index in range(public.meld_count):
         meld = public.melds[index]
-        if meld.seat == seat and (with_pairs or meld.kind != PAIR):
-            worth += 1 if with_pairs else worth_of(meld.kind, meld.base, meld.size)
+        if meld.seat == seat and with_pairs:
+            worth += 1
+        elif meld.seat == seat and meld.kind == OTHER:
+            worth += points(meld_tiles(public, meld))
+        elif meld.seat == seat and meld.kind != PAIR:
+            worth += worth_of(meld.kind, meld.base, meld.size)
     return worth
 
 
@@ -106,10 +122,11 @@ def _falls_short(view: PartialView, public: Public) -> bool:
         opened_last &= public.melds[index - 1].seat != mover or public.melds[index].seat == mover
     # Lay-offs make melds worth more than their opening was, so only a stated worth raises the need.
     for seat in range(public.rules.players):
-        public.opened[seat] = opened_with(public, seat)
+        public.opened[seat] = opened_with(view, public, seat)
         public.opening_worth[seat] = given_or(view.opening_worth[seat], 0) if opened_last else 0
-    worth = max(worth_laid(public, mover), given_or(view.opening_worth[mover], 0))
-    return 0 < worth < opening_need(public, mover, public.opened[mover])
+    worth = max(worth_laid(view, public, mover), given_or(view.opening_worth[mover], 0))
+    need = 0 if has_other(public, mover) else opening_need(public, mover, public.opened[mover])
+    return 0 < worth < need
 
 
 @kernel
@@ -179,8 +196,10 @@ def fill_in(view: PartialView, public: Public) -> None:
         known.count = given_or(known.count, 0) if rules.visible_discards == SEE_ALL else 0
         view.penalties[seat] = given_or(view.penalties[seat], 0)
         view.totals[seat] = given_or(view.totals[seat], rules.start_points)
-        view.opened[seat] = given_or(view.opened[seat], opened_with(public, seat))
-        view.opening_worth[seat] = given_or(view.opening_worth[seat], worth_laid(public, seat))
+        view.opened[seat] = given_or(view.opened[seat], opened_with(view, public, seat))
+        view.opening_worth[seat] = given_or(
+            view.opening_worth[seat], worth_laid(view, public, seat)
+        )
     # All saw this tile taken. Where the rules hide `known`, the seat's knowledge drops it again.
     if turn.must_use != NO_TILE and not holds(view.known[turn.seat], turn.must_use):
         push(view.known[turn.seat], turn.must_use)

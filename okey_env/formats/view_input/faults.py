@@ -10,6 +10,7 @@ from typing import Annotated, Self
 import numpy as np
 
 from okey_env.core.faults import Fault
+from okey_env.core.state import OTHER
 from okey_env.core.tiles import okey_face
 from okey_env.formats.fields import OPENED_NAMES
 from okey_env.formats.view_input.partial import LIST_ROOM
@@ -34,7 +35,13 @@ VOCABULARY = {
     "tile": TILE_WORDS,
     "tiles": tuple(plural(number, "tile") for number in range(LIST_ROOM)),
     "opened": tuple(map(quote, OPENED_NAMES)),
-    "meld": tuple(f"{kind}: {rule}" for kind, rule in zip(MELD_KINDS, MELD_RULES, strict=True)),
+    "meld": (
+        *(
+            f'{kind}: {rule}. If your table allows it, give it the kind "other"'
+            for kind, rule in zip(MELD_KINDS, MELD_RULES, strict=False)
+        ),
+        f"meld: {MELD_RULES[OTHER]}",
+    ),
     "when": ("", " before its draw", " after its draw"),
     "fault": tuple(fault.name.lower() for fault in Fault),
 }
@@ -111,12 +118,13 @@ class ViewFault(IntEnum):
     GROWN_IN_OPENING = '"grown": a lay-off on an older meld ends the "opening"'
     OPENING_DEAD_END = (
         "the turn is a dead end, which no legal move leads to: the seat cannot make its opening "
-        "sufficient"
+        'sufficient. Put its melds back in the rack, or let them stand with "opening": false'
     )
     TAKE_DEAD_END = (
         "the turn is a dead end, which no legal move leads to: the seat cannot use the {0:tile} "
-        "that it took"
+        'that it took. Put it back on the pile, or let the seat keep it with "must_use": null'
     )
+    OTHER_WITH_HISTORY = 'no move lays a meld of the kind "other", so "history" must be null'
     NO_MOVE = '"history": entry {0} is no move'
     TOO_LONG = '"history" has more moves than any hand'
     OUT_OF_TURN = '"history": at move {0}, it is the turn of seat {1}, not of seat {2}'

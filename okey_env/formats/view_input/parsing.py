@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from okey_env.core.moves import LAY_RUN
-from okey_env.core.state import MAX_MELDS, NO_SEAT
+from okey_env.core.state import MAX_MELDS, NO_SEAT, OTHER
 from okey_env.core.tiles import NO_TILE
-from okey_env.core.unpacked_moves import UnpackedMove
+from okey_env.core.unpacked_moves import LAID_OTHER, MAX_MOVE_TILES, UnpackedMove
 from okey_env.errors import OkeyError
 from okey_env.formats import fields
 from okey_env.formats.fields import END_NAMES, OPENED_NAMES, field, flag, number, optional, per_seat
+from okey_env.formats.view_input.faults import VOCABULARY
 from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, PartialView
 from okey_env.jit.structs import Array, Struct, as_array, dtype_of, new_rows, row_bytes, row_from
-from okey_env.notation.melds import MELD_KINDS, MELD_RULES, shape_of, unpacked_move
+from okey_env.notation.melds import TABLE_KINDS, shape_of, unpacked_move
 from okey_env.notation.moves import Move, read_move
 from okey_env.notation.tiles import check_colours, read_indicator, read_tile, read_tiles, tiles_text
 from okey_env.rules import Rules
@@ -139,12 +140,12 @@ def _grown(value: object) -> dict[str, list[int]]:
 def _melds(value: object, indicator: int, players: int) -> bytes:
     def read(item: object) -> bytes:
         meld = fields.mapping(item)
-        kind = field(meld, "kind", fields.word(MELD_KINDS))
+        kind = field(meld, "kind", fields.word(TABLE_KINDS))
         tiles = field(meld, "tiles", partial(read_tiles, indicator=indicator))
-        if not shape_of(kind, tiles):
-            text = tiles_text(tiles[:14], indicator) or "nothing"
-            raise OkeyError(f"{text} is no {MELD_KINDS[kind]}: {MELD_RULES[kind]}")
-        unpacked = unpacked_move(LAY_RUN + kind, tiles)
+        if not (2 <= len(tiles) <= MAX_MOVE_TILES if kind == OTHER else shape_of(kind, tiles)):
+            text = tiles_text(tiles[: MAX_MOVE_TILES + 1], indicator) or "nothing"
+            raise OkeyError(f"{text} is no {VOCABULARY['meld'][kind]}")
+        unpacked = unpacked_move(LAID_OTHER if kind == OTHER else LAY_RUN + kind, tiles)
         unpacked.seat = field(meld, "seat", number(0, players - 1))
         return row_bytes(unpacked)
 

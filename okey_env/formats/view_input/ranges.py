@@ -4,9 +4,11 @@ from okey_env.core.deal import rack_size
 from okey_env.core.moves import LAY_PAIR, LAY_RUN
 from okey_env.core.state import (
     END_TURN_LIMIT,
+    MAX_LAID,
     MAX_MELDS,
     MAX_STOCK,
     NO_SEAT,
+    OTHER,
     RACK_101,
     WITH_PAIRS,
     Public,
@@ -14,7 +16,7 @@ from okey_env.core.state import (
     tracks_turn,
 )
 from okey_env.core.tiles import NUMBERS
-from okey_env.core.unpacked_moves import read_meld
+from okey_env.core.unpacked_moves import LAID_OTHER, UnpackedMove, read_meld
 from okey_env.formats.fields import MAX_POINTS
 from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need_of, note
 from okey_env.formats.view_input.partial import ABSENT, PartialTurn, PartialView
@@ -62,6 +64,22 @@ def _seat(view: PartialView, rules: RuleSet, seat: int, flaw: Flaw) -> None:
 
 
 @kernel
+def _read_other(given: UnpackedMove, index: int, first: int, public: Public, flaw: Flaw) -> int:
+    """Keep the tiles from `first` on, and return the place after them."""
+    # With single tiles the table could come to hold more melds than there is room for.
+    if given.count < 2:
+        note(flaw, ViewFault.NO_MELD, (index, OTHER, 0, 0))
+    need_of(flaw, first + given.count <= MAX_LAID, ViewFault.LAID_TOO_MUCH, given.seat)
+    if flaw.fault:
+        return first
+    meld = public.melds[index]
+    meld.kind, meld.seat, meld.base, meld.size, meld.real = OTHER, given.seat, first, given.count, 0
+    for place in range(given.count):
+        public.other_tiles[first + place] = given.tiles[place]
+    return first + given.count
+
+
+@kernel
 def check_ranges(view: PartialView, public: Public, flaw: Flaw) -> None:
     """The view's tiles, and the lengths of its lists, are the caller's to check.
 
@@ -81,10 +99,13 @@ def check_ranges(view: PartialView, public: Public, flaw: Flaw) -> None:
     for seat in range(rules.players):
         _seat(view, rules, seat, flaw)
     _turn(view.turn, rules, flaw)
-    public.meld_count = max(view.meld_count, 0)
+    public.meld_count, others = max(view.meld_count, 0), 0
     for index in range(public.meld_count):
         meld = view.melds[index]
         within(flaw, Key.MELDS, meld.seat, 0, last_seat)
+        if meld.kind == LAID_OTHER:
+            others = _read_other(meld, index, others, public, flaw)
+            continue
         within(flaw, Key.MELDS, meld.kind, LAY_RUN, LAY_PAIR)
         if not flaw.fault and not read_meld(meld, public.melds[index]):
             note(flaw, ViewFault.NO_MELD, (index, meld.kind - LAY_RUN, 0, 0))

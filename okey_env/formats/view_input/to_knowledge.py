@@ -18,7 +18,7 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NO_TILE, OKEY_BIT, joined
 from okey_env.formats.view_input.checks import check_position
-from okey_env.formats.view_input.defaults import fill_in
+from okey_env.formats.view_input.defaults import fill_in, has_other
 from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need, need_of, tile_word
 from okey_env.formats.view_input.from_history import replay_view
 from okey_env.formats.view_input.partial import PartialView, given_or, heap_of
@@ -74,7 +74,7 @@ def _write(view: PartialView, knowledge: Knowledge) -> None:
     for seat in range(public.rules.players):
         _write_seat(view, seat, public)
     for index in range(public.meld_count):
-        set_seen(public, joined(seen(public), meld_tiles(public.melds[index])))
+        set_seen(public, joined(seen(public), meld_tiles(public, public.melds[index])))
         public.grown[index, LOW] = turn.grown_low[index]
         public.grown[index, HIGH] = turn.grown_high[index]
 
@@ -109,6 +109,8 @@ def know_view(
     check_ranges(view, public, flaw)
     if len(moves):
         within(flaw, Key.HISTORY, seats[0], 0, public.rules.players - 1)
+        for seat in range(public.rules.players):
+            need(flaw, not has_other(public, seat), ViewFault.OTHER_WITH_HISTORY)
     if flaw.fault:
         return
     if len(moves):

@@ -10,7 +10,7 @@ export interface Options {
 
 export interface Meld {
   seat: number;
-  kind: "run" | "set" | "pair";
+  kind: "run" | "set" | "pair" | "other";
   /** A run is written from low to high. */
   tiles: Tiles;
 }

@@ -268,7 +268,8 @@ class Bots {
     list(melds, 0, numbers.MAX_MELDS).forEach((meld, place) => {
       field(object(meld), "kind", (kind) => word(kind, words.melds), true);
       const tiles = field(meld, "tiles", (value) => tilesOf(value, numbers.MAX_MOVE_TILES), true);
-      const move = { kind: words.verbs.indexOf(meld.kind), meld: 0, end: 0, tiles };
+      const kind = meld.kind === "other" ? numbers.OTHER : words.verbs.indexOf(meld.kind);
+      const move = { kind, meld: 0, end: 0, tiles };
       this.#writeMove(at + place * sizes.move, meld.seat, move);
     });
     return melds.length;

@@ -12,7 +12,8 @@
  *
  * The structs have the keys of the server's request. A number that is OKEY_ABSENT is left out, and
  * so is a list whose count is. A view needs seat, indicator, rack, stock and piles; in 101 also the
- * melds or the history. A meld is written as the move that would lay all of it.
+ * melds or the history. A meld is written as the move that would lay all of it,
+ * or with the kind OKEY_OTHER if only your table allows it.
  */
 #ifndef OKEY_BOT_H
 #define OKEY_BOT_H

@@ -13,7 +13,6 @@ from okey_agents.heuristics.tile_counts import (
 )
 from okey_env.core.state import (
     FINE_OFF,
-    RUN,
     UNOPENED,
     WITH_PAIRS,
     WITH_RUNS,
@@ -37,7 +36,7 @@ from okey_env.core.tiles import (
 )
 from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest
 from okey_env.jit.structs import Float32, Struct
-from okey_env.okey101.melds import swap_faces_on, swap_price
+from okey_env.okey101.melds import swap_faces_on, swap_price, swaps_whole
 from okey_env.okey101.opening import lone_pair_tile
 from okey_env.okey101.penalties import take_fine
 from okey_env.okey101.scoring import finish_multiplier, is_first_to_open, seat_score, total_of
@@ -140,8 +139,8 @@ def _describe_exposure(
     exposure.held_okeys_fined = fine * okeys(kept)
     for index in range(public.meld_count if swap_faces_on(public) else 0):
         meld = public.melds[index]
-        price = swap_price(meld)
-        is_single = meld.kind == RUN or count(price) == 1
+        price = swap_price(public, meld)
+        is_single = not swaps_whole(public, meld) or count(price) == 1
         # Both missing colours of a set are seldom in one rack, but one may be laid off first.
         outs = (
             how_many(hidden, price)
