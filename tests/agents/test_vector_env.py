@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.wrappers import vector as wrappers
 
 from driving import random_actions
 from okey_agents.sb3 import as_vec_env
@@ -127,6 +128,47 @@ def test_stable_baselines_gets_what_its_own_vector_environment_gives(mode):
         actions = np.stack(ours.env_method("action_masks")).argmax(axis=1)
         agree(ours.step(actions), theirs.step(actions))
     assert MaskablePPO("MlpPolicy", ours, n_steps=8, batch_size=24).learn(24).num_timesteps == 24
+
+
+def test_each_table_of_the_adapter_takes_its_own_options():
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    ours = as_vec_env(native(flat=True))
+    theirs = DummyVecEnv([lambda: gymnasium.make("okey_env:Okey-v0", flat=True)] * TABLES)
+    first, last = ({"record": Game.deal("classic", seed=seed).record()} for seed in (1, 2))
+    for envs in (ours, theirs):
+        envs.seed(7)
+        envs.set_options([first, {}, last])
+    agree(ours.reset(), theirs.reset())
+    agree(ours.reset_infos, theirs.reset_infos)
+    agree(ours.env_method("action_masks", indices=1), theirs.env_method("action_masks", indices=1))
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize("as_list", [False, True])
+def test_the_adapter_passes_on_what_wrappers_add_to_the_infos(mode, as_list):
+    envs = wrappers.RecordEpisodeStatistics(native(autoreset_mode=mode, flat=True))
+    ours, ends = as_vec_env(wrappers.DictInfoToList(envs) if as_list else envs), 0
+    ours.seed(1)
+    ours.reset()
+    lengths = np.zeros(TABLES, int)
+    for _ in range(40):
+        _, rewards, done, infos = ours.step(ours.env_method("action_masks").argmax(axis=1))
+        lengths += 1
+        assert ["episode" in info for info in infos] == done.tolist()
+        for table in np.flatnonzero(done):
+            episode, ends = infos[table]["episode"], ends + 1
+            assert (episode["r"], episode["l"]) == (pytest.approx(rewards[table]), lengths[table])
+            lengths[table] = 0
+    assert ours.get_attr("episode_count") == [ends] * TABLES and ends > TABLES
+
+
+def test_the_adapter_refuses_wrappers_that_cannot_work():
+    with pytest.raises(OkeyError, match=r"NormalizeObservation.*VecNormalize"):
+        as_vec_env(wrappers.ClipReward(wrappers.NormalizeObservation(native(flat=True)), 0, 1))
+    with pytest.raises(OkeyError, match=r"NormalizeReward.*SameStep"):
+        as_vec_env(wrappers.NormalizeReward(native()))
+    assert as_vec_env(wrappers.NormalizeReward(native(autoreset_mode="SameStep"))).reset()
 
 
 def test_the_adapter_says_what_is_missing(monkeypatch):
