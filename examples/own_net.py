@@ -36,23 +36,12 @@ class Scorer(torch.nn.Module):
         return logits.masked_fill(mask == 0, -1e9)
 
 
-class Agent:
-    def __init__(self, rules):
-        self.code = okey_env.Encoding(rules)
-        self.net = Scorer(self.code)
-        self.net.load_state_dict(load_file(WEIGHTS))
-
-    @torch.no_grad()
-    def act(self, view):
-        seen = self.code.observe(view)
-        logits = self.net(torch.tensor(seen["observation"]), torch.tensor(seen["action_mask"]))
-        # In Classic every action is one move.
-        return self.code.moves(view, int(logits.argmax()))[0]
-
-
 def make(rules, seed):
     """What `py:own_net:make` calls."""
-    return Agent(rules)
+    code = okey_env.Encoding(rules)
+    net = Scorer(code)
+    net.load_state_dict(load_file(WEIGHTS))
+    return okey_agents.from_net(net, code)
 
 
 def main():

@@ -1,7 +1,6 @@
 """The one place that chooses between the games. Nothing is compiled until it is called."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 
@@ -9,17 +8,15 @@ from okey_env.classic import breakdown as classic_breakdown
 from okey_env.classic import play as classic
 from okey_env.core.actions import ACTIONS_101, CLASSIC_ACTIONS
 from okey_env.core.calls import ApplyKernel, FaultKernel, MaskKernel, PlanKernel
-from okey_env.core.loops import mask_rows, replay, step_rows
+from okey_env.core.loops import mask_rows, replay
 from okey_env.core.moves import MAX_LEGAL, Plan
 from okey_env.core.score_lines import Line
 from okey_env.core.state import Knowledge, Public, Table
 from okey_env.core.tiles import Tiles
 from okey_env.jit.addresses import Address, address_here
-from okey_env.jit.structs import FlagGrid, IntGrid, Ints, Rows, Scratch, new, scratch
+from okey_env.jit.structs import FlagGrid, Ints, Rows, Scratch, new, scratch
 from okey_env.notation.moves import Move, move_of
 from okey_env.okey101 import breakdown, effects, planned, planner, play
-
-_address = cache(address_here)
 
 
 class Engine:
@@ -57,18 +54,12 @@ class Engine:
     def masks(self, knowledge: Rows[Knowledge]) -> FlagGrid:
         """The legal actions of seats that are to move."""
         masks = np.empty((len(knowledge), self.actions), np.int8)
-        mask_rows(_address(self.action_mask), knowledge, masks, scratch())
+        mask_rows(address_here(self.action_mask), knowledge, masks, scratch())
         return masks
-
-    def step(
-        self, tables: Rows[Table], which: Ints, actions: Ints, log: IntGrid, lengths: Ints
-    ) -> None:
-        plan_of, apply = _address(self.plan_of), _address(self.apply)
-        step_rows(plan_of, apply, tables, which, actions, log, lengths, scratch())
 
     def replay(self, table: Rows[Table], moves: Sequence[int]) -> tuple[int, int]:
         """Play up to the first illegal move. Return how many were played, and that move's fault."""
-        fault, apply = _address(self.fault), _address(self.apply)
+        fault, apply = address_here(self.fault), address_here(self.apply)
         return replay(fault, apply, table, np.array(moves, np.int64), scratch())
 
     def charges(
@@ -78,7 +69,7 @@ class Engine:
         if self.list_charges is None:
             return 0
         return self.list_charges(
-            _address(self.apply), table, np.array(moves, np.int64), first, lines
+            address_here(self.apply), table, np.array(moves, np.int64), first, lines
         )
 
 

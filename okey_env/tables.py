@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from okey_env.core.knowledge import know
-from okey_env.core.loops import begin_rows, deal_next_rows, know_rows, settle_rows
+from okey_env.core.loops import begin_rows, deal_next_rows, know_rows, settle_rows, step_rows
 from okey_env.core.match import MatchState
 from okey_env.core.moves import MAX_PLAN
 from okey_env.core.state import NO_SEAT, PLAYING, Knowledge, Table
+from okey_env.encoding.atomic import atomic_plan
 from okey_env.engines import ENGINES
 from okey_env.jit import entry
+from okey_env.jit.addresses import address_here
 from okey_env.jit.structs import (
     Array,
     HoldsArrays,
@@ -19,6 +21,7 @@ from okey_env.jit.structs import (
     as_array,
     as_rows,
     new_rows,
+    scratch,
 )
 from okey_env.rules import Rules
 
@@ -37,7 +40,7 @@ def _know_seat(table: Rows[Table], seat: int, knowledge: Rows[Knowledge]) -> Non
 
 
 def knowledge_at(table: Rows[Table], seat: int) -> Rows[Knowledge]:
-    """Numba takes tens of microseconds to accept a single row, and almost none for an array."""
+    """An entry takes microseconds to check a single row, and almost none for an array."""
     knowledge = new_rows(Knowledge, 1)
     _know_seat(table, seat, knowledge)
     return knowledge
@@ -96,12 +99,13 @@ class Tables(HoldsArrays):
         know_rows(self.rows, as_ints(which), knowledge)
         return knowledge
 
-    def step(self, which: Ints, actions: Ints) -> None:
-        """Play one planned action at each of these tables. A finished hand stays as it is."""
+    def step(self, which: Ints, actions: Ints, is_atomic: bool = False) -> None:
+        """Play one action at each of these tables. A finished hand stays as it is."""
         self.make_room()
-        ENGINES[self.rules.game].step(
-            self.rows, as_ints(which), as_ints(actions), self.log, self.log_lengths
-        )
+        engine, which, actions = ENGINES[self.rules.game], as_ints(which), as_ints(actions)
+        plan_of = address_here(atomic_plan if is_atomic else engine.plan_of)
+        apply = address_here(engine.apply)
+        step_rows(plan_of, apply, self.rows, which, actions, self.log, self.log_lengths, scratch())
 
     def make_room(self) -> None:
         """Let every log take one more action. This may replace the array `log`."""

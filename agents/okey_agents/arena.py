@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from okey_agents.protocol import AgentError, PlannedAgent, Player
+from okey_agents.protocol import AgentError, ObservingAgent, PlannedAgent, Player
 from okey_env.core.loops import player_at
 from okey_env.core.match import MatchState
 from okey_env.core.state import PLAYING, Table
@@ -62,8 +62,9 @@ def _sort_by_mover(
 class Arena(HoldsArrays):
     """`seating[table, seat]` is an index into `players`, or CALLER.
 
-    In a match the seats are those of its first hand. A planned agent is given compiled knowledge,
-    and is trusted. Any other is shown views, and each of its moves is checked.
+    In a match the seats are those of its first hand. A planned agent is given compiled knowledge
+    and an observing one observations, and both are trusted. Any other is shown views, and each of
+    its moves is checked.
     """
 
     def __init__(self, tables: Tables, players: Sequence[Player], seating: IntGrid) -> None:
@@ -101,6 +102,10 @@ class Arena(HoldsArrays):
                 decide = partial(agent.decide_by_keys, keys=self.keys[which])
             tables.step(which, self._timed(place, decide, tables.know(which)))
             return
+        if isinstance(agent, ObservingAgent):
+            actions = self._timed(place, partial(self._observed, agent), which)
+            tables.step(which, actions, agent.encoding.is_atomic)
+            return
         games = [Game.from_table(tables.rules, tables.rows[at], tables.moves(at)) for at in which]
         moves = self._timed(place, agent.act_batch, [game.view(game.seat) for game in games])
         if len(moves) != len(games):
@@ -115,6 +120,15 @@ class Arena(HoldsArrays):
                 raise IllegalAgentMoveError(message, error.code) from None
             tables.rows[index] = game.rows[0]
             tables.log_moves(index, [played.code for played in game.moves[before:]])
+
+    def _observed(self, agent: ObservingAgent, which: Ints) -> Ints:
+        tables, encoding = self.tables, agent.encoding
+        observations, masks = encoding.encode(knowledge := tables.know(which))
+        if agent.reads_moves:
+            encoding.recall_tables(tables, which, knowledge, observations)
+        return agent.choose(
+            knowledge, observations, masks, self.keys[which] if len(self.keys) else None
+        )
 
     def _timed(self, place: int, answer: Callable[[Any], Any], question: Any) -> Any:
         began = time.perf_counter()

@@ -14,6 +14,7 @@ from okey_env.core.knowledge import determinize
 from okey_env.core.moves import DRAW
 from okey_env.core.state import Knowledge, Public, Table
 from okey_env.core.tiles import Tiles
+from okey_env.encoding import Encoding
 from okey_env.encoding.atomic import atomic_actions
 from okey_env.engines import ENGINES
 from okey_env.envs.batch import BatchEnv
@@ -21,7 +22,7 @@ from okey_env.errors import OkeyError
 from okey_env.formats.record_form import rack_at
 from okey_env.game.game import Game
 from okey_env.game.view import View
-from okey_env.jit.structs import Ints, Rows, as_array, new, row_bytes, row_from
+from okey_env.jit.structs import Array, FlagGrid, Ints, Rows, as_array, new, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.tables import ONLY_TABLE, Tables, as_ints
@@ -134,6 +135,20 @@ class Player(NamedTuple):
     def close(self) -> None:
         if not self.is_borrowed:
             self.agent.close()
+
+
+class ObservingAgent(BatchAgent):
+    """It plays from an environment's observations, which the arena makes far faster than views."""
+
+    deals_at_once = MANY_DEALS
+    encoding: Encoding
+    reads_moves: bool
+
+    @abstractmethod
+    def choose(
+        self, knowledge: Rows[Knowledge], observations: Array, masks: FlagGrid, keys: Ints | None
+    ) -> Ints:
+        """A legal action of its encoding for each row. `keys` may take the place of its seed."""
 
 
 # Enough for the half-played plans of a few thousand tables.

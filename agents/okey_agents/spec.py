@@ -1,6 +1,6 @@
 """An agent spec, such as "champion@0.7:bold" or "py:mybot:make": parsed once, and then loaded."""
 
-import importlib
+import importlib.util
 import os
 import re
 import sys
@@ -30,10 +30,18 @@ BUILT_IN = (*BASELINES, *SHIPPED, *MASTERS)
 MOST_ROLLOUTS = 1_000_000
 # The code behind each kind of net and each modifier. Raise a number whenever that code comes to
 # play otherwise, so that a stored comparison knows that its agent has changed.
-CODE_VERSIONS = {"value": 1, "policy": 1, "skill": 1, "style": 1, "match": 1, "search": 1}
+CODE_VERSIONS = {
+    "value": 1,
+    "policy": 1,
+    "skill": 1,
+    "style": 1,
+    "match": 1,
+    "search": 1,
+    "sample": 1,
+}
 # The modifiers that are one word, each a field of `Spec`; and the kind of net that takes each.
-_FLAGS = ("match", "search")
-_TAKEN_BY = dict.fromkeys(("skill", "style", "match", "search"), VALUE_NET)
+_FLAGS = ("match", "search", "sample")
+_TAKEN_BY = dict.fromkeys(("skill", "style", "match", "search"), VALUE_NET) | {"sample": "policy"}
 
 
 class Kind(Enum):
@@ -58,6 +66,7 @@ class Spec:
     match: bool = False
     search: bool = False
     rollouts: int | None = None
+    sample: bool = False
 
     @property
     def is_built_in(self) -> bool:
@@ -127,7 +136,7 @@ class Spec:
         return Player(self.name, agent, is_borrowed=self.kind is Kind.OBJECT)
 
     def _net_agent(self, rules: Rules, seed: int) -> BatchAgent:
-        agent = net_agent(checkpoint := self.checkpoint(rules), rules, seed)
+        agent = net_agent(checkpoint := self.checkpoint(rules), rules, seed, self.sample)
         _require_modifiers_for(self, checkpoint.kind)
         if not isinstance(agent, ValueAgent):
             return agent
@@ -212,15 +221,19 @@ def served_name(name: str) -> str:
     return name
 
 
-def net_agent(checkpoint: Checkpoint, rules: Rules, seed: int = 0) -> BatchAgent:
+def net_agent(
+    checkpoint: Checkpoint, rules: Rules, seed: int = 0, sample: bool = False
+) -> BatchAgent:
     """A PlannedAgent, unless the net was trained on atomic actions or reads the hand's moves."""
     if checkpoint.kind == VALUE_NET:
         return ValueAgent(checkpoint, rules, seed)
     if checkpoint.kind == "policy":
+        if not importlib.util.find_spec("torch"):
+            raise AgentError("a policy net needs torch, which a plain `pip install .` brings")
         # Imported here, since only this kind needs torch.
         from okey_agents.nets.policy import load_policy
 
-        return load_policy(checkpoint, rules, seed)
+        return load_policy(checkpoint, rules, seed, sample=sample)
     kind = quote(checkpoint.kind)
     raise CheckpointError(f"{checkpoint.source} holds a {kind} net, which this release cannot play")
 

@@ -13,6 +13,7 @@ from okey_env.core.moves import (
     LAY_RUN,
     LAY_SET,
     NO_END,
+    Plan,
     add_move,
     lay_move,
     move_kind,
@@ -26,7 +27,7 @@ from okey_env.core.moves import (
 from okey_env.core.state import PAIR, RUN, SET, Knowledge, Public, is_to_move, own_rack
 from okey_env.core.tiles import COLOUR, COLOURS, NUMBER, NUMBERS, OKEY, Tiles
 from okey_env.encoding.actions import ATOMIC_LAYOUT, RUN_FORMS, RUN_STARTS, SET_FORMS
-from okey_env.jit import count, entry, kernel, lowest
+from okey_env.jit import count, entry, kernel, lowest, shared
 from okey_env.jit.structs import FlagGrid, Ints, Rows, Scratch
 from okey_env.okey101.melds import swap_price, swaps_whole
 from okey_env.okey101.play import legal_moves
@@ -114,6 +115,12 @@ def move_of_action(public: Public, rack: Tiles, action: int) -> int:
     if action == _LONE_PAIR:
         return lay_move(PAIR, public.indicator, 1, 0b01)
     return _move_on_meld(public, rack, action)
+
+
+@shared
+def atomic_plan(public: Public, rack: Tiles, action: int, plan: Plan, _scratch: Scratch) -> None:
+    """In the place of a game's `plan_of`."""
+    plan.length, plan.moves[0] = 1, move_of_action(public, rack, action)
 
 
 @entry

@@ -10,7 +10,7 @@ from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, PLAN_
 from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.state import Knowledge, Table
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
-from okey_env.encoding.history import recall_rows
+from okey_env.encoding.history import recall_rows, recall_tables
 from okey_env.encoding.layout import layout_of, size_of
 from okey_env.encoding.v2.expansion import Expansion, movers
 from okey_env.encoding.versions import ENCODERS, Encoder, encode_loop
@@ -24,6 +24,7 @@ from okey_env.jit.structs import Array, FlagGrid, Ints, Rows, new_rows, scratch
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.notation.tiles import tile_names
 from okey_env.rules import RulesLike, as_rules
+from okey_env.tables import Tables
 from okey_env.words import quote
 
 DEFAULT_VERSION = 1
@@ -81,6 +82,13 @@ class Encoding:
         """Add their moves to observations of one hand, each after so many of its log."""
         if self.encoder.most_moves:
             recall_rows(table, log, lengths, knowledge, self.encoder.most_moves, rows)
+
+    def recall_tables(
+        self, tables: Tables, which: Ints, knowledge: Rows[Knowledge], rows: Array
+    ) -> None:
+        """The same for the seats to move at these logged tables."""
+        if room := self.encoder.most_moves:
+            recall_tables(tables.rows, which, tables.log, tables.log_lengths, knowledge, room, rows)
 
     def recall_view(self, view: View, row: Array) -> None:
         """The same for a view's observation."""

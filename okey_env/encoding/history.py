@@ -39,7 +39,7 @@ from okey_env.encoding.actions import RUN_FORMS, SET_FORMS
 from okey_env.encoding.layout import ByteGrid, Bytes, Plane, end_to_end, size_of
 from okey_env.jit import count, entry, kernel, lowest, on_stack
 from okey_env.jit.intrinsics import address_of, prefetch
-from okey_env.jit.structs import Array, Ints, Rows, Struct, bytes_in
+from okey_env.jit.structs import Array, IntGrid, Ints, Rows, Struct, bytes_in
 
 MOVE_CODES = end_to_end(
     Plane(name, 0, (size,), meaning)
@@ -156,6 +156,24 @@ def recall(history: History, knowledge: Knowledge, room: int, observation: Bytes
         is_draw = code >= np.uint8(_SECRET)
         observation[place] = np.uint8(_DRAW) if is_draw else code
         observation[tiles + place] = np.uint8(0) if is_draw & (code != own) else tile
+
+
+@entry
+def recall_tables(
+    tables: Rows[Table],
+    which: Ints,
+    log: IntGrid,
+    lengths: Ints,
+    knowledge: Rows[Knowledge],
+    room: int,
+    observations: ByteGrid,
+) -> None:
+    """For the seats to move at some of many tables."""
+    history = _new_history()
+    for row in range(len(which)):
+        history.followed = 0
+        follow(history, tables[which[row]], log[which[row]], lengths[which[row]])
+        recall(history, knowledge[row], room, observations[row])
 
 
 @entry

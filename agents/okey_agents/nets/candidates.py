@@ -11,6 +11,7 @@ from okey_env.core.moves import TAKE
 from okey_env.core.tiles import COLOURS, NUMBERS, OKEY, TILES
 from okey_env.encoding import Encoding
 from okey_env.encoding.layout import Layout, size_of, units_of
+from okey_env.encoding.v2.expansion import is_in_reach
 from okey_env.errors import OkeyError
 from okey_env.jit.structs import Array
 
@@ -60,7 +61,7 @@ class CandidateNet(nn.Module):
         self.score = perceptron(width, width, layers - 1, 1)
 
     def forward(self, observation: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        is_compiled = observation.dtype == torch.uint8 and observation.is_cpu
+        is_compiled = observation.dtype == torch.uint8 and is_in_reach(observation)
         gather = self._compiled if is_compiled else self._gathered
         rows, actions, features = gather(observation, mask)
         shared = self.situation(observation).index_select(0, rows)

@@ -103,6 +103,7 @@ def _expand(
 class Expansion(HoldsArrays):
     def __init__(self, layout: Layout) -> None:
         self.layout, self._units = expanded_layout(layout), np.stack(units_of(layout))
+        self._source = layout
         plain = [name for name in self.layout if name not in (*_BY_TILE, "discard_hints")]
         self._plain = np.array(
             [(layout[name].offset, layout[name].size, self.layout[name].offset) for name in plain]
@@ -121,16 +122,47 @@ class Expansion(HoldsArrays):
             at.hint_rows, at.hint_width = hints.shape
 
     def __call__(self, rows: Any) -> Any:
-        """A tensor comes back on its own device. Whoever has one has imported torch."""
+        """A tensor stays on its own device. Whoever has one has imported torch."""
         if not isinstance(rows, np.ndarray):
-            return (
-                sys.modules["torch"].from_numpy(self(rows.detach().cpu().numpy())).to(rows.device)
-            )
+            torch = sys.modules["torch"]
+            rows = rows.detach().to(torch.uint8)
+            if is_in_reach(rows):
+                return torch.from_numpy(self(rows.numpy()))
+            return self._in_torch(rows.long())
         floats = np.empty((len(rows), size_of(self.layout)), np.float32)
         # Libraries often turn the bytes into floats, and may make them read-only.
         rows = np.require(rows, np.uint8, ["C", "W"])
         _expand(rows, self._places, self._units, self._plain, floats)
         return floats
+
+    def _in_torch(self, rows: Any) -> Any:
+        torch, source = sys.modules["torch"], self._source
+        zeros, scales = torch.as_tensor(self._units, device=rows.device)
+        scaled = ((rows - zeros) / scales).clamp(-1, 1)
+        planes = {name: source[name].of(scaled) for name in self.layout}
+
+        def numbers(first: int, count: int) -> Any:
+            return torch.arange(first, first + count, device=rows.device)
+
+        sizes = source["seats"].of(rows)[..., source["seats"].columns.index("pile_size"), None]
+        heights, ends = numbers(0, source["piles"].size), sizes.cumsum(dim=1)
+        in_pile = (heights >= ends - sizes) & (heights < ends)
+        is_tile = source["piles"].of(rows)[..., None] == numbers(1, TILES)
+        planes["piles"] = (in_pile.float() @ is_tile.float()).clamp(max=1)
+        digits = source["placed"].of(rows)[:, None] // 3 ** numbers(0, len(DIGITS))[:, None] % 3
+        planes["placed"] = digits / 2
+        planes["shown"] = (source["shown"].of(rows)[..., None] == numbers(1, TILES)).float()
+        if "discard_hints" in planes:
+            hints, is_held = planes["discard_hints"], source["rack"].of(rows)[..., None] > 0
+            has_rank = is_held & (is_held.cumsum(dim=1) == numbers(1, hints.shape[1]))
+            planes["discard_hints"] = (has_rank[..., None] * hints[:, None]).sum(dim=2)
+        return torch.cat([plane.flatten(1) for plane in planes.values()], dim=1)
+
+
+def is_in_reach(tensor: Any) -> bool:
+    """Whether a kernel can read it: it is in the processor's memory, and no trace is being made."""
+    torch = sys.modules["torch"]
+    return bool(tensor.is_cpu) and not torch.compiler.is_compiling()
 
 
 def movers(layout: Layout, observations: Any) -> Any:

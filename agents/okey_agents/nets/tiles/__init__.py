@@ -1,0 +1,1 @@
+"""The policy net that has the same weights for every tile, and the reading of its inputs."""
