@@ -1,5 +1,6 @@
 PYTHON ?= python3
 GAME ?= classic
+LEARNER ?= td
 SEED ?= 0
 HANDS ?= 1000000
 TESTS ?=
@@ -19,8 +20,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 # The time and the shell's process id give every run a folder of its own.
 run: RUN := runs/$(GAME)-$(shell date +%Y%m%d-%H%M%S)-$(shell echo $$$$)
+run: CONFIG := $(if $(filter td,$(LEARNER)),$(GAME),$(if $(findstring 101,$(GAME)),101,classic)-$(LEARNER) --rules $(GAME))
 run: $(INSTALLED)
-	$(BIN)/okey train $(GAME) --out $(RUN) --minutes 3 --seed $(SEED)
+	$(BIN)/okey train $(CONFIG) --out $(RUN) --minutes 3 --seed $(SEED)
 	$(BIN)/okey eval $(RUN) easy --rules $(GAME) --hands 20000
 	$(BIN)/okey eval $(RUN) medium --rules $(GAME) --hands 20000
 	$(BIN)/okey rank yours=$(RUN) random easy medium hard --rules $(GAME) --hands 4000 --out $(RUN)/ranking
@@ -31,7 +33,7 @@ run: $(INSTALLED)
 		'To try next, after `. .venv/bin/activate`:' \
 		'  play against it   okey play --rules $(GAME) --agent $(RUN)' \
 		'  meet the best     okey compare $(RUN) champion --rules $(GAME)' \
-		'  train it further  okey train $(GAME) --out $(RUN) --resume --minutes 15' \
+		'  train it further  okey train $(CONFIG) --out $(RUN) --resume --minutes 15' \
 		'  see it learn      okey plot $(RUN) --out $(RUN)/curve.png'
 
 test: $(INSTALLED)

@@ -68,4 +68,9 @@ def test_the_requirements_for_serving_are_the_projects_own_less_those_for_traini
     project = tomllib.loads((DOCS.parent / "pyproject.toml").read_text("utf-8"))["project"]
     lines = (DOCS.parent / "requirements-serve.txt").read_text("utf-8").splitlines()
     left_out = set(project["dependencies"]) ^ {line for line in lines if not line.startswith("#")}
-    assert {line.partition(">")[0] for line in left_out} == {"torch", "tensorboard", "matplotlib"}
+    assert {line.partition(">")[0] for line in left_out} == {
+        "torch",
+        "pytorch-optimizer",
+        "tensorboard",
+        "matplotlib",
+    }

@@ -17,7 +17,7 @@ from okey_app import commands
 
 BAD_INPUT = 2
 # An install for serving lacks these.
-_ONLY_FOR_TRAINING = ("torch", "tensorboard", "matplotlib")
+_ONLY_FOR_TRAINING = ("torch", "pytorch_optimizer", "tensorboard", "matplotlib")
 
 
 def _show_version(is_asked: bool) -> None:

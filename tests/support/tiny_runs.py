@@ -18,7 +18,7 @@ def tiny(**changes):
         "steps": 3,
         "select": {"times": 1, "hands": 16, "final_hands": 16},
         "league": {"agents_share": 0.25, "past_share": 0.25, "past_every": 1},
-        "ppo": {"tables": 16, "horizon": 32, "minibatches": 2, "width": 4, "critic_width": 4},
+        "ppo": {"tables": 16, "horizon": 32, "minibatches": 2, "width": 4},
     }
     for key, value in changes.items():
         is_section = key in options and isinstance(value, dict)

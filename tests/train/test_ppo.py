@@ -12,7 +12,7 @@ from okey_env import BatchEnv
 from okey_env.core.moves import TAKE
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
-from okey_train.learners.advantages import Timestep, advantages_of
+from okey_train.learners.ppo_play import Timestep, advantages_of
 from okey_train.loop import built_learner, own_torch, train
 from tiny_runs import tiny, tiny_file
 
@@ -58,14 +58,15 @@ def test_a_transition_runs_to_the_seats_own_next_choice_and_gathers_its_rewards(
     ("rules", "options", "steps", "hands"),
     [
         ("classic", {}, 6, 400),
+        ("classic", {"encoding": 1}, 6, 400),
         ("101", {"encoding": 2}, 8, 400),
         ("classic", {"hints": False, "shaping": 4.0, "encoding": 2}, 12, 400),
         ("101", {"actions": "atomic", "encoding": 2}, 8, 120),
     ],
-    ids=["classic", "101", "no hints", "atomic"],
+    ids=["classic", "encoding 1", "101", "no hints", "atomic"],
 )
 def test_ppo_learns(rules, options, steps, hands):
-    sizes = {"tables": 64, "horizon": 48, "minibatches": 12, "width": 16, "critic_width": 16}
+    sizes = {"tables": 64, "horizon": 48, "minibatches": 12, "width": 16}
     config = tiny(rules=rules, ppo=sizes | {"learning_rate": 0.01} | options)
     with own_torch(config), built_learner(config) as learner:
         untrained = learner.agent(learner.checkpoint())
@@ -127,7 +128,6 @@ def test_a_net_of_ones_own_trains_but_its_checkpoint_never_imports_it(tmp_path, 
         ({"net": "candidate"}, 'did you mean "candidates"'),
         ({"net": "no_such_module:Net"}, "cannot import the net no_such_module:Net"),
         ({"net_options": {"depth": 3}}, "unexpected keyword argument 'depth'"),
-        ({"critic_planes": ["raks"]}, 'did you mean "racks"'),
         ({"minibatches": 1000}, "too few for 1000 minibatches"),
         ({"learning_rate": 1e30}, "diverged"),
     ],
@@ -162,7 +162,7 @@ def test_a_sequence_net_plays_a_view_as_it_would_in_its_environment(tmp_path):
     options = {"encoding": 2, "net": "sequence", "net_options": {"window": 8}}
     train(tiny(rules="101", steps=2, ppo=options, select={"hands": 2, "final_hands": 2}), tmp_path)
     agent, batch = okey_agents.load(tmp_path, "101"), BatchEnv("101", tables=4, encoding=2)
-    net, code, out = agent._policy.net, batch.encoding, batch.reset()
+    net, code, out = agent.policy.net, batch.encoding, batch.reset()
     for _ in range(50):
         observation, mask = torch.tensor(out.observation), torch.tensor(out.action_mask > 0)
         scores = net(observation, mask).detach()

@@ -19,7 +19,7 @@ from okey_train.config_files import changed
 from okey_train.loop import built_learner, train
 from okey_train.run_folder import RunFolder
 from okey_train.state import pack_state
-from tiny_runs import OKEY, child_environment, last_weights, state_of, tiny, tiny_file
+from tiny_runs import OKEY, ROOT, child_environment, last_weights, state_of, tiny, tiny_file
 
 
 def curve_steps(run, tag):
@@ -78,7 +78,7 @@ def test_a_resume_restores_the_net_the_optimiser_and_the_league(tmp_path):
     state = state_of(tmp_path)
     with built_learner(tiny(), state=state) as learner:
         assert len(learner.setup.league.past) == 3
-        assert {float(each["step"]) for each in learner.optimizer.state.values()} == {6}
+        assert learner.optimizer.param_groups[0]["step"] == 6 and learner.optimizer.state
         assert pack_state(state.status, learner) == (tmp_path / "state.safetensors").read_bytes()
 
 
@@ -236,7 +236,7 @@ def test_a_spreadsheet_that_locks_the_edges_does_not_end_the_run(peaked, monkeyp
 @pytest.mark.parametrize("rate", [1e8, 1e30, 1e300])
 @pytest.mark.parametrize("learner", ["ppo", "td"])
 def test_a_run_that_diverges_says_so_and_its_last_save_stands(learner, rate, tmp_path):
-    section = {"learning_rate": rate, "minibatches": 1, "tables": 16}
+    section = {"learning_rate": rate, "minibatches": 2, "tables": 16}
     section |= {"epochs": 1} if learner == "ppo" else {"hidden": [16]}
     with pytest.raises(OkeyError, match="has diverged"):
         train(tiny(learner=learner, save_seconds=1e-9, **{learner: section}), tmp_path)
@@ -283,6 +283,38 @@ def test_a_resumed_run_keeps_its_own_net_when_its_start_is_gone(is_first_release
         (run / "state.safetensors").write_bytes(pack({"standing": header["standing"]}, kept))
     assert train(config([9], start_from=str(start), steps=2), run, resume=True).step == 2
     assert Checkpoint.read(run / "checkpoints/step-0000002.safetensors").net == {"hidden": [6, 3]}
+
+
+def test_a_run_that_an_older_shipped_config_began_goes_on_with_its_own_net(tmp_path):
+    run = shutil.copytree(ROOT / "tests/formats/run-1", tmp_path / "run")
+    begin, before = (
+        ("train", "classic-ppo", "--out", run, "--resume", "--json"),
+        Checkpoint.read(run),
+    )
+    with pytest.warns(UserWarning, match="no longer has a use for"):
+        assert okey(*begin, "--steps", 21).json["step"] == 21
+    assert okey(*begin, "--steps", 22).json["edge"] == state_of(run).status.curve[-1].edge
+    after = Checkpoint.read(RunFolder(run).checkpoint(22))
+    assert after.net == before.net
+    assert all(
+        abs(after.weights[name] - before.weights[name]).max() < 0.1 for name in after.weights
+    )
+    assert "rules.game was classic" in okey("train", "101-ppo", "--out", run, "--resume").err
+
+
+def test_a_run_may_be_as_long_as_so_many_decisions(tmp_path):
+    done = okey(
+        "train", tiny_file(tmp_path), "--out", tmp_path / "run", "--decisions", 700, "--json"
+    )
+    a_step = done.json["decisions"] / done.json["step"]
+    assert done.json["complete"] and 700 <= done.json["decisions"] < 700 + 1.5 * a_step
+
+
+def test_a_run_takes_the_net_that_it_starts_from(tmp_path):
+    train(tiny(steps=1, ppo={"width": 6, "layers": 2}), tmp_path / "start")
+    train(tiny(steps=1, start_from=str(tmp_path / "start")), tmp_path / "run")
+    first = Checkpoint.read(RunFolder(tmp_path / "run").checkpoint(0))
+    assert first.digest == Checkpoint.read(tmp_path / "start").digest
 
 
 def test_a_run_of_masabasi_from_before_max_hands_goes_on_under_its_stored_rules(tmp_path):

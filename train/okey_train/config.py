@@ -20,6 +20,7 @@ from okey_train.learners import LEARNERS
 from okey_train.settings import Count, Positive, Settings
 
 DEFAULT_MINUTES = 3.0
+LENGTHS = ("minutes", "steps", "decisions")
 OWN_SECTION = "learner_options"
 
 RulesField = Annotated[
@@ -53,9 +54,10 @@ class Config(Settings):
         default=0, description="fixes the first weights, the deals and the exploration"
     )
     minutes: Positive | None = Field(
-        default=None, description="how long to train; 3 if `steps` is not set"
+        default=None, description="how long to train; 3 if no other length is set"
     )
     steps: Count | None = Field(default=None, description="or how many steps, for a repeatable run")
+    decisions: Count | None = Field(default=None, description="or how many decisions with a choice")
     threads: Annotated[int, Field(ge=1, le=1024)] = Field(
         default=1, description="threads of a process"
     )
@@ -80,8 +82,8 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _one_length(self) -> Self:
-        if self.minutes and self.steps:
-            raise ValueError('give "minutes" or "steps", not both')
+        if len(given := [quote(key) for key in LENGTHS if getattr(self, key)]) > 1:
+            raise ValueError(f"give {either(given[:2])}, not both")
         return self
 
     @property
@@ -92,9 +94,12 @@ class Config(Settings):
     def unused_sections(self) -> set[str]:
         return {*LEARNERS, OWN_SECTION} - {self.learner_section}
 
-    def progress(self, steps: int, seconds: float) -> float:
-        minutes = self.minutes or DEFAULT_MINUTES
-        return min(steps / self.steps if self.steps else seconds / 60 / minutes, 1)
+    def progress(self, steps: int, decisions: int, seconds: float) -> float:
+        if self.steps:
+            return min(steps / self.steps, 1)
+        if self.decisions:
+            return min(decisions / self.decisions, 1)
+        return min(seconds / 60 / (self.minutes or DEFAULT_MINUTES), 1)
 
     def to_dict(self) -> dict[str, Any]:
         """Every key that has a value, but for the sections of other learners."""

@@ -1,6 +1,7 @@
 """Configs as TOML: finding, reading and writing them, with errors that name the line."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from inspect import isabstract
 from pathlib import Path
@@ -15,12 +16,14 @@ from okey_env.errors import OkeyError
 from okey_env.formats.toml_files import parse_toml, read_toml
 from okey_env.options import OPTIONS, plain_word
 from okey_env.words import did_you_mean, either, quote
-from okey_train.config import OWN_SECTION, Config, config_type
+from okey_train.config import LENGTHS, OWN_SECTION, Config, config_type
 from okey_train.learners import LEARNERS
 from okey_train.learners.base import Learner
 from okey_train.settings import Settings
 
 Place = tuple[str, ...]
+
+_RETIRED = {"critic_width": 64, "critic_planes": ["nearness", "seats", "turn", "openings"]}
 
 
 class ConfigError(OkeyError):
@@ -41,9 +44,42 @@ def read_config(source: str | os.PathLike[str]) -> Config:
     """A TOML file, or the name of a shipped config."""
     file = read_toml(_find(os.fspath(source)), ConfigError, 'minutes = 2.5 or rules = "team"')
     try:
-        return _whole(config_of(_folded(file.values, config_type())))
+        return _whole(config_of(_migrated(_folded(file.values, config_type()), source)))
     except ConfigError as error:
         raise ConfigError(f"{file.place(*error.place)}: {error}") from None
+
+
+def _migrated(options: dict[str, Any], source: object) -> dict[str, Any]:
+    """Without the keys of the central critic that PPO had before release 0.3."""
+    for key, default in _RETIRED.items() if isinstance(options.get("ppo"), dict) else ():
+        if options["ppo"].pop(key, default) != default:
+            warnings.warn(f"{source}: PPO no longer has a use for {quote(key)}", stacklevel=1)
+    return options
+
+
+def resuming(config: Config, stored: Config) -> Config:
+    """What the config leaves open stays as the run began, though the defaults may have changed."""
+    stated, options = _stated(config), stored.model_dump(exclude_none=True)
+    options |= dict.fromkeys(LENGTHS) if stated.keys() & LENGTHS else {}
+    for key, value in stated.items():
+        options[key] = options[key] | value if key in _sections(config_type()) else value
+    return config_of(options)
+
+
+def for_resuming(source: str) -> Config:
+    """A config, less what the command line may have set when the run began.
+
+    A shipped one may have changed since then, so only its learner and its rules count.
+    """
+    stated = _stated(read_config(source))
+    kept = {"learner", "rules"}
+    if Path(source).is_file():
+        kept = stated.keys() - {*LENGTHS, "seed", "start_from"}
+    return config_of({key: stated[key] for key in stated.keys() & kept})
+
+
+def _stated(config: Config) -> dict[str, Any]:
+    return config.model_dump(exclude_unset=True, exclude_none=True)
 
 
 def _whole(config: Config) -> Config:
@@ -67,10 +103,10 @@ def config_of(options: Mapping[str, Any]) -> Config:
 
 
 def changed(config: Config, **changes: Any) -> Config:
-    """With the changes that are not None. `minutes` and `steps` replace each other."""
+    """With the changes that are not None. One kind of length replaces another."""
     given = {key: value for key, value in changes.items() if value is not None}
-    lengths = {"minutes": None, "steps": None} if given.keys() & {"minutes", "steps"} else {}
-    return config_of(config.model_dump(exclude_none=True) | lengths | given)
+    lengths = dict.fromkeys(LENGTHS) if given.keys() & LENGTHS else {}
+    return config_of(_stated(config) | lengths | given)
 
 
 def split_settings(settings: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -87,7 +123,7 @@ def split_settings(settings: Iterable[str]) -> tuple[list[str], list[str]]:
 
 def with_keys(config: Config, settings: Iterable[str]) -> Config:
     """With each `section.key=value`."""
-    options, typed = config.model_dump(exclude_none=True), {}
+    options, typed = _stated(config), {}
     for setting in settings:
         name, equals, text = setting.partition("=")
         if not equals:
@@ -114,15 +150,17 @@ def _put(
         )
     first = keys[0].strip() if section == OWN_SECTION else plain_word(keys[0])
     place, home = (section, first, *(key.strip() for key in keys[1:])), options
+    present: Any = config.model_dump()
     for key in place[:-1]:
-        if not isinstance(home := home.setdefault(key, {}), dict):
+        home, present = home.setdefault(key, {}), present.get(key, {})
+        if not isinstance(home, dict) or not isinstance(present, dict):
             raise ConfigError(f"--set {'.'.join(place)}: {quote(key)} has no keys of its own")
     try:
         (value,) = parse_toml(f"value = {text}").values()
     except (ValueError, RecursionError):
         # A shell takes the quotes off text.
         value = text
-    keeps_text = isinstance(home.get(place[-1]), str) and not isinstance(value, str)
+    keeps_text = isinstance(present.get(place[-1]), str) and not isinstance(value, str)
     home[place[-1]] = text if keeps_text else value
     return place
 

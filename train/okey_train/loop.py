@@ -19,7 +19,7 @@ from okey_env.formats.files import write_atomically
 from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
 from okey_train.config import Config
-from okey_train.config_files import learner_of
+from okey_train.config_files import config_of, learner_of, resuming
 from okey_train.curves import Curves
 from okey_train.league import League
 from okey_train.learners.base import Learner, Setup
@@ -49,9 +49,12 @@ def train(
     with ExitStack() as opened:
         group = opened.enter_context(joined_group(_device(device)))
         if group.leads:
+            if resume and (stored := folder.stored_config()):
+                config = resuming(config, stored)
             opened.enter_context(folder.claimed(config, resume))
         saved = folder.state.read_bytes() if group.leads and folder.state.exists() else None
-        saved = group.broadcast(saved)
+        saved, options = group.broadcast((saved, config.to_dict()))
+        config = config_of(options)
         state = None if saved is None else State(saved, folder.state)
         status = state.status if state else RunStatus()
         opened.enter_context(own_torch(config, group.device))
@@ -99,7 +102,7 @@ def _run(
     group, league = learner.setup.group, learner.setup.league
     group.gather(None)  # The others wait for the first measurement here, before the clock starts.
     began, stopping = time.perf_counter() - status.seconds, False
-    while (progress := config.progress(status.step, status.seconds)) < 1 and not stopping:
+    while (progress := status.progress(config)) < 1 and not stopping:
         step_began = time.perf_counter()
         if config.league.past_share and status.step % config.league.past_every == 0:
             _admit(learner, learner.checkpoint().weights)

@@ -11,12 +11,12 @@ from okey_agents.nets.checkpoint import BEST, Checkpoint, CheckpointError
 from okey_env.errors import OkeyError
 from okey_env.formats.files import set_aside, write_atomically
 from okey_env.release import VERSION
-from okey_train.config import Config
+from okey_train.config import LENGTHS, Config
 from okey_train.config_files import config_text, read_config
 from okey_train.state import Measured, RunStatus
 
 # A resume may change these; any other change would make it a different run.
-_MAY_CHANGE = ("minutes", "steps", "threads", "save_seconds")
+_MAY_CHANGE = (*LENGTHS, "threads", "save_seconds")
 # What `write_atomically` leaves behind when its process is killed.
 _PARTIAL = ".*.partial"
 

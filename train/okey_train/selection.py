@@ -38,10 +38,11 @@ class Selection:
 
     def is_due(self, status: RunStatus) -> bool:
         config, last = self._config, status.curve[-1]
-        if not config.steps and status.measuring_seconds > _MOST_OF_THE_TIME * status.seconds:
+        is_timed = not (config.steps or config.decisions)
+        if is_timed and status.measuring_seconds > _MOST_OF_THE_TIME * status.seconds:
             return False
         then, now = (
-            math.floor(config.progress(at.step, at.seconds) * config.select.times)
+            math.floor(config.progress(at.step, at.decisions, at.seconds) * config.select.times)
             for at in (last, status)
         )
         return now > then

@@ -5,9 +5,11 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 import torch
+from pytorch_optimizer import SOAP
 
 from okey_agents.nets import value
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError, Tensors, pack, unpack
+from okey_agents.nets.torch_nets import as_numpy
 from okey_env.release import VERSION
 from okey_train.config import Config
 from okey_train.learners.base import Learner
@@ -36,24 +38,41 @@ class RunStatus:
     best: Measured | None = None
     is_settled: bool = False
 
+    def progress(self, config: Config) -> float:
+        return config.progress(self.step, self.decisions, self.seconds)
+
 
 def pack_state(status: RunStatus, learner: Learner) -> bytes:
-    groups = {"net": learner.net.state_dict()}
-    for index, moments in learner.optimizer.state_dict()["state"].items():
-        groups[f"optimizer.{index}"] = moments
-    tensors = {
-        f"{group}/{name}": tensor.detach().cpu().numpy()
-        for group, members in groups.items()
-        for name, tensor in members.items()
-    }
+    tensors = {f"net/{name}": as_numpy(each) for name, each in learner.net.state_dict().items()}
     for index, weights in enumerate(learner.setup.league.past):
         tensors |= {f"past.{index:06}/{name}": tensor for name, tensor in weights.items()}
     header: dict[str, Any] = {"standing": asdict(status), "okey_version": VERSION}
+    header["optimizer"] = _as_json(learner.optimizer.state_dict(), tensors)
     if learner.setup.start:
         own = learner.checkpoint()
         header["start"] = {"kind": own.kind, "encoding": own.input_version, "net": own.net}
         tensors |= {f"start/{name}": tensor for name, tensor in own.weights.items()}
     return pack(header, tensors)
+
+
+def _as_json(value: Any, tensors: Tensors) -> Any:
+    """An optimiser's state may nest in any way. Its tensors are moved out, and named instead."""
+    if isinstance(value, torch.Tensor):
+        tensors[f"optimizer/{len(tensors)}"] = as_numpy(value)
+        return {"tensor": str(len(tensors) - 1)}
+    if isinstance(value, dict):
+        return {"items": [[key, _as_json(each, tensors)] for key, each in value.items()]}
+    return [_as_json(each, tensors) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _from_json(value: Any, tensors: dict[str, torch.Tensor]) -> Any:
+    if isinstance(value, list):
+        return [_from_json(each, tensors) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if "tensor" in value:
+        return tensors[value["tensor"]]
+    return {key: _from_json(each, tensors) for key, each in value["items"]}
 
 
 class State:
@@ -65,6 +84,7 @@ class State:
         curve, best = [Measured(*row) for row in saved.curve], saved.best
         self.status = replace(saved, curve=curve, best=Measured(*best) if best else None)
         self._source, self._start = source, header.get("start")
+        self._optimizer = header.get("optimizer")
         self._groups: dict[str, Tensors] = defaultdict(dict)
         for key, tensor in sorted(tensors.items()):
             group, _, name = key.partition("/")
@@ -87,16 +107,22 @@ class State:
         return Checkpoint(value.KIND, config.rules, 1, {"hidden": hidden}, weights)
 
     def restore(self, learner: Learner) -> None:
-        moments = {
-            int(group.removeprefix("optimizer.")): self._torch(group)
-            for group in self._groups
-            if group.startswith("optimizer.")
-        }
+        weights, optimizer = self._torch("net"), learner.optimizer
+        if self._optimizer:
+            optimizer.load_state_dict(_from_json(self._optimizer, self._torch("optimizer")))
+        elif isinstance(optimizer, SOAP):
+            # Before release 0.3 the moments were Adam's, and PPO's critic was another net.
+            kept = {name: each for name, each in weights.items() if not name.startswith("critic.")}
+            weights = learner.net.state_dict() | kept
+        else:
+            # Those releases kept a group of tensors for each parameter.
+            numbers = [int(name[10:]) for name in self._groups if name.startswith("optimizer.")]
+            moments = {number: self._torch(f"optimizer.{number}") for number in numbers}
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
         try:
-            learner.net.load_state_dict(self._torch("net"))
+            learner.net.load_state_dict(weights)
         except RuntimeError as error:
             raise CheckpointError(f"{self._source} does not fit the net: {error}") from None
-        learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": moments})
 
     def _torch(self, group: str) -> dict[str, Any]:
         return {name: torch.tensor(tensor) for name, tensor in self._groups[group].items()}

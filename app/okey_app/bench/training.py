@@ -14,7 +14,7 @@ from okey_app.bench.recorded import GAMES
 
 _NETS: dict[str, dict[str, Any]] = {
     "default net": {},
-    "256 × 256 net": {"net": "flat", "width": 256, "critic_width": 256},
+    "256 × 256 net": {"net": "flat", "width": 256},
 }
 
 

@@ -61,7 +61,7 @@ def training_display(config: "Config") -> Iterator[Callable[["RunStatus"], None]
             )
         shown = len(status.curve)
         speed = f"{status.decisions / (status.seconds or 1):,.0f} decisions a second"
-        done = config.progress(status.step, status.seconds)
+        done = status.progress(config)
         bar.update(bar.task_ids[0], completed=done, speed=speed)
 
     try:

@@ -32,6 +32,9 @@ def command(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the run.")],
     minutes: MinutesOption = None,
     steps: StepsOption = None,
+    decisions: Annotated[
+        int | None, typer.Option(help="Or a number of decisions that had a choice.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="In place of the config's seed.")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the folder's last save.")
@@ -49,24 +52,35 @@ def command(
     Ctrl-C saves and stops.
     """
     from okey_env.rules import as_rules
-    from okey_train.config_files import changed, learner_of, read_config, split_settings, with_keys
+    from okey_train.config_files import (
+        changed,
+        for_resuming,
+        learner_of,
+        read_config,
+        resuming,
+        split_settings,
+        with_keys,
+    )
     from okey_train.loading import spec_of
     from okey_train.loop import train
     from okey_train.run_folder import RunFolder
 
-    stated, (rule_options, keys) = read_config(source), split_settings(settings or ())
-    config = with_keys(stated, keys)
+    stored = RunFolder(out).stored_config() if resume else None
+    stated = for_resuming(source) if stored else read_config(source)
+    rule_options, keys = split_settings(settings or ())
+    config = resuming(with_keys(stated, keys), stored) if stored else with_keys(stated, keys)
     learner, learner_settings = learner_of(config)
-    has_rules = rules or "rules" in stated.model_fields_set
+    has_rules = rules or stored or "rules" in stated.model_fields_set
     found = None if has_rules else learner.default_rules(learner_settings)
     chosen = as_rules(rules or found or config.rules, rule_options)
-    if resume and (stored := RunFolder(out).stored_config()):
-        # What the command line set when the run began need not be typed again.
-        kept = {key: getattr(stored, key) for key in ("minutes", "steps", "seed", "start_from")}
-        config = changed(config, **kept)
-        chosen = chosen.resuming(stored.rules)
     config = changed(
-        config, rules=chosen, minutes=minutes, steps=steps, seed=seed, start_from=start_from
+        config,
+        rules=chosen.resuming(stored.rules) if stored else chosen,
+        minutes=minutes,
+        steps=steps,
+        decisions=decisions,
+        seed=seed,
+        start_from=start_from,
     )
     with training_display(config) as watch:
         status = train(config, out, resume=resume, device=device, watch=watch)
@@ -83,7 +97,7 @@ def _report(status: "RunStatus", out: Path, spec: str, as_json: bool) -> None:
     if as_json:
         done = {name: getattr(status, name) for name in ("step", "decisions", "seconds")}
         result = {"out": str(out), "complete": status.is_settled, **done, "best_step": best}
-        print_json(result | {"agent": spec, "okey_version": VERSION})
+        print_json(result | {"edge": status.curve[-1].edge, "agent": spec, "okey_version": VERSION})
         return
     print(
         f"{'Finished' if status.is_settled else 'Stopped and saved'} at step {status.step:,}, "

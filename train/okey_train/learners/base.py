@@ -1,15 +1,23 @@
 """What the training loop asks of a learner."""
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import torch
+from pytorch_optimizer import SOAP
 
 from okey_agents.nets import policy
-from okey_agents.nets.checkpoint import Checkpoint, Tensors
+from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.torch_nets import (
+    is_lazy,
+    load_weights,
+    try_out,
+    twin_of,
+    uncompiled,
+    weights_of,
+)
 from okey_agents.protocol import Agent
 from okey_agents.spec import net_agent
 from okey_env.encoding import Encoding
@@ -21,6 +29,9 @@ from okey_train.self_play import SelfPlayEnv
 from okey_train.settings import Settings
 
 _LARGEST_WEIGHT = 1e4
+_LARGEST_RATE = (
+    1e30  # a larger one would overflow in the optimiser, before the check of the weights
+)
 _DIVERGED = "training has diverged: try a lower learning rate. The run's last save stands"
 
 
@@ -46,8 +57,20 @@ class Update(NamedTuple):
     metrics: dict[str, float]
 
 
-def weights_of(net: torch.nn.Module) -> Tensors:
-    return {name: tensor.cpu().numpy().copy() for name, tensor in net.state_dict().items()}
+def soap(net: torch.nn.Module, weight_decay: float) -> torch.optim.Optimizer:
+    """Adam in the eigenvectors of each matrix's gradient covariances (Vyas and others, 2024).
+
+    For nets as small as ours a step costs a few milliseconds, and teaches far more than Adam's.
+    """
+    optimizer: torch.optim.Optimizer = SOAP(
+        net.parameters(),
+        betas=(0.9, 0.99),
+        weight_decay=weight_decay,
+        precondition_frequency=10,
+        max_precondition_dim=512,
+        eps=1e-7,
+    )
+    return optimizer
 
 
 class Learner(ABC):
@@ -87,7 +110,7 @@ class Learner(ABC):
 
     def checkpoint(self) -> Checkpoint:
         """A copy of the weights that an agent needs. By default `net` is a policy net."""
-        encoding, net_type = self.encoding, type(self.net)
+        encoding, net_type = self.encoding, type(uncompiled(self.net))
         shape = {"actions": encoding.actions, "hints": encoding.hints, "options": {}}
         shape["name"] = f"{net_type.__module__}:{net_type.__name__}"
         return Checkpoint(policy.KIND, self.rules, encoding.version, shape, weights_of(self.net))
@@ -96,26 +119,35 @@ class Learner(ABC):
         """The agent of one of this learner's checkpoints."""
         if checkpoint.kind != policy.KIND:
             return net_agent(checkpoint, self.rules, self.setup.seed)
-        twin = copy.deepcopy(self.net).cpu()
-        return policy.load_policy(checkpoint, self.rules, self.setup.seed, lambda _: twin)
+        twin = twin_of(self.net)
+        return policy.load_policy(
+            checkpoint, self.rules, self.setup.seed, lambda _: twin, self.device
+        )
 
     def start_from(self, checkpoint: Checkpoint) -> None:
         """Take the weights that the run begins from. A learner may read `setup.start` instead."""
         if type(self).checkpoint is Learner.checkpoint:
             checkpoint.require(policy.KIND, self.rules, [self.encoding.version])
-            policy.load_weights(self.net, checkpoint)
+            load_weights(self.net, checkpoint)
 
     def descend(self, loss: torch.Tensor, rate: float, max_norm: float = float("inf")) -> None:
-        """One step of the optimiser, on the mean gradient of all processes."""
+        """One step of the optimiser, on the mean gradient of all processes.
+
+        `rate` is that of the fastest group of parameters. The others keep their ratios to it.
+        """
         self.optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         parameters = [each for group in self.optimizer.param_groups for each in group["params"]]
         if self.setup.group.size > 1:
             _average_gradients(parameters, self.setup.group)
-        if not torch.nn.utils.clip_grad_norm_(parameters, max_norm, foreach=True).isfinite():
+        if not torch.nn.utils.clip_grad_norm_(parameters, max_norm).isfinite():
             raise OkeyError(_DIVERGED)
-        for group in self.optimizer.param_groups:
-            group["lr"] = rate
+        groups = self.optimizer.param_groups
+        fastest = max(float(group.setdefault("initial_lr", group["lr"])) for group in groups)
+        for group in groups:
+            group["lr"] = min(rate, _LARGEST_RATE) * (
+                float(group["initial_lr"]) / fastest if fastest else 1
+            )
         self.optimizer.step()
 
     def check_parts(self) -> None:
@@ -123,10 +155,13 @@ class Learner(ABC):
         for part in ("net", "optimizer", *(() if makes_checkpoints else ("encoding",))):
             if not hasattr(self, part):
                 raise OkeyError(f"the __init__ of {type(self).__name__} must set self.{part}")
+        if is_lazy(self.net) and hasattr(self, "encoding"):
+            try_out(uncompiled(self.net), self.encoding)
 
     def check_weights(self) -> None:
         """Before they play or are saved: a finite gradient can still make a net overflow."""
-        if not all((each.abs() < _LARGEST_WEIGHT).all() for each in self.net.parameters()):
+        largest = [each.detach().abs().amax() for each in self.net.parameters() if each.numel()]
+        if not torch.stack(largest).amax() < _LARGEST_WEIGHT:
             raise OkeyError(_DIVERGED)
 
 

@@ -1,8 +1,8 @@
 """The `[ppo]` section of a config."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from okey_agents.nets.policy import MOST_LAYERS
 from okey_train.settings import Count, EncodingVersion, Positive, Settings, Share, Weight
@@ -16,25 +16,19 @@ class PPOSettings(Settings):
         default="planned", description="as in the environments"
     )
     hints: bool = Field(default=True, description="as in the environments")
-    encoding: EncodingVersion = Field(default=1, description="as in the environments")
+    encoding: EncodingVersion = Field(default=2, description="1 if the config names another `net`")
     reward: Literal["edge", "points", "win"] = Field(
         default="edge", description="as in the environments"
     )
     episode: Literal["hand", "match"] = Field(default="hand", description="as in the environments")
     shaping: Weight = Field(default=2.0, description="as in the environments")
     net: str = Field(
-        default="candidates", description="`candidates`, `flat`, `sequence` or `module:Class`"
+        default="tiles", description="`tiles`, `candidates`, `flat`, `sequence` or `module:Class`"
     )
     width: Width = Field(default=32, description="of a built-in net's hidden layers")
-    layers: Layers = Field(default=2, description="their number")
+    layers: Layers = Field(default=1, description="their number; 2 for the other built-in nets")
     net_options: dict[str, bool | int | float | str | list[int]] = Field(
         default={}, description="further keyword arguments for the net"
-    )
-    critic_width: Width = Field(default=64, description="of the critic's two hidden layers")
-    critic_planes: list[str] = Field(
-        default=["nearness", "seats", "turn", "openings"],
-        min_length=1,
-        description="the planes of `state()` that the critic sees, besides the rack's hints",
     )
     tables: Annotated[int, Field(ge=1, le=65_536)] = Field(
         default=256, description="tables in each process"
@@ -44,12 +38,41 @@ class PPOSettings(Settings):
     )
     epochs: Count = Field(default=1, description="passes over a step's decisions")
     minibatches: Count = Field(default=16, description="gradient steps in each pass")
-    learning_rate: Positive = Field(default=4e-3, description="Adam's, at the start")
+    learning_rate: Positive = Field(default=8e-3, description="SOAP's, at the start")
     final_learning_rate: Weight = Field(default=5e-5, description="at the end; it falls linearly")
     entropy: Weight = Field(default=0.02, description="the weight of the entropy bonus at first")
     final_entropy: Weight = Field(default=0.002, description="and at the end")
+    barrier: Weight = Field(default=0.01, description="the weight of the barrier at first")
+    final_barrier: Weight = Field(default=0.0015, description="and at the end")
+    guess_weight: Weight = Field(
+        default=1.0, description="for `tiles` without hints: the weight of guessing them"
+    )
+    weight_decay: Share = Field(default=0.0, description="as in AdamW")
     discount: Share = Field(default=1.0, description="from a seat's decision to its next")
     gae_lambda: Share = Field(default=0.4, description="lower trusts the critic more")
     clip: Positive = Field(default=0.2, description="how far a probability may move in a step")
     value_weight: Weight = Field(default=1.0, description="the weight of the critic's loss")
     max_grad_norm: Positive = Field(default=1.0, description="longer gradients are cut to this")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_defaults_for_its_net(cls, given: Any) -> Any:
+        """`tiles` reads only encoding 2, so `candidates` takes its place on encoding 1."""
+        if not isinstance(given, dict):
+            return given
+        if given.get("encoding") == 1 and given.get("net", "tiles") == "tiles":
+            given = given | {"net": "candidates"}
+        if given.get("net", "tiles") != "tiles":
+            return {"encoding": 1, "layers": 2} | given
+        return given
+
+    def scheduled(self, name: str, progress: float) -> float:
+        """A setting that goes linearly to its `final_` one."""
+        return float(
+            (1 - progress) * getattr(self, name) + progress * getattr(self, f"final_{name}")
+        )
+
+    def of_the_environment(self) -> dict[str, Any]:
+        guesses = self.net == "tiles" and self.guess_weight > 0
+        options = self.model_dump(include={"actions", "encoding", "reward", "episode", "shaping"})
+        return options | {"hints": self.hints or guesses}
