@@ -25,6 +25,7 @@ STUDIES = {
         *(strength.champion_costs, strength.master_gains, strength.search_time),
         *(strength.match_play, strength.skills, strength.styles, strength.opponents),
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
+        *(training.policy, training.policy_losses),
         *(training.ppo_configs, training.imitation, training.beliefs),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),

@@ -1,6 +1,7 @@
 """What the shipped configs reach, and what they win from the agents."""
 
 import csv
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +10,8 @@ import numpy as np
 import fit_beliefs
 from okey_agents import load
 from okey_agents.features.v2.belief_factors import LOG_FACTORS
+from okey_env import BatchEnv
+from okey_env.core.actions import FIRST_DISCARD, FIRST_PLAN
 from okey_env.engines import ENGINES
 from okey_env.formats.played_hands import PlayedHands
 from okey_eval import evaluate
@@ -45,22 +48,46 @@ def quick_runs():
 
 
 def ppo_configs():
-    for config, steps in (
-        ("classic-ppo", 100),
-        ("classic-sequence", 80),
-        ("classic-no-hints", 100),
-        ("101-ppo", 40),
-        ("101-ppo --set ppo.encoding=1", 40),
-        ("101-no-hints", 80),
-        ("101-atomic", 40),
+    for config in (
+        *("classic-ppo", "classic-no-hints", "101-ppo", "101-no-hints"),
+        *("101-atomic", "101-atomic --set ppo.hints=false"),
     ):
         with TemporaryDirectory() as run:
-            options = "--out", run, "--steps", steps, *_ONE_MEASUREMENT
-            trained, game = okey("train", *config.split(), *options), config.partition("-")[0]
-            yield {"Config": f"`{config}`", "Steps": steps, "Decisions": trained["decisions"]} | {
-                f"Against `{opponent}`": edge(evaluate(run, opponent, game, 2000, SEED))
-                for opponent in ("easy", "medium")
-            }
+            options = "--out", run, "--decisions", 1_000_000, *_ONE_MEASUREMENT
+            okey("train", *config.split(), *options)
+            result = evaluate(run, "medium", config.partition("-")[0], 12_000, SEED)
+            yield {"Config": f"`{config}`", "Against `medium`": edge(result)}
+
+
+def policy():
+    for game, hands in (("classic", 90_000), ("101", 48_000)):
+        row = {"Rules": f"`{game}`", "Hands": hands}
+        for opponent in ("medium", "hard"):
+            row[f"Against `{opponent}`"] = edge(evaluate("policy", opponent, game, hands, SEED))
+        yield row
+
+
+def policy_losses():
+    """At the champion's own decisions: what it thinks that the policy's choices would lose."""
+    for game in GAMES:
+        champion, policy = load("champion", game), load("policy", game)
+        batch, lost, hands = BatchEnv(game, 256, SEED), Counter(), 0
+        out = batch.reset()
+        while hands < 2000:
+            candidates, values = champion.weigh(batch.knowledge())
+            worth = np.full(out.action_mask.shape, np.nan)
+            owners = np.arange(len(worth)).repeat(candidates.sizes)
+            np.fmax.at(worth, (owners, candidates.turns["action"]), values)
+            best, chosen = champion.actions(batch), policy.actions(batch)
+            gaps = np.nan_to_num(worth[range(256), best] - worth[range(256), chosen])
+            for pair, gap in zip(np.stack([best, chosen], axis=1), gaps, strict=True):
+                lays, starts = pair.max() >= FIRST_PLAN, pair.max() < FIRST_DISCARD
+                lost["What to lay" if lays else "Draw or take" if starts else "Discard"] += gap
+            hands += (out := batch.step(best)).done.sum()
+        yield {"Rules": f"`{game}`"} | {
+            kind: figure(lost[kind] / lost.total(), "{:.0%}")
+            for kind in ("Draw or take", "What to lay", "Discard")
+        }
 
 
 def _agreements(agent, records):

@@ -10,6 +10,8 @@ from okey_env.rules import Rules
 FIRST_CHAMPION = "champion-1"
 # The folder of weights behind each name. A numbered one is frozen, like the baselines.
 SHIPPED = {FIRST_CHAMPION: FIRST_CHAMPION, "champion-2": "champion-2", "champion": "champion-2"}
+POLICIES = {"policy-1": "policy-1", "policy": "policy-1"}  # these need torch
+SHIPPED |= POLICIES
 # Each of these is short for a champion with `:search`.
 MASTERS = {name.replace("champion", "master"): name for name in SHIPPED if "champion" in name}
 _MATCH_OPTIONS = ("start_points", "limit", "at_limit", "hands", "max_hands")
@@ -20,7 +22,7 @@ class NearestChampionWarning(UserWarning):
 
 
 def shipped_net(rules: Rules, name: str = "champion") -> Checkpoint:
-    """`champion-1` has a net for each of four presets, and later ones have a net for each game."""
+    """`champion-1` has a net for each of four presets, and the others have a net for each game."""
     folder = SHIPPED[name]
     return _shipped(folder, _nearest_preset(rules) if folder == FIRST_CHAMPION else rules.game)
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
+from okey_agents.champion.shipped import POLICIES
 from okey_app.server.request import read_question
 from okey_app.server.roster import Roster
 from okey_env.errors import OkeyError
@@ -17,11 +18,11 @@ _PRESETS = ("classic", "team", "101", "team101")
 
 
 def warm(roster: Roster) -> None:
+    # Torch takes seconds and hundreds of megabytes, so the shipped policies wait until asked for.
+    wanted = [name for name in (*roster.names, "champion@0.5:match") if name not in POLICIES]
     for preset in _PRESETS:
         rules = Rules.preset(preset)
-        names = [
-            name for name in (*roster.names, "champion@0.5:match") if roster.plays(name, rules)
-        ]
+        names = [name for name in wanted if roster.plays(name, rules)]
         views = list(_views_of_a_hand(roster, rules))
         for name in names:
             # The first is after a draw, and the next before one.
