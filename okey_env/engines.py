@@ -27,7 +27,7 @@ class Engine:
         actions: int,
         fault: FaultKernel,
         apply: ApplyKernel,
-        legal_moves: Callable[[Public, Tiles, Ints, Scratch], int],
+        list_legal: Callable[[Public, Tiles, Ints, Scratch], int],
         action_mask: MaskKernel,
         plan_of: PlanKernel,
         itemise: Callable[[Rows[Table], int, Rows[Line], int], int],
@@ -37,12 +37,12 @@ class Engine:
         self.actions, self.fault, self.apply = actions, fault, apply
         self.action_mask, self.plan_of, self.has_way_out = action_mask, plan_of, has_way_out
         self.itemise, self.list_charges = itemise, list_charges
-        self._legal_moves = legal_moves
+        self.list_legal = list_legal
 
     def legal_moves(self, public: Public, rack: Tiles) -> list[Move]:
         """In the order of their text."""
         codes, indicator = np.empty(MAX_LEGAL, np.int64), int(public.indicator)
-        found = self._legal_moves(public, rack, codes, scratch())
+        found = self.list_legal(public, rack, codes, scratch())
         return sorted([move_of(code, indicator) for code in codes[:found].tolist()])
 
     def plan(self, public: Public, rack: Tiles, action: int) -> list[int]:

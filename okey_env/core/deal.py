@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.chance import mix, pick
+from okey_env.core.moves import DISCARD, DRAW, move_kind
 from okey_env.core.state import (
     CLASSIC,
     CLASSIC_RACK,
@@ -18,7 +19,7 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import ALL_TILES, FACES, NO_TILE, TILES, Tiles, minus, plus
 from okey_env.jit import clear_struct, copy_struct, entry, kernel, lowest, on_stack
-from okey_env.jit.structs import Array, Struct
+from okey_env.jit.structs import Array, Ints, Struct
 
 
 class Bag(Struct):
@@ -96,6 +97,23 @@ def deal(table: Table, rules: RuleSet, key: int, starter: int) -> None:
         seat = next_seat(public, seat)
     for place in range(left):
         table.stock[place + rules.indicator_drawable] = bag.tiles[place]
+
+
+@entry
+def places_drawn(moves: Ints, stock: int, players: int, turns: int, places: Ints) -> int:
+    """Where a seat's draws lay in a stock of this size, and how many they are.
+
+    So many `turns` came before that seat's first.
+    """
+    found = 0
+    for move in moves:
+        if move_kind(move) == DISCARD:
+            turns = (turns - 1) % players
+        elif move_kind(move) == DRAW:
+            stock -= 1
+            if turns == 0:
+                places[found], found = stock, found + 1
+    return found
 
 
 @entry

@@ -91,7 +91,7 @@ def spell_move(move: int, unpacked: UnpackedMove) -> None:
 
 
 @kernel
-def _heap(unpacked: UnpackedMove) -> Tiles:
+def heap_laid(unpacked: UnpackedMove) -> Tiles:
     """A third copy of a tile is lost."""
     tiles = Tiles(0, 0)
     for place in range(unpacked.count):
@@ -135,7 +135,7 @@ def read_meld(unpacked: UnpackedMove, meld: Meld) -> bool:
 @kernel
 def _pack_meld(unpacked: UnpackedMove, melds: int, plan: Plan) -> int:
     ordered, meld = new_unpacked(), new_meld()
-    if not read_meld(unpacked, meld) or size(_heap(unpacked)) != unpacked.count:
+    if not read_meld(unpacked, meld) or size(heap_laid(unpacked)) != unpacked.count:
         return Misspelling.NOT_A_MELD
     _in_order(unpacked, ordered)
     ordered.count = min(unpacked.count, 3)
@@ -151,7 +151,7 @@ def _pack_meld(unpacked: UnpackedMove, melds: int, plan: Plan) -> int:
 
 @kernel
 def _pack_swap(unpacked: UnpackedMove, plan: Plan) -> int:
-    faces = _heap(unpacked).once if 1 <= unpacked.count <= 3 else 0
+    faces = heap_laid(unpacked).once if 1 <= unpacked.count <= 3 else 0
     if faces == 0 or faces >> OKEY or count(faces & same_number(lowest(faces))) != unpacked.count:
         return Misspelling.NOT_A_SWAP
     append(plan, swap_move(faces, unpacked.meld))

@@ -1,22 +1,24 @@
 """A record's deal and result, to and from a table."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
 from okey_env.core import deal
-from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Public, Table
-from okey_env.core.tiles import TILES, Tiles
+from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Public, RuleSet, Table
+from okey_env.core.tiles import Tiles
 from okey_env.errors import OkeyError
 from okey_env.formats import fields
 from okey_env.formats.fields import END_NAMES, FORMAT, field, number, optional, per_seat
+from okey_env.formats.given_deal import GivenDeal, lay_given
+from okey_env.formats.view_input.faults import Flaw, sentence_of
+from okey_env.formats.view_input.partial import ABSENT, put_tiles
+from okey_env.jit import entry
 from okey_env.jit.structs import Rows, new_rows
 from okey_env.notation.moves import move_of
-from okey_env.notation.tiles import heap, listed, read_indicator, read_tiles, tile_names, tiles_text
+from okey_env.notation.tiles import listed, read_indicator, read_tiles, tile_names, tiles_text
 from okey_env.options import LARGEST
 from okey_env.rules import Rules
-from okey_env.words import plural
 
 
 @lru_cache(64)
@@ -109,46 +111,21 @@ def dealt_table(record: Mapping[str, Any], rules: Rules) -> Rows[Table]:
     tiles = partial(read_tiles, indicator=indicator)
     racks = field(record, "racks", per_seat(tiles, rules.players))
     stock = field(record, "stock", tiles)
-    largest_rack = racks.index(max(racks, key=len))
-    starter = optional(record, starter=number(0, rules.players - 1)).get("starter", largest_rack)
-    _check_deal(rules, starter, indicator, racks, stock)
-    tables = _table_of(rules, starter, indicator, racks, stock)
+    starter = optional(record, starter=number(0, rules.players - 1)).get("starter", ABSENT)
+    deals, tables, flaws = new_rows(GivenDeal, 1), new_rows(Table, 1), new_rows(Flaw, 1)
+    given = deals[0]
+    given.starter, given.indicator = starter, indicator
+    put_tiles(given.stock, stock)
+    for seat, rack in enumerate(racks):
+        put_tiles(given.racks[seat], rack)
+    if not _lay(deals, rules.compiled, tables, flaws):
+        raise OkeyError(sentence_of(flaws[0]))
     seating = optional(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
     fill(tables[0].public, read_standing(record, rules.players) | seating)
     return tables
 
 
-def _table_of(
-    rules: Rules, starter: int, indicator: int, racks: list[list[int]], stock: list[int]
-) -> Rows[Table]:
-    tables = new_rows(Table, 1)
-    table = tables[0]
-    deal.lay_table(table, rules.compiled, starter, indicator)
-    for seat, rack in enumerate(racks):
-        table.dealt_once[seat], table.dealt_twice[seat] = heap(rack, indicator)
-    table.rack_once[:], table.rack_twice[:] = table.dealt_once, table.dealt_twice
-    table.stock[rules.indicator_drawable :][: len(stock)] = stock[::-1]
-    return tables
-
-
-def _check_deal(
-    rules: Rules, starter: int, indicator: int, racks: list[list[int]], stock: list[int]
-) -> None:
-    for seat, rack in enumerate(racks):
-        if len(rack) != (dealt := rack_size(rules) + (seat == starter)):
-            who = f"seat {seat}, the starter," if seat == starter else f"seat {seat}"
-            raise OkeyError(f'"racks": {who} is dealt {dealt} tiles, and this has {len(rack)}')
-    if len(stock) != stock_size(rules):
-        raise OkeyError(
-            f'"stock": it has {plural(len(stock), "tile")}, and the deal leaves '
-            f"{stock_size(rules)} besides the indicator"
-        )
-    copies = Counter([indicator, *stock, *(tile for rack in racks for tile in rack)])
-    if max(copies.values()) > 2:
-        names = tile_names(indicator)
-        extra = next(tile for tile in copies if copies[tile] > 2)
-        lacking = next(tile for tile in range(TILES) if copies[tile] < 2)
-        raise OkeyError(
-            f"the racks, the stock and the indicator have {copies[extra]} of {names[extra]} and "
-            f"{copies[lacking]} of {names[lacking]}; there are two of each tile"
-        )
+@entry
+def _lay(deals: Rows[GivenDeal], rules: RuleSet, tables: Rows[Table], flaws: Rows[Flaw]) -> bool:
+    lay_given(deals[0], rules, tables[0], flaws[0])
+    return flaws[0].fault == 0

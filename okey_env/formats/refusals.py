@@ -15,7 +15,8 @@ from okey_env.rules import Rules
 from okey_env.solvers import best_melds, most_pairs, nearest_finish
 from okey_env.words import either, plural
 
-_PLAIN = {
+# An export gives these words. Python says more where `_Position` can.
+REASONS = {
     Fault.HAND_OVER: "the hand is over",
     Fault.STOCK_EMPTY: "the stock is empty; take the last discard or pass",
     Fault.CANNOT_PASS: 'a seat may pass only when the stock is empty, with "last_discard"',
@@ -29,6 +30,25 @@ _PLAIN = {
     Fault.SWAPS_OFF: 'these rules allow no swap ("okey_swap" is false)',
     Fault.SHOWS_OFF: 'these rules have no show ("show_points" is 0)',
     Fault.WAIT_AFTER_OPENING: "in the turn in which you open, you may lay only the opening itself",
+    Fault.OTHER_GAME: "this game has no such move",
+    Fault.ALREADY_DRAWN: "there is no further draw in this turn",
+    Fault.NOT_DRAWN: "a turn begins with a draw or a take",
+    Fault.NOT_HELD: "your rack lacks a tile for it",
+    Fault.NO_TWIN: "you do not hold the indicator's twin",
+    Fault.SHOW_TOO_LATE: "it is too late to show the twin",
+    Fault.RACK_INCOMPLETE: "the rest of your rack makes no finish",
+    Fault.TAKE_UNUSABLE: "a taken tile must be laid in the same turn, and this one cannot be",
+    Fault.TAKEN_TILE_UNUSED: "the tile that you took must be laid first",
+    Fault.OPENING_TOO_SMALL: "your opening is not yet sufficient",
+    Fault.NO_LONE_PAIR: "this tile is no pair by itself",
+    Fault.NO_SUCH_MELD: "the table has no such meld",
+    Fault.DOES_NOT_FIT: "the tile does not fit that meld",
+    Fault.LAYOFF_LIMIT: 'the turn has reached its "layoff_limit"',
+    Fault.NOTHING_TO_SWAP: "that frees no okey from the meld",
+    Fault.OPENING_OUT_OF_REACH: "after this your opening could not become sufficient",
+    Fault.TAKEN_TILE_STRANDED: "after this the tile that you took could not be laid",
+    Fault.EXTRA_PAIRS: 'the turn has reached its "extra_pairs"',
+    Fault.LAYOFF_CAP: 'that meld has reached its "layoff_cap"',
 }
 
 
@@ -38,12 +58,12 @@ def refusal(
     """The error for a move that has this fault. It tells nothing that the mover cannot see."""
     code = Fault(fault).name.lower()
     position = _Position(move, rules, table)
-    reason = _PLAIN.get(Fault(fault)) or getattr(position, code)()
+    reason = getattr(position, code)() if hasattr(position, code) else REASONS[Fault(fault)]
     return IllegalMoveError(f"cannot {position.attempt(whole_move)}: {reason}", code)
 
 
 class _Position:
-    """Has a method for each fault that is not in _PLAIN, named by its code."""
+    """Has a method for each fault that it can say more of, named by its code."""
 
     def __init__(self, move: Move, rules: Rules, table: Table) -> None:
         self.move, self.rules, self.public = move, rules, table.public

@@ -3,9 +3,11 @@
 import random
 from collections.abc import Sequence
 
+import numpy as np
+
 from okey_env.core.chance import mix
+from okey_env.core.deal import places_drawn
 from okey_env.core.knowledge import determinize, unseen
-from okey_env.core.moves import DISCARD, DRAW
 from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
@@ -23,15 +25,10 @@ from okey_env.tables import as_ints
 
 def _places_drawn(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int]:
     """Where in the table's stock this seat's draws lay."""
-    mover, place, places = int(table.public.starter), stock_size(rules), []
-    for kind in [move.kind for move in moves]:
-        if kind == DISCARD:
-            mover = (mover + 1) % rules.players
-        elif kind == DRAW:
-            place -= 1
-            if mover == seat:
-                places.append(place + rules.indicator_drawable)
-    return places
+    codes, places = as_ints([move.code for move in moves]), np.empty(len(moves), np.int64)
+    stock, turns = stock_size(rules) + rules.indicator_drawable, seat - int(table.public.starter)
+    found = places_drawn(codes, stock, rules.players, turns % rules.players, places)
+    return list(places[:found].tolist())
 
 
 def draws_of(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int] | None:

@@ -91,7 +91,7 @@ def test_a_record_may_name_a_preset_leave_out_the_starter_and_have_other_keys(re
         (lambda r: {"format": 2}, "format 2 is unknown"),
         (lambda r: {"rules": {"game": "101", "treshold": 1}}, 'did you mean "threshold"'),
         (lambda r: {"starter": 0}, "seat 0, the starter, is dealt 22 tiles, and this has 21"),
-        (lambda r: {"stock": r["stock"].split()[1:]}, '"stock": it has 19 tiles'),
+        (lambda r: {"stock": r["stock"].split()[1:]}, "besides the indicator, and this has 19"),
         (lambda r: {"stock": [r["indicator"], *r["stock"].split()[1:]]}, "two of each tile"),
         (lambda r: {"racks": [*r["racks"][:3], "R99"]}, '"racks": seat 3: unknown tile "R99"'),
         (lambda r: {"moves": "draw"}, '"moves": a list is needed'),

@@ -1,11 +1,11 @@
-"""The ways in which a view can be impossible, each with its sentence.
+"""The ways in which a view, a record's deal or a rack can be impossible, each with its sentence.
 
 A sentence has up to four details. `{1}` is the second as a number, and `{1:tile}` its word among
 `VOCABULARY["tile"]`.
 """
 
 from enum import IntEnum
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
@@ -26,7 +26,8 @@ Key = IntEnum(
     "Key",
     "SEAT INDICATOR RACK STOCK PILES MELDS STARTER RACK_SIZES KNOWN OPENED OPENING_WORTH PENALTIES "
     "SHOWN_BY TOTALS HAND DRAWS END FINISHER SCORES HISTORY TURN TURN_SEAT TURN_NUMBER TURN_DRAWN "
-    "TURN_MUST_USE TURN_OPENING TURN_OPENED_NOW TURN_ADDS TURN_MELDS TURN_GROWN",
+    "TURN_MUST_USE TURN_OPENING TURN_OPENED_NOW TURN_ADDS TURN_MELDS TURN_GROWN "
+    "RACKS SEATING MOVES",
     start=0,
 )
 
@@ -43,6 +44,7 @@ VOCABULARY = {
         f"meld: {MELD_RULES[OTHER]}",
     ),
     "when": ("", " before its draw", " after its draw"),
+    "starter": ("", ", the starter,"),
     "fault": tuple(fault.name.lower() for fault in Fault),
 }
 
@@ -140,6 +142,15 @@ class ViewFault(IntEnum):
     DRAWS = '"history": "draws" are not the tiles that seat {0} can have drawn'
     ILLEGAL_MOVE = '"history": at move {0}, seat {1} breaks the rule {2:fault}'
     DISAGREES = '{0:key} does not agree with "history"'
+    RACK_AS_DEALT = '"racks": seat {0}{1:starter} is dealt {2} tiles, and this has {3}'
+    STOCK_AS_DEALT = '"stock": the deal leaves {1} tiles besides the indicator, and this has {0}'
+    COPIES_AS_DEALT = (
+        "the racks, the stock and the indicator have {0} of {1:tile} and {2} of {3:tile}; "
+        "there are two of each tile"
+    )
+    LONG_RACK = "too many tiles, from {0:tile} on: a rack holds {1}, and this has {2}"
+    THIRD_COPY = "one {0:tile} too many: there are two of each tile"
+    SECOND_TWIN = "one {0:tile} too many: of its two tiles, one is the indicator"
 
 
 class Flaw(Struct):
@@ -147,6 +158,18 @@ class Flaw(Struct):
 
     fault: int
     details: Annotated[Array, np.int64, 4]
+
+
+class _Detail(NamedTuple):
+    number: int
+
+    def __format__(self, kind: str) -> str:
+        return VOCABULARY[kind][self.number] if kind else f"{self.number:,}"
+
+
+def sentence_of(flaw: Flaw) -> str:
+    fault = ViewFault(flaw.fault)  # type: ignore[arg-type]
+    return fault.sentence.format(*map(_Detail, flaw.details.tolist()))
 
 
 @kernel

@@ -68,6 +68,11 @@ class TileCounts(Struct):
 new_counts = on_stack(TileCounts)
 
 
+def put_tiles(listed: TileList, tiles: list[int]) -> None:
+    """Those that it has no room for are only counted."""
+    listed.count, listed.tiles[: len(tiles)] = len(tiles), tiles[:LIST_ROOM]
+
+
 @kernel
 def given_or(value: int, default: int) -> int:
     return default if value == ABSENT else value

@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from okey_env.engines import ENGINES
 from okey_env.errors import OkeyError
 from okey_env.formats.refusals import refusal
 from okey_env.formats.view_form import facts_of, facts_text
-from okey_env.formats.view_input.faults import VOCABULARY, Key, ViewFault
+from okey_env.formats.view_input.faults import Key, ViewFault, sentence_of
 from okey_env.formats.view_input.parsing import ParsedView, parse_view
 from okey_env.formats.view_input.partial import PartialView
 from okey_env.formats.view_input.to_knowledge import Reading, Referee, know_view
@@ -85,17 +84,10 @@ def _is_untouched(public: Public) -> bool:
     return bool(nothing_done and public.must_use == NO_TILE and not public.known_once.any())
 
 
-class _Detail(NamedTuple):
-    number: int
-
-    def __format__(self, kind: str) -> str:
-        return VOCABULARY[kind][self.number] if kind else f"{self.number:,}"
-
-
 def _in_words(view: ParsedView, reading: Reading) -> str:
     """The fault's sentence, and what more the table of a history can tell."""
-    fault, details = ViewFault(reading.flaw.fault), reading.flaw.details.tolist()  # type: ignore[arg-type]
-    sentence = fault.sentence.format(*map(_Detail, details))
+    fault, details = reading.flaw.fault, reading.flaw.details.tolist()
+    sentence = sentence_of(reading.flaw)
     if fault == ViewFault.ILLEGAL_MOVE:
         place, seat, broken, _ = details
         error = refusal(broken, view.moves[place - 1], view.rules, reading.table)
