@@ -1,4 +1,4 @@
-// One turn from an exported bot, as a Unity script would ask for it.
+// An export as a Unity script would use it: one turn for a game of your own, and a whole hand of ours.
 //
 //     okey export champion --rules classic --target c --out bots
 //     mcs examples/AskBot.cs bots/OkeyBot.cs -out:ask.exe
@@ -27,9 +27,8 @@ static class AskBot
         return verb + string.Concat(tiles);
     }
 
-    static void Main()
+    static void AskForTurn(OkeyBot bot)
     {
-        var bot = new OkeyBot();
         Request request = Begin();
         request.agent = AGENT_CHAMPION;
         request.skill = 0.7;
@@ -49,5 +48,37 @@ static class AskBot
         request.view.stock = 47;
         try { bot.Choose(request); }
         catch (RefusalException refusal) { Console.WriteLine(refusal.Code + ": " + refusal.Message); }
+    }
+
+    static void PlayHand(OkeyBot bot)
+    {
+        Setup setup = BeginSetup();
+        setup.seed = 7;
+        Game game = bot.Deal(setup);
+        Move[] history;
+        while (game.over == 0)
+        {
+            Request request = bot.ViewOf(game, (int)game.seat, out history);
+            request.agent = AGENT_CHAMPION;
+            Choice turn = bot.Choose(request, history).choices[0];
+            foreach (Move move in turn.moves.Take((int)turn.move_count)) bot.Play(ref game, move);
+        }
+
+        // A record is the way to save a hand, and to load it again.
+        Record record = bot.RecordOf(game, out history);
+        game = bot.FromRecord(record, history);
+        Line[] lines = bot.BreakdownOf(game);
+        var scores = Enumerable.Range(0, 4).Select(seat => lines.Where(line => line.seat == seat).Sum(line => line.points));
+        Console.WriteLine(game.move_count + " moves, scores " + string.Join(" ", scores));
+
+        try { bot.Play(ref game, history[0]); }
+        catch (RefusalException refusal) when (refusal.Rule == RULE_HAND_OVER) { Console.WriteLine(refusal.Message); }
+    }
+
+    static void Main()
+    {
+        var bot = new OkeyBot();
+        AskForTurn(bot);
+        PlayHand(bot);
     }
 }

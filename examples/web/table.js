@@ -1,79 +1,117 @@
-// A hand of Classic Okey against three exported bots.
-import { Hand } from "./hand.js";
+// A match of Classic or 101 against three bots. The export deals, referees and scores; this only draws.
+import { loadBots } from "./bots/index.js";
 
-const AGENTS = [null, "champion@0.2", "champion@0.6:bold", "champion"];
-const NAMES = ["You", "Beginner", "Regular", "Expert"];
-const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
-const element = (id) => document.getElementById(id);
-let hand;
+// By player. You are player 0, and the champion plays for you if you ask.
+const NAMES = ["You", "Novice", "Regular", "Expert"];
+const AGENTS = ["champion", "champion@0.2", "champion@0.6:bold", "champion"];
+// `near` is a gap between two turns' values that makes a decision hard.
+const GAMES = {
+  classic: { near: 0.03, aim: "Make runs and sets of 14 tiles, or seven pairs." },
+  101: { near: 2, aim: "Open with runs and sets, or with pairs, and then lay all your tiles. The lowest total wins." },
+};
+const query = new URLSearchParams(location.search);
+let bots, match, game, seating;
 
-function ask(request) {
-  const { port1, port2 } = new MessageChannel();
-  worker.postMessage(request, [port2]);
-  return new Promise((resolve, reject) => {
-    port1.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data));
-  });
+const words = (text) => text.split(" ").filter(Boolean);
+const put = (id, ...children) => document.getElementById(id).replaceChildren(...children);
+
+function make(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
 }
 
-/** A bot seems to think longer when its two best turns are close. */
-function pause([best, second]) {
+const button = (text, onclick, properties) => make("button", { onclick, disabled: !onclick, ...properties }, text);
+
+function tile(name, onclick = null, isChosen = false) {
+  const made = button({ O: "★", F: "✿", "?": "?" }[name] ?? name.slice(1), onclick, { className: `tile ${name[0]}` });
+  made.setAttribute("aria-label", name);
+  if (onclick) made.setAttribute("aria-pressed", isChosen);
+  return made;
+}
+
+const group = (...children) => make("span", { className: "group" }, ...children);
+const tiles = (names) => names.map((name) => tile(name));
+
+/** The rack's melds or pairs, and then the other tiles. */
+function arranged({ rack, indicator, rules }) {
+  const { melds, groups, value, pairs } = bots.analyse({ rack, indicator, rules });
+  const [sorted, rest] = [(groups ?? melds).map(words), words(rack)];
+  for (const name of sorted.flat()) rest.splice(rest.indexOf(name), 1);
+  return { groups: [...sorted, rest], worth: `Your runs and sets are worth ${value}. Pairs: ${pairs}.` };
+}
+
+/** `chosen` is a tile's place in your rack. */
+function show(message, chosen = null) {
+  const view = game.view(seating.indexOf(0));
+  const { groups, worth } = arranged(view);
+  const canChoose = view.legal.length > 0 && view.turn.drawn;
+  let places = 0;
+  const inRack = (name) => {
+    const place = places++;
+    return tile(name, canChoose ? () => show(message, place) : null, place === chosen);
+  };
+  const pile = (text, seat) => {
+    const name = make("span", { className: "name" }, NAMES[seating[seat]]);
+    return make("div", { className: "row" }, name, group(...tiles(words(text).slice(-8))));
+  };
+  const stock = make("div", { className: "row" }, make("span", { className: "name" }, "Indicator"), tile(view.indicator));
+  stock.append(`${view.stock} in the stock`);
+  put("piles", stock, ...view.piles.map(pile));
+  put("melds", ...view.melds.map((meld, number) => group(make("small", {}, `#${number}`), ...tiles(words(meld.tiles)))));
+  put("rack", ...groups.map((names) => group(...names.map(inRack))));
+  put("message", bots.game === "101" && view.legal.length && !view.opened[view.seat] ? `${message} ${worth}` : message);
+  const offered = view.legal.filter((move) => !move.includes(" ") || words(move).includes(groups.flat()[chosen]));
+  const advice = button("Play for me", view.legal.length ? () => play(turnOf(0).moves) : null, { id: "advice" });
+  put("actions", ...offered.map((move) => button(move, () => play([move]))), advice);
+}
+
+function showScores() {
+  const { finisher } = game.record();
+  const row = (tag, ...cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
+  const rows = game.breakdown.map((parts, seat) => {
+    const causes = parts.map(({ part, points }) => `${part.replaceAll("_", " ")} ${points}`).join(", ");
+    return row("td", NAMES[seating[seat]], causes, game.scores[seat], match.totals[seating[seat]]);
+  });
+  const ending = finisher === null ? "Nobody finished." : `${NAMES[seating[finisher]]} finished.`;
+  const isOut = match.over || !match.nextHand().record().seating.includes(0);
+  show(isOut ? `${ending} Your place in the match is ${match.places[0]}.` : ending);
+  put("scores", row("th", "Player", "For", "Hand", "Total"), ...rows);
+  put("actions", isOut ? button("New match", () => begin()) : button("Next hand", deal));
+}
+
+const turnOf = (player) => bots.move({ view: game.view(game.seat), agent: AGENTS[player], alternatives: 2 });
+
+function play(moves) {
+  moves.forEach((move) => game.play(move));
+  if (game.over) return showScores();
+  const player = seating[game.seat];
+  const start = `Your turn. The tile on offer is the ${NAMES[seating[seating.length - 1]]}'s last.`;
+  if (player === 0) return show(game.view(game.seat).turn.drawn ? "Choose a tile to see its moves." : start);
+  show(`${NAMES[player]} is playing.`);
+  // A bot seems to think longer when its two best turns are close.
+  const [best, second] = turnOf(player).choices;
   const gap = second ? best.value - second.value : Infinity;
-  return new Promise((resolve) => setTimeout(resolve, 250 + 900 * Math.exp(-gap / 0.03)));
-}
-
-function button(text, move, className = "") {
-  const made = Object.assign(document.createElement("button"), { textContent: text, className });
-  made.disabled = !move;
-  made.onclick = () => play([move]);
-  return made;
-}
-
-function tile(name, move) {
-  const text = { O: "★", F: hand.okeyFace.slice(1) }[name] ?? name.slice(1);
-  const made = button(text, move, `tile ${name === "F" ? hand.okeyFace[0] : name[0]}`);
-  made.ariaLabel = name;
-  return made;
-}
-
-function show(message, { draws = false, discards = false, finish = null } = {}) {
-  const order = (name) => (name === "F" ? hand.okeyFace : name);
-  const rack = hand.racks[0].toSorted((a, b) => order(a).localeCompare(order(b), "en", { numeric: true }));
-  element("rack").replaceChildren(...rack.map((name) => tile(name, discards && `discard ${name}`)));
-  const piles = hand.piles.map((pile, seat) => {
-    const [row, latest] = [document.createElement("p"), pile.slice(-6)];
-    const isOffered = (place) => draws && seat === 3 && place === latest.length - 1;
-    row.append(Object.assign(document.createElement("span"), { textContent: NAMES[seat] }));
-    row.append(...latest.map((name, place) => tile(name, isOffered(place) && "take")));
-    return row;
-  });
-  element("piles").replaceChildren(...piles);
-  const stock = button(`Draw (${hand.stock.length})`, draws && "draw");
-  element("actions").replaceChildren("Indicator ", tile(hand.indicator), stock, button("Finish", finish));
-  element("message").textContent = message;
-  element("again").hidden = !hand.isOver;
-}
-
-async function play(moves) {
-  moves.forEach((move) => hand.play(move));
-  if (hand.isOver) return show(hand.winner === null ? "Nobody won." : `${NAMES[hand.winner]} won.`);
-  show(hand.seat ? `${NAMES[hand.seat]} is playing.` : "");
-  if (hand.seat) {
-    const answer = await ask({ view: hand.view(), agent: AGENTS[hand.seat], alternatives: 2 });
-    await pause(answer.choices);
-    return play(answer.moves);
-  }
-  if (hand.racks[0].length === 14) return show("Draw, or take the Expert's last tile.", { draws: true });
-  // `easy` finishes whenever it can, so it tells whether you can.
-  const last = (await ask({ view: hand.view(), agent: "easy" })).moves.at(-1);
-  show("Discard a tile.", { discards: true, finish: last.startsWith("finish") && last });
+  const pause = 250 + 900 * Math.exp(-gap / GAMES[bots.game].near);
+  setTimeout(() => play(best.moves), pause * (query.get("pace") ?? 1));
 }
 
 function deal() {
-  hand = new Hand("classic");
+  game = match.nextHand();
+  seating = game.record().seating;
+  put("scores");
   play([]);
 }
 
-onunhandledrejection = ({ reason }) => (element("message").textContent = reason.message);
-worker.onerror = () => (element("message").textContent = "The bots did not load. Export them to bots/ first.");
-element("again").onclick = deal;
-deal();
+function begin(seed = null) {
+  match = bots.match({ seed });
+  deal();
+}
+
+onerror = (message) => put("message", message);
+onunhandledrejection = ({ reason }) => put("message", reason.message);
+loadBots().then((loaded) => {
+  bots = loaded;
+  put("aim", GAMES[bots.game].aim);
+  begin(query.has("seed") ? Number(query.get("seed")) : null);
+});

@@ -39,6 +39,7 @@ class Job(NamedTuple):
     checks_bounds: bool = False
     wrapped: Entry | None = None  # the entry that Python is to call
     interface: str = ""  # further LLVM text
+    unwinds: bool = False  # whether every function gets unwind data
 
 
 def object_file(job: Job) -> bytes:
@@ -136,4 +137,10 @@ def _optimised(whole: Any, job: Job) -> bytes:
     for function in whole.functions:
         if function.is_declaration and function.name.startswith(("numba_", "NRT_")):
             raise TypeError(f"{job.name} needs numba's runtime, for {function.name}")
-    return bytes(job.target.emit_object(whole))
+    return bytes(job.target.emit_object(_with_unwind_data(whole) if job.unwinds else whole))
+
+
+def _with_unwind_data(module: Any) -> Any:
+    """LLVM omits it where nothing throws. Llvmlite can ask for it only in a module's text."""
+    text = re.sub(r"(?m)^attributes .* nounwind\b", r"\g<0> uwtable", str(module))
+    return llvm.parse_assembly(text)

@@ -1,6 +1,6 @@
 """Object files for any machine, with C functions that call kernels."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from okey_env.jit.linking import Machine as Machine
 from okey_env.jit.structs import row_bytes
 
 _BYTE, _WORD, _LONG, _POINTER = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.PointerType()
+_PARAMETERS = {"p": _POINTER, "i": _WORD}
 
 
 class ImportedClock(NamedTuple):
@@ -24,11 +25,11 @@ class ImportedClock(NamedTuple):
 
 
 class CFunction(NamedTuple):
-    """It takes so many pointers, and returns an int: that of `kernel(data, *addresses)`."""
+    """It returns an int: that of `kernel(data, *arguments)`."""
 
     kernel: Any
     data: Any
-    pointers: int
+    parameters: str  # a "p" for each pointer, and an "i" for each int
 
 
 class _Interface:
@@ -40,16 +41,17 @@ class _Interface:
         self._arrays: dict[bytes, Any] = {}
 
     def add(self, name: str, function: CFunction) -> None:
-        outer = ir.Function(
-            self.module, ir.FunctionType(_WORD, [_POINTER] * function.pointers), name
-        )
+        parameters = [_PARAMETERS[letter] for letter in function.parameters]
+        outer = ir.Function(self.module, ir.FunctionType(_WORD, parameters), name)
         builder = ir.IRBuilder(outer.append_basic_block())
         # Numba's convention: room for the result and for an exception, and then the arguments.
         result, exception = builder.alloca(_LONG), builder.alloca(_LONG)
-        pointers = (self._global(function.data), *outer.args)
-        addresses = [builder.ptrtoint(pointer, _LONG) for pointer in pointers]
-        signature = ir.FunctionType(_WORD, [_POINTER, _POINTER, *[_LONG] * len(addresses)])
-        builder.call(self._kernel(function.kernel, signature), [result, exception, *addresses])
+        numbers = [
+            (builder.sext if each.type == _WORD else builder.ptrtoint)(each, _LONG)
+            for each in (self._global(function.data), *outer.args)
+        ]
+        signature = ir.FunctionType(_WORD, [_POINTER, _POINTER, *[_LONG] * len(numbers)])
+        builder.call(self._kernel(function.kernel, signature), [result, exception, *numbers])
         builder.ret(builder.trunc(builder.load(result, typ=_LONG), _WORD))
 
     def _declared(self, symbol: str, signature: Any) -> Any:
@@ -90,18 +92,38 @@ def _bytes(content: bytes) -> Any:
     return ir.Constant(ir.ArrayType(_BYTE, len(content)), bytearray(content))
 
 
-def object_file(functions: Mapping[str, CFunction], machine: Machine) -> bytes:
-    """Its only symbols are the functions' names. It needs a few functions of C's library."""
+def _target(machine: Machine) -> Any:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    is_wasm = machine.triple.startswith("wasm32")
-    target = llvm.Target.from_triple(machine.triple).create_target_machine(
-        machine.cpu, machine.features, 2, "static" if is_wasm else "pic", "default"
+    return llvm.Target.from_triple(machine.triple).create_target_machine(
+        machine.cpu, machine.features, 2, "static" if _is_wasm(machine) else "pic", "default"
     )
-    interface = _Interface(4 if is_wasm else 8)
+
+
+def _is_wasm(machine: Machine) -> bool:
+    return machine.triple.startswith("wasm32")
+
+
+def object_file(
+    functions: Mapping[str, CFunction], machine: Machine, without: Collection[Any] = ()
+) -> bytes:
+    """Its only symbols are the functions' names.
+
+    It needs a few functions of C's library, and a `kernel_file` with the kernels of `without`.
+    """
+    interface = _Interface(4 if _is_wasm(machine) else 8)
     for name, function in functions.items():
         interface.add(name, function)
     sources, text = Sources(), linking.text_of(interface.module)
-    kernels = sources.reached(*interface.kernels, through_shared=True)
-    job = linking.Job(machine.triple, target, sources, kernels, functions, interface=text)
+    reached = sources.reached(*interface.kernels, through_shared=True)
+    kernels = [kernel for kernel in reached if kernel not in without]
+    job = linking.Job(machine.triple, _target(machine), sources, kernels, functions, interface=text)
+    return linking.object_file(job._replace(unwinds="windows" in machine.triple))
+
+
+def kernel_file(kernels: Collection[Any], machine: Machine) -> bytes:
+    """An object file whose symbols are these kernels."""
+    sources, symbols = Sources(), [kernel.symbol for kernel in kernels]
+    reached = sources.reached(*kernels, through_shared=True)
+    job = linking.Job(machine.triple, _target(machine), sources, reached, symbols)
     return linking.object_file(job)

@@ -1,4 +1,5 @@
 import { loadBots, RefusalError, type View } from "okey-bots-classic";
+import { loadBots as loadBare } from "okey-bots-classic/bare.js";
 
 const view: View = {
   rules: { preset: "classic", one_colour: "any", hands: null },
@@ -16,5 +17,11 @@ try {
 } catch (error) {
   if (error instanceof RefusalError) console.log(error.code);
 }
+const game = bots.match({ rules: "team", seed: 7 }).nextHand();
+game.play(bots.move({ view: game.view(game.seat), agent: "medium" }).moves[0]);
+const { rack, indicator } = bots.fromRecord(game.record()).view(0);
+console.log(bots.analyse({ rack, indicator }).groups?.length, game.breakdown?.[0][0].points, bots.manifest.release);
 // @ts-expect-error: there is no such preset
 export const misspelt: View = { ...view, rules: "clasic" };
+// @ts-expect-error: this entry needs the bytes
+export const unloaded = () => loadBare();

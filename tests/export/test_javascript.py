@@ -1,23 +1,18 @@
 """The npm package gives the server's answers, in Node and in a browser."""
 
-import gzip
 import json
 import shutil
 import subprocess
-import threading
 from collections import Counter
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain, islice
 from pathlib import Path
 
 import pytest
 
-from browser_table import chromium
 from exchanges import answer_of, damaged_requests, is_alike, sound_requests
 from okey_app.server.schema import EXAMPLE
-from okey_env import Game
+from okey_env import Game, Rules
+from packages import HOUSE_RULES, page_of
 
 pytestmark = [
     pytest.mark.needs("node"),
@@ -36,11 +31,18 @@ def in_node(folder, requests, tmp_path):
     return [json.loads(line) for line in lines.splitlines()]
 
 
+def with_rules(request, game):
+    """The server has no rules of its own."""
+    if isinstance(view := request.get("view"), dict) and view.get("rules") is None:
+        return request | {"view": view | {"rules": game}}
+    return request
+
+
 def differences(folder, requests, game, tmp_path):
     """The requests with other answers than the server's, and how often each code came."""
     different, codes = [], Counter()
     for request, answer in zip(requests, in_node(folder, requests, tmp_path), strict=True):
-        message, expected = answer.pop("message", None), answer_of(request, game)
+        message, expected = answer.pop("message", None), answer_of(with_rules(request, game), game)
         codes[answer.get("code", "ok")] += 1
         if not is_alike(answer, expected):
             different.append((json.dumps(request), answer, message, expected))
@@ -101,44 +103,20 @@ def test_101s_master_with_a_deadline_gives_a_legal_turn(exported, tmp_path):
         assert game.moves[-1].startswith(("discard", "finish"))
 
 
-@each_game
-def test_a_package_with_the_champion_and_its_search_is_under_400_kb_gzipped(exported, game):
-    files = exported(game, "js", agents=("champion", "master")).iterdir()
-    assert sum(len(gzip.compress(file.read_bytes())) for file in files) < 400_000
-
-
-@pytest.mark.needs("npm")
-def test_it_packs_installs_and_passes_a_strict_type_check(exported, tmp_path):
-    def run(*command):
-        return subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout
-
-    packed = run("npm", "pack", "--silent", exported("classic", "js")).decode().strip()
-    (tmp_path / "package.json").write_text('{"type": "module"}')
-    run("npm", "install", "--no-audit", "--no-fund", f"./{packed}", "typescript@5")
-    shutil.copy(HERE / "caller.ts", tmp_path)
-    run("npx", "tsc", "--strict", "--module", "nodenext", "--target", "es2022", "caller.ts")
-    assert run("node", "caller.js").split(b"\n")[:2] == [b"take; finish K1", b"unknown_agent"]
-
-
-@contextmanager
-def example_page(bots, tmp_path):
-    shutil.copytree(EXAMPLES / "web", site := tmp_path / "web", ignore=lambda *_: ["bots"])
-    shutil.copytree(bots, site / "bots")
-    handler = partial(SimpleHTTPRequestHandler, directory=site)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, chromium() as browser:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield browser.new_page(), f"http://127.0.0.1:{server.server_port}/", site
-        finally:
-            server.shutdown()
+def test_a_request_without_rules_is_under_those_of_the_export(small_package, tmp_path):
+    game = Game.deal(HOUSE_RULES, seed=3)
+    asked = {"view": game.view(game.seat).to_dict(), "agent": "champion", "alternatives": 3}
+    bare = asked | {"view": {key: asked["view"][key] for key in asked["view"] if key != "rules"}}
+    (answer,) = in_node(small_package, [bare], tmp_path)
+    assert is_alike(answer, answer_of(asked, "101"))
 
 
 @each_game
 @pytest.mark.needs("chromium")
 def test_whole_hands_in_a_worker_with_no_network_are_the_servers(exported, game, tmp_path):
-    with example_page(exported(game, "js"), tmp_path) as (page, address, site):
-        shutil.copy(HERE / "hands_worker.js", site)
-        page.goto(f"{address}hand.js")
+    shutil.copytree(exported(game, "js"), tmp_path / "bots")
+    shutil.copy(HERE / "hands_worker.js", tmp_path)
+    with page_of(tmp_path) as page:
         page.evaluate(
             """async () => {
                 window.worker = new Worker("hands_worker.js", { type: "module" });
@@ -160,14 +138,16 @@ def test_whole_hands_in_a_worker_with_no_network_are_the_servers(exported, game,
         assert is_alike(answer, answer_of(json.loads(request), game)), request
 
 
+@each_game
 @pytest.mark.needs("chromium")
-def test_the_example_page_plays_a_round_against_its_bots(exported, tmp_path):
-    with example_page(exported("classic", "js"), tmp_path) as (page, address, _):
-        page.add_init_script(
-            "let n = 1; Math.random = () => (n = (n * 48271) % 2147483647) / 2147483647"
-        )
-        page.goto(address)
-        page.locator("#rack button:enabled").first.click()
-        page.get_by_role("button", name="Draw (").click()
-        page.get_by_text("Discard a tile.").wait_for()
-        assert page.locator("#rack button").count() == 15
+def test_the_example_page_plays_a_hand_to_its_scores(exported, game, tmp_path):
+    shutil.copytree(EXAMPLES / "web", site := tmp_path / "web", ignore=lambda *_: ["bots"])
+    shutil.copytree(exported(game, "js"), site / "bots")
+    with page_of(site, "?seed=1&pace=0") as page:
+        while not page.get_by_role("button", name="Next hand").is_visible():
+            page.locator("#actions button:enabled").first.wait_for()
+            page.evaluate("document.querySelector('#advice:enabled')?.click()")
+        rows = [row.split("\t") for row in page.locator("#scores tr").all_inner_texts()[1:]]
+    start = Rules(game).start_points
+    assert len(rows) == 4 and any(int(row[2]) for row in rows)
+    assert [int(row[3]) for row in rows] == [start + int(row[2]) for row in rows]

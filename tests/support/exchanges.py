@@ -65,7 +65,9 @@ def sound_requests(game, seed):
     rng = random.Random(seed)
     for view in _views(game, rng):
         told = rng.choice([view, view | {"history": None}, {key: view[key] for key in NEEDED}])
-        if told["melds"] and not told.get("history") and view["turn"]["number"] % 4 == 0:
+        # A lone twin is too short to be a meld of the kind "other".
+        is_long = told["melds"] and " " in told["melds"][-1]["tiles"]
+        if is_long and not told.get("history") and view["turn"]["number"] % 4 == 0:
             told = told | {"melds": [*told["melds"][:-1], told["melds"][-1] | {"kind": "other"}]}
         if rng.random() < 0.5:
             totals = [total + rng.randrange(20) for total in view["totals"][:2]] * 2

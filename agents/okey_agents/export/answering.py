@@ -1,34 +1,31 @@
-"""The kernels behind an export's two functions. They refuse in the same order as the server."""
+"""The kernels behind an export's choice of a turn. They refuse in the same order as the server."""
 
 import math
-from typing import Annotated
-
-import numpy as np
 
 from okey_agents.champion.skills import LOWEST_SKILL
 from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.compiled.bot import Bot, Turn, whole_turn
 from okey_agents.export import messages
 from okey_agents.export.messages import write_message
-from okey_agents.export.seeds import agent_key
-from okey_agents.export.unpacking import read_history, read_rules, read_tiles
+from okey_agents.export.packing import write_move
+from okey_agents.export.seeds import AGENT, key_of
+from okey_agents.export.unpacking import is_this_game, read_history, read_rules, read_tiles
 from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Request, UnpackedTurn
-from okey_agents.search.alternatives import MAX_ALTERNATIVES, RankedTurns, rank_turns
+from okey_agents.export.workspace import MOST_MOVES, Space, ints_at, moves_in, scratch_of, space_at
+from okey_agents.search.alternatives import MAX_ALTERNATIVES, rank_turns
 from okey_agents.search.rollouts import UNLIMITED
 from okey_env.core.state import PLAYING, SEE_ALL, Knowledge
-from okey_env.core.unpacked_moves import UnpackedMove, spell_move
-from okey_env.formats.view_input.faults import Flaw, Key, need, need_of, note, tile_word
-from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, given_or
+from okey_env.core.unpacked_moves import UnpackedMove
+from okey_env.formats.view_input.faults import Flaw, Key, need, note
+from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, given_or
 from okey_env.formats.view_input.ranges import within
-from okey_env.formats.view_input.to_knowledge import Reading, Referee, know_view
+from okey_env.formats.view_input.to_knowledge import Referee, know_view
 from okey_env.jit import copy_struct, entry, kernel
 from okey_env.jit.addresses import Address, array_at, read_clock, struct_at
 from okey_env.jit.intrinsics import address_of
-from okey_env.jit.structs import SCRATCH_BYTES, Array, Ints, Rows, Scratch, Struct, bytes_in
+from okey_env.jit.structs import Rows, Scratch, Struct
 
-# A long meld of a history is several atomic moves, but never more than one for each tile.
-_MOST_MOVES = MAX_HISTORY + TILE_COUNT
-_SCRATCH_WORDS, _STYLES, _ALIGNMENT = SCRATCH_BYTES // 8, len(STYLE_NAMES), 16
+_STYLES = len(STYLE_NAMES)
 
 
 class ExportedAgent(Struct):
@@ -48,24 +45,13 @@ class ExportedAgents(Struct):
     clock: Address  # for a caller that gives none
 
 
-class _Workspace(Struct):
-    scratch: Annotated[Array, np.int64, _SCRATCH_WORDS]
-    seats: Annotated[Array, np.int64, _MOST_MOVES]
-    moves: Annotated[Array, np.int64, _MOST_MOVES]
-    choices: RankedTurns
-    bot: Bot
-    reading: Reading
-
-
-WORKSPACE_BYTES = bytes_in(_Workspace) + _ALIGNMENT
 _agents_at, _exported_at, _bot_at = (
     struct_at(ExportedAgents),
     struct_at(ExportedAgent),
     struct_at(Bot),
 )
 _request_at, _answer_at = struct_at(Request), struct_at(Answer)
-_referee_at, _workspace_at = struct_at(Referee), struct_at(_Workspace)
-_ints_at, _moves_at = array_at(Ints), array_at(Rows[UnpackedMove])
+_referee_at, _moves_at = struct_at(Referee), array_at(Rows[UnpackedMove])
 
 
 @kernel
@@ -82,7 +68,7 @@ def _read_view(
     agents: ExportedAgents,
     request: Request,
     history: Address,
-    space: _Workspace,
+    space: Space,
     scratch: Scratch,
 ) -> None:
     reading, flaw = space.reading, space.reading.flaw
@@ -92,8 +78,8 @@ def _read_view(
         return
     copy_struct(reading.given, request.view_)
     read_tiles(reading.given, reading.rules.players, flaw)
-    seats = _ints_at(address_of(space.seats), (_MOST_MOVES,))
-    moves = _ints_at(address_of(space.moves), (_MOST_MOVES,))
+    seats = ints_at(address_of(space.seats), (MOST_MOVES,))
+    moves = moves_in(space, MOST_MOVES)
     is_told = reading.rules.visible_discards == SEE_ALL and not flaw.fault
     entries = _moves_at(history, (given_or(request.history_count, 0) if is_told else 0,))
     count = read_history(entries, reading.given.indicator, seats, moves, flaw)
@@ -126,17 +112,13 @@ def _find_bot(agents: ExportedAgents, request: Request, teams: bool, bot: Bot, f
 def _write_turn(turn: Turn, seat: Knowledge, written: UnpackedTurn) -> None:
     written.value, written.move_count = turn.value, turn.length
     for step in range(turn.length):
-        move = written.moves[step]
-        spell_move(turn.moves[step], move)
-        move.seat = seat.seat
-        for place in range(move.count):
-            move.tiles[place] = tile_word(move.tiles[place], seat.public.indicator)
+        write_move(turn.moves[step], seat.seat, seat.public.indicator, written.moves[step])
 
 
 @kernel
-def _play(request: Request, space: _Workspace, answer: Answer, scratch: Scratch) -> None:
+def _play(request: Request, space: Space, answer: Answer, scratch: Scratch) -> None:
     bot, seat, choices = space.bot, space.reading.knowledge, space.choices
-    key = agent_key(request.seed, request.seed_is_unsigned == 1)
+    key = key_of(AGENT, request.seed, request.seed_is_unsigned == 1)
     choices.count, choices.turns[0].length = 1, 0
     if request.alternatives == ABSENT:
         whole_turn(bot, bot.choose, seat, key, choices.turns[0], scratch)
@@ -153,22 +135,16 @@ def _answer(
     request: Request,
     history: Address,
     answer: Answer,
-    space: _Workspace,
+    space: Space,
     clock: Address,
 ) -> int:
-    scratch = _ints_at(address_of(space.scratch), (_SCRATCH_WORDS,))
+    scratch = scratch_of(space)
     flaw, seat, bot = space.reading.flaw, space.reading.knowledge, space.bot
     _check_settings(request, clock, flaw)
     if flaw.fault:
         return Code.BAD_REQUEST
     arrival = 0.0 if request.time_ms == ABSENT else read_clock(clock)
-    need_of(
-        flaw,
-        given_or(request.rules.game, agents.game) == agents.game,
-        messages.OTHER_GAME,
-        agents.game,
-    )
-    if flaw.fault:
+    if not is_this_game(request.rules, agents.game, flaw):
         return Code.WRONG_GAME
     _read_view(agents, request, history, space, scratch)
     if flaw.fault:
@@ -196,16 +172,18 @@ def choose(
     workspace: Address,
     clock: Address,
 ) -> int:
-    """The workspace holds nothing from one call to the next."""
     agents, written = _agents_at(agents_address), _answer_at(answer)
-    space = _workspace_at((workspace + _ALIGNMENT - 1) & -_ALIGNMENT)
-    space.reading.flaw.fault = written.choice_count = 0
+    space, written.choice_count = space_at(workspace), 0
     code = _answer(agents, _request_at(request), history, written, space, clock or agents.clock)
-    write_message(space.reading.flaw, written)
+    write_message(space.reading.flaw, address_of(written.message))
     return code
 
 
-@entry
-def begin_request(blank: Address, request: Address) -> int:
-    copy_struct(_request_at(request), _request_at(blank))
+@kernel
+def begin(blank: Address, struct: Address) -> int:
+    """A blank's first word counts its others."""
+    words = ints_at(blank, (1,))[0]
+    given, written = ints_at(blank, (words + 1,)), ints_at(struct, (words,))
+    for word in range(words):
+        written[word] = given[word + 1]
     return Code.OK

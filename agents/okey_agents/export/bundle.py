@@ -1,46 +1,77 @@
-"""The agents of one export, and the functions that serve them."""
+"""The agents of one export, and the functions that serve them and their game."""
 
 import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from okey_agents.compiled.agent import CompiledAgent
-from okey_agents.export.answering import ExportedAgent, ExportedAgents, begin_request, choose
-from okey_agents.export.wire import Request
+from okey_agents.export import dealing, playing
+from okey_agents.export.answering import ExportedAgent, ExportedAgents, begin, choose
+from okey_agents.export.manifest import described, manifest_of, package_name
+from okey_agents.export.playing import ExportedGame
+from okey_agents.export.wire import Record, Request, Setup
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import AgentError
 from okey_agents.search.agent import SearchAgent
 from okey_agents.search.alternatives import able_to_rank
 from okey_agents.spec import Spec, parse, served_name
+from okey_env.classic.arranging import arrange_finish
+from okey_env.engines import ENGINES
 from okey_env.formats.view_input.parsing import blank
 from okey_env.formats.view_input.reader import referee_of
 from okey_env.jit.addresses import Linked
 from okey_env.jit.objects import CFunction, ImportedClock
-from okey_env.jit.structs import Rows, row_from
+from okey_env.jit.structs import row_bytes, row_from
 from okey_env.options import GAMES
 from okey_env.rules import Rules
 from okey_env.words import quote
 
+_GAME_FUNCTIONS: dict[Any, str] = {
+    dealing.deal: "ppp",
+    playing.legal_moves: "ppp",
+    playing.play: "ppp",
+    playing.view_of: "pippp",
+    playing.breakdown_of: "ppp",
+    playing.record_of: "pppp",
+    dealing.from_record: "pppp",
+    dealing.begin_match: "ppp",
+    dealing.next_hand: "ppp",
+    dealing.settle: "ppp",
+    dealing.analyse: "ppipp",
+}
+
 
 class Export(NamedTuple):
+    name: str
     rules: Rules
+    specs: dict[str, Spec]
     agents: dict[str, Linked[ExportedAgent]]
 
     @classmethod
-    def of(cls, specs: Iterable[str], rules: Rules) -> "Export":
+    def of(cls, specs: Iterable[str], rules: Rules, name: str | None = None) -> "Export":
         """Each spec may be NAME=SPEC."""
+        package = package_name(name, rules)
         named: dict[str, Spec] = {}
         for spec in map(_named, map(parse, specs)):
-            if named.setdefault(name := spec.name, spec) != spec:
-                raise AgentError(f"two agents are named {quote(name)}; write them as NAME=SPEC")
-        return cls(rules, {name: _exported(spec, rules) for name, spec in named.items()})
+            if named.setdefault(spec.name, spec) != spec:
+                raise AgentError(
+                    f"two agents are named {quote(spec.name)}; write them as NAME=SPEC"
+                )
+        return cls(package, rules, named, {key: _exported(named[key], rules) for key in named})
 
-    def symbol(self, verb: str) -> str:
-        """With the game in it, so that one program can hold both."""
-        return f"okey_{self.rules.game}_{verb}"
+    @property
+    def library(self) -> str:
+        """Its symbols begin with this, so that one program can hold both games."""
+        return f"okey_{self.rules.game}"
+
+    def manifest(self, *content: bytes) -> dict[str, Any]:
+        agents = {name: described(spec, self.rules) for name, spec in self.specs.items()}
+        return manifest_of(self.name, self.rules, agents, *content)
 
     def linked(self, clock: ImportedClock | int = 0) -> Linked[ExportedAgents]:
         first: Linked[ExportedAgent] | int = 0
@@ -50,19 +81,32 @@ class Export(NamedTuple):
         values = {"game": GAMES.index(game), "referee": referee_of(game), "first": first}
         return Linked(ExportedAgents, values | {"clock": clock})
 
-    def blank_request(self) -> Rows[Request]:
-        """For the first agent, under the export's rules."""
-        rows = row_from(Request, blank(Request))
-        rows[0].agent, rows[0].skill, rows[0].seed = 0, math.nan, 0
+    def _engine(self) -> Linked[ExportedGame]:
+        game, names = self.rules.game, ("fault", "apply", "list_legal", "itemise", "list_charges")
+        kernels = {name: getattr(ENGINES[game], name) or 0 for name in names}
+        kernels["arrange_finish"] = arrange_finish if game == "classic" else 0
+        return Linked(ExportedGame, kernels | {"game": GAMES.index(game)})
+
+    def _blank(self, struct: Any, **values: float) -> CFunction:
+        """The function that begins such a struct, with these values and the export's rules."""
+        rows = row_from(struct, blank(struct))
+        for name, value in values.items():
+            setattr(rows[0], name, value)
         for name in self.rules.to_dict():
             setattr(rows[0].rules, name, getattr(self.rules.compiled, name))
-        return rows
+        words = np.frombuffer(row_bytes(rows), np.int64)
+        return CFunction(begin, np.insert(words, 0, len(words)), "p")
 
     def functions(self, clock: ImportedClock | int = 0) -> dict[str, CFunction]:
-        return {
-            self.symbol("begin"): CFunction(begin_request, self.blank_request(), 1),
-            self.symbol("choose"): CFunction(choose, self.linked(clock), 5),
+        functions = {
+            "begin": self._blank(Request, agent=0, skill=math.nan, seed=0),
+            "choose": CFunction(choose, self.linked(clock), "ppppp"),
+            "begin_setup": self._blank(Setup, seed=0),
+            "begin_record": self._blank(Record),
         }
+        for kernel, parameters in _GAME_FUNCTIONS.items():
+            functions[kernel.__name__] = CFunction(kernel, self._engine(), parameters)
+        return {f"{self.library}_{verb}": function for verb, function in functions.items()}
 
 
 def _named(spec: Spec) -> Spec:

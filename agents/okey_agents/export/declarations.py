@@ -7,13 +7,31 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from okey_agents.champion.styles import STYLE_NAMES
-from okey_agents.export.answering import WORKSPACE_BYTES
-from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Options, Request, UnpackedTurn
+from okey_agents.export.wire import (
+    MAX_TIME_MS,
+    RULES,
+    Answer,
+    Breakdown,
+    Code,
+    Game,
+    Match,
+    Moves,
+    Options,
+    Record,
+    Request,
+    ScorePart,
+    Setup,
+    UnpackedTurn,
+)
+from okey_agents.export.workspace import WORKSPACE_BYTES, Workspace
 from okey_agents.search.alternatives import MAX_ALTERNATIVES
+from okey_env.core.groups import Group, Groups
+from okey_env.core.score_lines import Part
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, NO_SEAT
 from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.core.unpacked_moves import LAID_OTHER, MAX_MOVE_TILES, UnpackedMove
 from okey_env.formats.fields import END_NAMES, OPENED_NAMES
+from okey_env.formats.given_deal import GivenDeal
 from okey_env.formats.view_input.faults import TILE_WORDS
 from okey_env.formats.view_input.partial import (
     MAX_HISTORY,
@@ -22,6 +40,7 @@ from okey_env.formats.view_input.partial import (
     PartialView,
     TileList,
 )
+from okey_env.game.analysis import Findings
 from okey_env.jit.structs import dtype_of
 from okey_env.notation.melds import TABLE_KINDS
 from okey_env.notation.moves import ENDS, VERBS
@@ -38,6 +57,18 @@ STRUCTS: dict[str, Any] = {
     "request": Request,
     "choice": UnpackedTurn,
     "answer": Answer,
+    "workspace": Workspace,
+    "setup": Setup,
+    "game": Game,
+    "moves": Moves,
+    "line": ScorePart,
+    "breakdown": Breakdown,
+    "dealt": GivenDeal,
+    "record": Record,
+    "match": Match,
+    "group": Group,
+    "groups": Groups,
+    "analysis": Findings,
 }
 NUMBERS = {
     "WILD": OKEY,
@@ -64,6 +95,8 @@ WORDS: dict[str, tuple[str | None, ...]] = {
     "endings": END_NAMES,
     "styles": STYLE_NAMES,
     "codes": tuple(code.name.lower() for code in Code),
+    "rules": RULES,
+    "parts": tuple(part.name.lower() for part in Part),
 }
 
 
@@ -78,7 +111,10 @@ def fields_of(struct: str) -> Iterator[StructField]:
     names: dict[np.dtype[Any], str] = {dtype_of(each): name for name, each in STRUCTS.items()}
     for name, (dtype, offset, *_) in (dtype_of(STRUCTS[struct]).fields or {}).items():
         kind = names.get(dtype.base, dtype.base.name)
-        yield StructField(name.removesuffix("_"), offset, kind, sum(dtype.shape))
+        if name == "opaque":
+            yield StructField(name, offset, "uint8", dtype.itemsize)
+        else:
+            yield StructField(name.removesuffix("_"), offset, kind, sum(dtype.shape))
 
 
 def constants(agents: list[str]) -> dict[str, dict[str, int]]:
@@ -96,6 +132,9 @@ def constants(agents: list[str]) -> dict[str, dict[str, int]]:
         "move.kind": numbered("", VERBS),
         "move.end": numbered("end_", ENDS),
         "view.opened": numbered("opened_", OPENED_NAMES),
+        "view.end and record.end": numbered("ending_", END_NAMES),
+        "line.part": numbered("part_", WORDS["parts"]),
+        "workspace.rule": numbered("rule_", RULES),
         **{
             f"rules.{name}": numbered(f"{name}_", option.words)
             for name, option in OPTIONS.items()

@@ -2,6 +2,7 @@
 
 import importlib.util
 import platform
+import re
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -27,11 +28,11 @@ class Platform(NamedTuple):
     linker_target: str = ""  # of a shared library, in Zig's words
 
 
+# Safari 15 has all of these, but SIMD only from 16.4.
 WEB = Machine(
-    "wasm32-unknown-unknown",
-    "mvp",
-    "+simd128,+bulk-memory,+bulk-memory-opt,+nontrapping-fptoint,+sign-ext",
+    "wasm32-unknown-unknown", "mvp", "+bulk-memory,+bulk-memory-opt,+nontrapping-fptoint,+sign-ext"
 )
+WEB_WITH_SIMD = WEB._replace(features=f"{WEB.features},+simd128")
 PLATFORMS = {
     "linux-x64": Platform(
         Machine("x86_64-unknown-linux-gnu", _X64), "lib{}.so", "x86_64-linux-gnu.2.17"
@@ -45,7 +46,9 @@ PLATFORMS = {
         Machine("x86_64-apple-macosx11.0", _X64), "lib{}.dylib", "x86_64-macos.11.0"
     ),
     "android-arm64": Platform(Machine("aarch64-unknown-linux-android21"), "lib{}.a"),
+    "android-x64": Platform(Machine("x86_64-unknown-linux-android21", _X64), "lib{}.a"),
     "ios-arm64": Platform(Machine("arm64-apple-ios13.0"), "lib{}.a"),
+    "ios-simulator-arm64": Platform(Machine("arm64-apple-ios14.0-simulator"), "lib{}.a"),
 }
 
 
@@ -60,6 +63,8 @@ def platforms_named(texts: Iterable[str]) -> list[str]:
     for name in (names := names or [_this_platform()]):
         if name not in PLATFORMS:
             hint = did_you_mean(name, PLATFORMS) or f"; --platform is {either(PLATFORMS)}"
+            if re.search("webgl|wasm|32|armv7|armeabi|x86$", name):
+                hint = "; there is no library for 32-bit processors, nor for Unity's WebGL"
             raise OkeyError(f"unknown platform {quote(name)}{hint}")
     return names
 
@@ -78,14 +83,14 @@ def _zig(folder: Path, *arguments: str) -> None:
         raise OkeyError(f"the linker failed: {done.stderr.strip()[-2000:]}")
 
 
-def link_module(code: Path, symbols: Iterable[str], clock: str) -> Path:
-    """A WebAssembly module beside the object file. It imports its clock and its mathematics."""
+def link_module(folder: Path, files: Iterable[str], symbols: Iterable[str], clock: str) -> bytes:
+    """A WebAssembly module of these object files. It imports its clock and its mathematics."""
     exports = [f"--export={symbol}" for symbol in (*symbols, "__heap_base")]
-    code.with_name("imports").write_text("\n".join([*MATHS, clock]))
+    (folder / "imports").write_text("\n".join([*MATHS, clock]))
     options = ["--no-entry", "--allow-undefined-file=imports", "--strip-all", "--stack-first"]
     stack = ["-z", f"stack-size={STACK_BYTES}"]
-    _zig(code.parent, "wasm-ld", code.name, "-o", "bots.wasm", *exports, *options, *stack)
-    return code.with_name("bots.wasm")
+    _zig(folder, "wasm-ld", *files, "-o", "bots.wasm", *exports, *options, *stack)
+    return (folder / "bots.wasm").read_bytes()
 
 
 def link_library(code: Path, name: str, symbols: Iterable[str], target: Platform) -> list[Path]:

@@ -5,16 +5,30 @@ from itertools import accumulate
 
 import numpy as np
 
-from okey_agents.export.wire import MESSAGE_BYTES, Answer
-from okey_env.formats.view_input.faults import VOCABULARY, Flaw, ViewFault
+from okey_agents.export.wire import MESSAGE_BYTES
+from okey_env.core.faults import Fault
+from okey_env.formats.refusals import REASONS
+from okey_env.formats.view_input.faults import VOCABULARY, Flaw, ViewFault, note
+from okey_env.formats.view_input.partial import MAX_HISTORY
 from okey_env.jit import kernel
+from okey_env.jit.addresses import Address, array_at
+from okey_env.jit.structs import Flags
+from okey_env.notation.melds import MELD_KINDS, MELD_RULES
 from okey_env.options import GAMES, OPTIONS
 
-_VOCABULARY = VOCABULARY | {
-    "option": tuple(OPTIONS),
-    "game": GAMES,
-    "setting": ("time_ms", "alternatives"),
-}
+_VOCABULARY = (
+    VOCABULARY
+    | {
+        "option": tuple(OPTIONS),
+        "game": GAMES,
+        "setting": ("time_ms", "alternatives"),
+        "rule": (  # in the order of RULES
+            *(REASONS[fault] if fault else "" for fault in Fault),
+            *MELD_RULES[: len(MELD_KINDS)],
+            "that is no move; the okey is written O, and a false joker F",
+        ),
+    }
+)
 _SENTENCES = [fault.sentence for fault in ViewFault]
 
 
@@ -34,6 +48,14 @@ NO_AGENT = _sentence("no such agent was exported")
 NO_SKILL = _sentence("a skill is a number from -1 to 1, for a net without search")
 NO_STYLE = _sentence("a style is hasty, bold or careful, for a net")
 NO_MATCH = _sentence("only a net that was trained on matches can play for one")
+ILLEGAL = _sentence("{0:rule}")
+ILLEGAL_IN_RECORD = _sentence("move {1}: {0:rule}")
+OTHER_RESULT = _sentence("{0:key} is not what the moves give")
+LONG_HAND = _sentence(f"a hand has at most {MAX_HISTORY:,} moves")
+NOT_BEGUN = _sentence("this library has not begun that game or match")
+HAND_GOES_ON = _sentence("the hand is not over")
+MATCH_OVER = _sentence("the match is over")
+OTHER_HAND = _sentence("this is not the hand that the match is waiting for")
 
 _MARK = 1
 
@@ -54,11 +76,12 @@ _FIRST_TEXT = np.array([0, *accumulate(map(len, _LISTS))])
 _STARTS = np.array([0, *accumulate(map(len, _TEXTS))], np.int32)
 _BYTES = np.frombuffer(b"".join(_TEXTS), np.uint8).copy()
 _ZERO, _MINUS = b"0-"
+_bytes_at = array_at(Flags)
 
 
 @kernel
-def _put(answer: Answer, at: int, byte: int) -> int:
-    answer.message[at] = byte
+def _put(message: Flags, at: int, byte: int) -> int:
+    message[at] = byte
     return min(at + 1, MESSAGE_BYTES - 1)
 
 
@@ -72,26 +95,33 @@ def digit_of(magnitude: int, place: int) -> int:
 
 
 @kernel
-def _put_detail(answer: Answer, at: int, detail: int, kind: int) -> int:
+def _put_detail(message: Flags, at: int, detail: int, kind: int) -> int:
     if kind and 0 <= detail < _FIRST_TEXT[kind + 1] - _FIRST_TEXT[kind]:
         text = _FIRST_TEXT[kind] + detail
         for place in range(_STARTS[text], _STARTS[text + 1]):
-            at = _put(answer, at, _BYTES[place])
+            at = _put(message, at, _BYTES[place])
         return at
-    at = _put(answer, at, _MINUS) if detail < 0 else at
+    at = _put(message, at, _MINUS) if detail < 0 else at
     for place in range(19, -1, -1):
         digit = digit_of(-detail if detail < 0 else detail, place)
-        at = _put(answer, at, digit) if digit else at
+        at = _put(message, at, digit) if digit else at
     return at
 
 
 @kernel
-def write_message(flaw: Flaw, answer: Answer) -> None:
+def note_rule(flaw: Flaw, sentence: int, broken: int, place: int) -> None:
+    if broken:
+        note(flaw, sentence, (broken, place, 0, 0))
+
+
+@kernel
+def write_message(flaw: Flaw, address: Address) -> None:
+    message = _bytes_at(address, (MESSAGE_BYTES,))
     at, place = 0, int(_STARTS[flaw.fault])
     while place < _STARTS[flaw.fault + 1]:
         if _BYTES[place] == _MARK:
-            at = _put_detail(answer, at, flaw.details[_BYTES[place + 1]], _BYTES[place + 2])
+            at = _put_detail(message, at, flaw.details[_BYTES[place + 1]], _BYTES[place + 2])
             place += 3
         else:
-            at, place = _put(answer, at, _BYTES[place]), place + 1
-    answer.message[at] = 0
+            at, place = _put(message, at, _BYTES[place]), place + 1
+    message[at] = 0

@@ -1,11 +1,11 @@
-"""`key_for("agent", seed)` where there is no hashlib: BLAKE2b (RFC 7693) of one short block."""
+"""`key_for(purpose, seed)` where there is no hashlib: BLAKE2b (RFC 7693) of one short block."""
 
 from typing import Annotated
 
 import numpy as np
 
 from okey_agents.export.messages import digit_of
-from okey_env.jit import clear_struct, entry, kernel, on_stack
+from okey_env.jit import clear_struct, entry, highest, kernel, on_stack
 from okey_env.jit.structs import Array, Struct
 
 
@@ -28,8 +28,9 @@ _ORDERS = _hex_rows(
 _MIXES = _hex_rows("048c", "159d", "26ae", "37bf", "05af", "16bc", "278d", "349e")
 _ROUNDS = 12
 _PARAMETERS = 0x01010008  # no key, and a digest of 8 bytes
-_PURPOSE, _MINUS = b"agent:", ord("-")
-_FIRST_WORD, _FIRST_LENGTH = int.from_bytes(_PURPOSE, "little"), len(_PURPOSE)
+_MINUS = ord("-")
+# A purpose is the first word of the block.
+AGENT, PLAY = (int.from_bytes(purpose, "little") for purpose in (b"agent:", b"play:"))
 
 
 class _Hash(Struct):
@@ -68,10 +69,10 @@ def _half_mix(hashed: _Hash, mix: int, word: int, first: int, second: int) -> No
 
 
 @entry
-def agent_key(seed: int, is_unsigned: bool) -> int:
+def key_of(purpose: int, seed: int, is_unsigned: bool) -> int:
     hashed, is_negative = _new_hash(), seed < 0 and not is_unsigned
     clear_struct(hashed)
-    hashed.block[0], hashed.length = _FIRST_WORD, _FIRST_LENGTH
+    hashed.block[0], hashed.length = purpose, highest(purpose) // 8 + 1
     if is_negative:
         _append(hashed, _MINUS)
     for place in range(19, -1, -1):

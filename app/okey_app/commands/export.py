@@ -37,24 +37,31 @@ def command(
         typer.Option(
             "--platform",
             help="For c: linux-x64, linux-arm64, windows-x64, macos-arm64, macos-x64, "
-            "android-arm64 or ios-arm64. May be repeated. [default: this machine's]",
+            "android-arm64, android-x64, ios-arm64 or ios-simulator-arm64. May be repeated. "
+            "[default: this machine's]",
         ),
     ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(help="Of the npm package, and in the manifest. [default: okey-bots-GAME]"),
+    ] = None,
 ) -> None:
-    """Write agents that need no Python.
+    """Write the game and its agents, for a program that has no Python.
 
-    They play the game of --rules, under whatever options a view names.
+    It holds the game of --rules, and plays it under those options or any others.
     """
     from okey_agents.export.bundle import Export
-    from okey_agents.export.folders import require_free, write_libraries, write_package
+    from okey_agents.export.folders import require_free
+    from okey_agents.export.libraries import write_libraries
     from okey_agents.export.linker import platforms_named
+    from okey_agents.export.package import write_package
     from okey_env.errors import OkeyError
 
     def show(step: str) -> None:
         print(f"{step} ...", file=sys.stderr, flush=True)
 
     require_free(out)
-    export = Export.of(expanded(agents), chosen_rules(rules, settings))
+    export = Export.of(expanded(agents), chosen_rules(rules, settings), name)
     if target is Target.C:
         write_libraries(export, platforms_named(platforms or ()), out, show)
     elif platforms:
@@ -62,4 +69,4 @@ def command(
     else:
         write_package(export, out, show)
     start = "okey_bot.h" if target is Target.C else "README.md"
-    print(f"Wrote {', '.join(export.agents)} to {out}, where {start} shows how to ask for a move.")
+    print(f"Wrote {', '.join(export.agents)} to {out}, where {start} shows how to play a hand.")
