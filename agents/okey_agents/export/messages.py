@@ -25,7 +25,7 @@ _VOCABULARY = (
         "rule": (  # in the order of RULES
             *(REASONS[fault] if fault else "" for fault in Fault),
             *MELD_RULES[: len(MELD_KINDS)],
-            "that is no move; the okey is written O, and a false joker F",
+            "no move has these tiles; check how many they are, and that the okey is written O",
         ),
     }
 )
