@@ -8,7 +8,7 @@ import torch
 
 import okey_agents
 from command_line import okey
-from okey_agents.nets.torch_nets import device_of
+from okey_agents.nets.torch_nets import device_of, twin_of
 from okey_env import BatchEnv, Game
 from okey_eval import evaluate
 from okey_eval.process_group import ProcessGroup
@@ -52,7 +52,7 @@ class Mine(okey_train.Learner):
         scores = self.net(torch.tensor(self.out.observation), mask).float().masked_fill(~mask, -1e9)
         policy = torch.distributions.Categorical(logits=scores)
         self.out = self.env.step((actions := policy.sample()).numpy())
-        self.descend(-policy.log_prob(actions).mean(), 0.02)
+        self.descend(-policy.log_prob(actions).mean(), np.float32(0.02))
         assert np.allclose([group["lr"] for group in self.optimizer.param_groups], [2e-4, 0.02])
         return 8, dict()
 """
@@ -91,6 +91,13 @@ def test_it_trains_resumes_and_plays(use, learner, tmp_path, monkeypatch):
     ]
     assert last_weights(tmp_path / "run")["head.weight"] != before["head.weight"]
     assert evaluate(spec, "easy", "classic", 4, seed=0, workers=1).hands == 4
+
+
+def test_a_twin_plays_by_its_own_weights_though_a_method_was_compiled():
+    net = torch.nn.Linear(2, 1, bias=False)
+    net.forward = torch.compile(net.forward, backend="eager")
+    (twin := twin_of(net)).weight.data.fill_(3)
+    assert twin(torch.ones(2)).item() == 6
 
 
 SMALL = {"tables": 4, "horizon": 16, "minibatches": 2, "width": 4}

@@ -21,6 +21,8 @@ from okey_train.run_folder import RunFolder
 from okey_train.state import pack_state
 from tiny_runs import OKEY, ROOT, child_environment, last_weights, state_of, tiny, tiny_file
 
+QUICK = [f"--set={key}" for key in ("select.hands=4", "select.final_hands=4", "ppo.tables=8")]
+
 
 def curve_steps(run, tag):
     events = EventAccumulator(str(run / "curves"))
@@ -288,7 +290,7 @@ def test_a_resumed_run_keeps_its_own_net_when_its_start_is_gone(is_first_release
 def test_a_run_that_an_older_shipped_config_began_goes_on_with_its_own_net(tmp_path):
     run = shutil.copytree(ROOT / "tests/formats/run-1", tmp_path / "run")
     begin, before = (
-        ("train", "classic-ppo", "--out", run, "--resume", "--json"),
+        ("train", ROOT / "configs/classic-ppo.toml", "--out", run, "--resume", "--json"),
         Checkpoint.read(run),
     )
     with pytest.warns(UserWarning, match="no longer has a use for"):
@@ -310,11 +312,19 @@ def test_a_run_may_be_as_long_as_so_many_decisions(tmp_path):
     assert done.json["complete"] and 700 <= done.json["decisions"] < 700 + 1.5 * a_step
 
 
-def test_a_run_takes_the_net_that_it_starts_from(tmp_path):
-    train(tiny(steps=1, ppo={"width": 6, "layers": 2}), tmp_path / "start")
-    train(tiny(steps=1, start_from=str(tmp_path / "start")), tmp_path / "run")
-    first = Checkpoint.read(RunFolder(tmp_path / "run").checkpoint(0))
-    assert first.digest == Checkpoint.read(tmp_path / "start").digest
+def test_a_run_takes_the_net_that_it_starts_from_unless_it_states_another(tmp_path):
+    train(tiny(steps=1, ppo={"width": 6, "layers": 2}), start := tmp_path / "start")
+    begin = ("train", "classic-ppo", "--steps", 1, "--start-from", start, *QUICK)
+    assert okey(*begin, "--out", run := tmp_path / "run").status == 0
+    assert Checkpoint.read(RunFolder(run).checkpoint(0)).digest == Checkpoint.read(start).digest
+    assert RunFolder(run).stored_config().ppo.width == 6
+    assert "does not fit" in okey(*begin, "--out", tmp_path / "flat", "--set=ppo.net=flat").err
+
+
+def test_the_command_that_began_a_run_resumes_it(tmp_path):
+    begin = ("train", "classic-ppo", "--out", tmp_path, "--set=ppo.net=flat", "--json", *QUICK)
+    assert okey(*begin, "--steps", 1).json["step"] == 1
+    assert okey(*begin, "--steps", 2, "--resume").json["step"] == 2
 
 
 def test_a_run_of_masabasi_from_before_max_hands_goes_on_under_its_stored_rules(tmp_path):

@@ -11,6 +11,7 @@ import tomli_w
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.spec import imported
 from okey_env.errors import OkeyError
 from okey_env.formats.toml_files import parse_toml, read_toml
@@ -66,6 +67,13 @@ def resuming(config: Config, stored: Config) -> Config:
     return config_of(options)
 
 
+def starting(config: Config, start: Checkpoint) -> Config:
+    """What the config leaves open about its net is as in the checkpoint that it starts from."""
+    stated, section = _stated(config), config.learner_section
+    taken = learner_of(config)[0].settings_of(start)
+    return config_of(stated | {section: taken | stated.get(section, {})}) if taken else config
+
+
 def for_resuming(source: str) -> Config:
     """A config, less what the command line may have set when the run began.
 
@@ -73,7 +81,7 @@ def for_resuming(source: str) -> Config:
     """
     stated = _stated(read_config(source))
     kept = {"learner", "rules"}
-    if Path(source).is_file():
+    if _find(source).resolve() not in map(Path.resolve, shipped_configs().values()):
         kept = stated.keys() - {*LENGTHS, "seed", "start_from"}
     return config_of({key: stated[key] for key in stated.keys() & kept})
 

@@ -48,6 +48,7 @@ class League:
         self._opened = ExitStack()
         self._random = np.random.default_rng(seed)
         specs = settings.agents if settings.agents_share else []
+        self.has_outside_agents = any(parse(spec).is_outside for spec in specs)
         with ExitStack() as on_failure:
             on_failure.push(self._opened)
             self._players = [self._player(spec, seed) for spec in specs]

@@ -19,7 +19,7 @@ from okey_env.formats.files import write_atomically
 from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
 from okey_train.config import Config
-from okey_train.config_files import config_of, learner_of, resuming
+from okey_train.config_files import config_of, learner_of, resuming, starting
 from okey_train.curves import Curves
 from okey_train.league import League
 from okey_train.learners.base import Learner, Setup
@@ -51,6 +51,8 @@ def train(
         if group.leads:
             if resume and (stored := folder.stored_config()):
                 config = resuming(config, stored)
+            elif start := _start(config):
+                config = starting(config, start)
             opened.enter_context(folder.claimed(config, resume))
         saved = folder.state.read_bytes() if group.leads and folder.state.exists() else None
         saved, options = group.broadcast((saved, config.to_dict()))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from pytorch_optimizer import SOAP
 
@@ -60,6 +61,8 @@ def _as_json(value: Any, tensors: Tensors) -> Any:
     if isinstance(value, torch.Tensor):
         tensors[f"optimizer/{len(tensors)}"] = as_numpy(value)
         return {"tensor": str(len(tensors) - 1)}
+    if isinstance(value, np.generic):
+        return value.item()
     if isinstance(value, dict):
         return {"items": [[key, _as_json(each, tensors)] for key, each in value.items()]}
     return [_as_json(each, tensors) for each in value] if isinstance(value, list | tuple) else value

@@ -1,8 +1,10 @@
 """Saving, loading and copying a torch module, whatever of ordinary torch it uses."""
 
 import copy
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from types import MethodType
 from typing import Any
 
 import torch
@@ -64,8 +66,16 @@ class _Detaching(torch.overrides.TorchFunctionMode):
 
 def twin_of(net: nn.Module) -> nn.Module:
     """A copy for playing. It is not compiled, since its batches have every size."""
+    copies: dict[int, Any] = {}
     with _Detaching():
-        return copy.deepcopy(uncompiled(net)).eval()
+        twin = copy.deepcopy(uncompiled(net), copies)
+    # A method that was compiled by itself is a plain function, and would still run the original.
+    for module in twin.modules():
+        for name, value in vars(module).items():
+            if inspect.isfunction(value) and inspect.ismethod(method := inspect.unwrap(value)):
+                owner = copies.get(id(method.__self__), method.__self__)
+                vars(module)[name] = MethodType(method.__func__, owner)
+    return twin.eval()
 
 
 def is_lazy(net: nn.Module) -> bool:

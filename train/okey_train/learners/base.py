@@ -95,6 +95,11 @@ class Learner(ABC):
         """The rules for `okey train`, where neither the config nor the command line names any."""
         return None
 
+    @classmethod
+    def settings_of(cls, start: Checkpoint) -> dict[str, Any]:
+        """Those that a new run takes from the net that it starts from, unless it states others."""
+        return {}
+
     def self_play(self, tables: int, **options: Any) -> SelfPlayEnv:
         """A `BatchEnv` of this run's rules and deals, at which the league plays its own seats."""
         env = SelfPlayEnv(self.setup.league, tables, self.setup.seed, **options)
@@ -145,7 +150,7 @@ class Learner(ABC):
         groups = self.optimizer.param_groups
         fastest = max(float(group.setdefault("initial_lr", group["lr"])) for group in groups)
         for group in groups:
-            group["lr"] = min(rate, _LARGEST_RATE) * (
+            group["lr"] = min(float(rate), _LARGEST_RATE) * (
                 float(group["initial_lr"]) / fastest if fastest else 1
             )
         self.optimizer.step()

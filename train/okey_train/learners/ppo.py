@@ -1,6 +1,7 @@
 """PPO in self-play (Schulman and others, 2017), with masks and a barrier on the kinds of action."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,8 +29,18 @@ class PPO(Learner):
     settings: PPOSettings
     net: ActorCritic
 
+    @classmethod
+    def settings_of(cls, start: Checkpoint) -> dict[str, Any]:
+        if start.kind != KIND or start.net.get("name") not in NETS:
+            return {}
+        load_policy(start, start.rules)  # which refuses a shape that its weights do not have
+        options = dict(start.net["options"])
+        sizes = {key: options.pop(key) for key in ("width", "layers") if key in options}
+        inputs = {key: start.net[key] for key in ("actions", "hints")}
+        net = {"net": start.net["name"], "net_options": options, "encoding": start.input_version}
+        return net | sizes | inputs
+
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
-        settings = _with_net_of(setup.start, settings)
         super().__init__(settings, setup)
         self.encoding = Encoding(self.rules, settings.actions, settings.hints, settings.encoding)
         # With several threads, some play the next step's hands while the others learn.
@@ -55,7 +66,8 @@ class PPO(Learner):
     def update(self, progress: float) -> Update:
         self._actor.net.load_state_dict(self.net.state_dict())
         torch.set_num_threads(self._learning_threads)
-        if self._threads == 1:
+        # Someone else's program may count on staying in the thread that made it.
+        if self._threads == 1 or self.setup.league.has_outside_agents:
             return self._learn(*self._actor.play(), progress)
         played = self._played or self._actor.play()
         with ThreadPoolExecutor(1, "okey-actor") as pool:
@@ -117,15 +129,6 @@ class PPO(Learner):
 
     def agent(self, checkpoint: Checkpoint) -> Agent:
         return load_policy(checkpoint, self.rules, self.setup.seed, self.net.net_type, self.device)
-
-
-def _with_net_of(start: Checkpoint | None, settings: PPOSettings) -> PPOSettings:
-    """A run that begins from a built-in net takes its kind, its size and its encoding."""
-    if not start or start.kind != KIND or settings.net not in NETS:
-        return settings
-    load_policy(start, start.rules)  # which refuses a net that is not built in, or is not sound
-    net = {"net": start.net["name"], "net_options": start.net["options"]}
-    return settings.model_copy(update=net | {"encoding": start.input_version})
 
 
 def _kinds_of_action(encoding: Encoding) -> Tensor:

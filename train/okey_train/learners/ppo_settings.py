@@ -1,6 +1,7 @@
 """The `[ppo]` section of a config."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -54,17 +55,19 @@ class PPOSettings(Settings):
     value_weight: Weight = Field(default=1.0, description="the weight of the critic's loss")
     max_grad_norm: Positive = Field(default=1.0, description="longer gradients are cut to this")
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _with_defaults_for_its_net(cls, given: Any) -> Any:
+    def _with_defaults_for_its_net(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
         """`tiles` reads only encoding 2, so `candidates` takes its place on encoding 1."""
         if not isinstance(given, dict):
-            return given
-        if given.get("encoding") == 1 and given.get("net", "tiles") == "tiles":
-            given = given | {"net": "candidates"}
-        if given.get("net", "tiles") != "tiles":
-            return {"encoding": 1, "layers": 2} | given
-        return given
+            return validate(given)
+        net = given.get("net", "tiles")
+        net = "candidates" if net == "tiles" and given.get("encoding") == 1 else net
+        defaults = {} if net == "tiles" else {"encoding": 1, "layers": 2}
+        settings = validate(defaults | given | {"net": net})
+        # A resume and a start must be able to tell what was stated from what only follows.
+        settings.model_fields_set.intersection_update(given)
+        return settings
 
     def scheduled(self, name: str, progress: float) -> float:
         """A setting that goes linearly to its `final_` one."""
