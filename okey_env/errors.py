@@ -14,7 +14,14 @@ class NotationError(OkeyError):
 
 
 class RecordError(OkeyError):
-    """A record that is malformed, or whose moves or result break the rules."""
+    """A record that is malformed, or whose moves or result break the rules.
+
+    `code` names the kind of fault: a refused move's own code, or one of those of `okey replay`.
+    """
+
+    def __init__(self, message: str, code: str = "bad_record") -> None:
+        OkeyError.__init__(self, message)
+        self.code = code
 
 
 class ViewError(OkeyError):

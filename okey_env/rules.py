@@ -120,6 +120,11 @@ class Rules:
         """The game, and the options that differ from its defaults."""
         return dict(self._changes)
 
+    def in_full(self) -> dict[str, Any]:
+        """Every option of the game, for a program that does not know the defaults."""
+        names = (name for name, option in OPTIONS.items() if option.game in (None, self.game))
+        return {name: getattr(self, name) for name in names}
+
     def replace(self, /, **options: Any) -> "Rules":
         return Rules(**self._changes | options)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from okey_env.formats.files import write_atomically
 from okey_env.release import STAMP
-from studies import decisions, exports, intervals, ratings, speed, strength, training
+from studies import decisions, exports, intervals, player_base, ratings, speed, strength, training
 from studies.cells import written
 from studies.playing import ROOT
 
@@ -29,6 +29,7 @@ STUDIES = {
         *(training.ppo_configs, training.imitation, training.beliefs),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),
+        *(player_base.quick_rating, player_base.quick_rating_memory),
         *(speed.environments, speed.vector_environment, speed.scaling, speed.ppo_speed),
         *(speed.serving, speed.slowest_views, exports.exports),
     )

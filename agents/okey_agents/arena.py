@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from okey_agents.protocol import AgentError, ObservingAgent, PlannedAgent, Player
+from okey_agents.protocol import AgentError, ObservingAgent, PlannedAgent, Player, illegal_move
 from okey_env.core.loops import player_at
 from okey_env.core.match import MatchState
 from okey_env.core.state import PLAYING, Table
@@ -22,10 +22,6 @@ from okey_env.words import plural
 Who = TypeVar("Who")
 
 CALLER = -1  # in a seating: the arena leaves this seat to its caller
-
-
-class IllegalAgentMoveError(AgentError, IllegalMoveError):
-    """An agent's move that breaks a rule."""
 
 
 def other_seats(rules: Rules, opponents: Sequence[Who], partner: Who | None) -> list[Who]:
@@ -107,7 +103,8 @@ class Arena(HoldsArrays):
             tables.step(which, actions, agent.encoding.is_atomic)
             return
         games = [Game.from_table(tables.rules, tables.rows[at], tables.moves(at)) for at in which]
-        moves = self._timed(place, agent.act_batch, [game.view(game.seat) for game in games])
+        views = [game.view(game.seat).for_bot(at) for at, game in zip(which, games, strict=True)]
+        moves = self._timed(place, agent.act_batch, views)
         if len(moves) != len(games):
             raise AgentError(f"{name} gave {len(moves)} moves for {len(games)} views")
         for index, game, move in zip(which.tolist(), games, moves, strict=True):
@@ -115,9 +112,7 @@ class Arena(HoldsArrays):
             try:
                 game.play(move)
             except IllegalMoveError as error:
-                rack = " ".join(game.view(game.seat).rack)
-                message = f"{name} made an illegal move, holding {rack}: {error}"
-                raise IllegalAgentMoveError(message, error.code) from None
+                raise illegal_move(name, game.view(game.seat), error) from None
             tables.rows[index] = game.rows[0]
             tables.log_moves(index, [played.code for played in game.moves[before:]])
 

@@ -3,9 +3,10 @@
 import copy
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, Protocol, Self
+from types import MappingProxyType
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from okey_env.encoding import Encoding
 from okey_env.encoding.atomic import atomic_actions
 from okey_env.engines import ENGINES
 from okey_env.envs.batch import BatchEnv
-from okey_env.errors import OkeyError
+from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.formats.record_form import rack_at
 from okey_env.game.game import Game
 from okey_env.game.view import View
@@ -36,6 +37,15 @@ class AgentError(OkeyError):
     """An agent that cannot be loaded, or cannot play what it is given."""
 
 
+class IllegalAgentMoveError(AgentError, IllegalMoveError):
+    """An agent's move that breaks a rule."""
+
+
+def illegal_move(name: str, view: View, error: IllegalMoveError) -> IllegalAgentMoveError:
+    message = f"{name} made an illegal move, holding {' '.join(view.rack)}: {error}"
+    return IllegalAgentMoveError(message, error.code)
+
+
 class Agent(Protocol):
     def act(self, view: View) -> str: ...
 
@@ -44,7 +54,8 @@ class BatchAgent(ABC):
     """An agent for many tables at once. Whoever loads one closes it."""
 
     deals_at_once = SOME_DEALS
-    forfeits = 0  # the turns that it has failed to play, and a stand-in played for it
+    # The turns that it has failed to play, and a stand-in played for it, by the failure's code.
+    forfeits: Mapping[str, int] = MappingProxyType({})
 
     def __init__(self, rules: RulesLike) -> None:
         self.rules = as_rules(rules)
@@ -58,10 +69,12 @@ class BatchAgent(ABC):
 
     def turn(self, view: View) -> Sequence[str]:
         """The seat's moves as far as its next draw, whose tile it must see, or its turn's end."""
-        game, moves = Game.from_view(view, seed=0), [self.act(view)]
+        game, moves = Game.from_view(view, seed=0), [self.act(view := view.for_bot())]
         game.play(moves[-1])
         while not game.over and game.seat == view.seat and game.moves[-1].kind != DRAW:
-            moves.append(self.act(game.view(view.seat)))
+            later = game.view(view.seat)
+            later.table = view.table
+            moves.append(self.act(later))
             game.play(moves[-1])
         return moves
 
@@ -94,37 +107,6 @@ class BatchAgent(ABC):
         return row_from(Knowledge, b"".join(row_bytes(view.knowledge) for view in views))
 
 
-class _Adopted(BatchAgent):
-    """A user's object. This is the one place that looks for its optional methods."""
-
-    def __init__(self, agent: Any, rules: Rules) -> None:
-        super().__init__(rules)
-        if not callable(getattr(agent, "act", None)):
-            name = type(agent).__name__
-            raise AgentError(
-                f"an agent is a spec or an object with act(view), and this is a {name}"
-            )
-        self._agent, self._in_batches = agent, hasattr(agent, "act_batch")
-        self.deals_at_once = SOME_DEALS if self._in_batches else FEW_DEALS
-
-    def act_batch(self, views: Iterable[View]) -> list[str]:
-        return list(
-            self._agent.act_batch(views) if self._in_batches else map(self._agent.act, views)
-        )
-
-    def close(self) -> None:
-        if hasattr(self._agent, "close"):
-            self._agent.close()
-
-
-def adopted(agent: Agent, rules: Rules) -> BatchAgent:
-    """Any agent, as one that the arena can seat under these rules."""
-    if not isinstance(agent, BatchAgent):
-        return _Adopted(agent, rules)
-    agent.require_game(rules)
-    return agent
-
-
 class Player(NamedTuple):
     """An agent under the name that errors and records give it."""
 
@@ -155,10 +137,17 @@ class ObservingAgent(BatchAgent):
 _MOST_EXPECTED = 1 << 16
 
 
-def _position(public: Public, rack: Tiles) -> tuple[object, ...]:
+def position_of(public: Public, rack: Tiles) -> tuple[object, ...]:
     """All that decides whether the rest of a plan is legal, however the view was made."""
     melds = as_array(public.melds)[: public.meld_count].tobytes()
-    turn = (public.seat, public.number, public.must_use, public.opening, public.adds)
+    turn = (
+        public.seat,
+        public.number,
+        public.must_use,
+        public.opening,
+        public.adds,
+        public.shown_by,
+    )
     limits = (public.opened_now, public.new_melds, public.grown.tobytes())
     worth = public.opening_worth.tobytes()
     return (rack, melds, turn, limits, worth, public.indicator, row_bytes(public.rules))
@@ -226,7 +215,7 @@ class PlannedAgent(BatchAgent):
         return [move for move in moves if move is not None]
 
     def _recall(self, seat: Knowledge) -> int | None:
-        return self._expected.get(_position(seat.public, _rack(seat))) if self._expected else None
+        return self._expected.get(position_of(seat.public, _rack(seat))) if self._expected else None
 
     def _begin(self, seat: Knowledge, action: int) -> int:
         engine = ENGINES[self.rules.game]
@@ -236,7 +225,7 @@ class PlannedAgent(BatchAgent):
             determinize(seat, 0, table)
             for played, following in pairwise(plan):
                 engine.apply(table, played)
-                self._expected[_position(table.public, rack_at(table, seat.seat))] = following
+                self._expected[position_of(table.public, rack_at(table, seat.seat))] = following
             while len(self._expected) > _MOST_EXPECTED:
                 self._expected.popitem(last=False)
         return plan[0]

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -19,8 +20,11 @@ from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.value import KIND as VALUE_NET
 from okey_agents.nets.value import ValueAgent
 from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, CommandAgent
+from okey_agents.outside.agent import FORFEIT, STOP
+from okey_agents.outside.answers import OutsideAgent
 from okey_agents.outside.forfeiting import Forfeiting
-from okey_agents.protocol import Agent, AgentError, BatchAgent, Player, adopted
+from okey_agents.outside.python import adopted
+from okey_agents.protocol import Agent, AgentError, BatchAgent, Player
 from okey_agents.search.agent import SearchAgent
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules, RulesLike, as_rules
@@ -127,12 +131,18 @@ class Spec:
             case Kind.PYTHON:
                 return self._python_agent(rules, seed)
             case Kind.COMMAND:
-                bot = CommandAgent(self.target, rules, bots, self.name)
-                return Forfeiting(bot, seed) if bots.on_failure == "forfeit" else bot
+                return CommandAgent(self.target, rules, bots, self.name)
         return cast(Agent, self.given)
 
     def player(self, rules: Rules, seed: int = 0, bots: BotSettings = DEFAULT_BOTS) -> Player:
-        agent = adopted(self.load(rules, seed, bots), rules)
+        stand_in = _stand_in(bots.on_failure)
+        agent = adopted(self.load(rules, seed, bots), rules, self.name)
+        if stand_in and self.is_outside and isinstance(agent, OutsideAgent):
+            with ExitStack() as on_error:
+                on_error.callback(agent.close)
+                other = stand_in.player(rules, seed, replace(bots, on_failure=STOP))
+                on_error.pop_all()
+            agent = Forfeiting(self.name, agent, other)
         return Player(self.name, agent, is_borrowed=self.kind is Kind.OBJECT)
 
     def _net_agent(self, rules: Rules, seed: int) -> BatchAgent:
@@ -244,6 +254,15 @@ def imported(module_name: str, name: str) -> Any:
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     return getattr(importlib.import_module(module_name), name)
+
+
+def _stand_in(on_failure: str) -> Spec | None:
+    if on_failure == STOP:
+        return None
+    try:
+        return parse("random" if on_failure == FORFEIT else on_failure)
+    except OkeyError as error:
+        raise AgentError(f'on_failure is "stop" or "forfeit", or an agent: {error}') from None
 
 
 def _first_word(text: str) -> str:

@@ -13,11 +13,12 @@ from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
 from okey_env.objectives import points_scale
 from okey_eval.play.folder import MOST_HANDS, Folder
+from okey_eval.play.forfeits import Replaced, by_name, forfeit_notes, totals
 from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.reports.summary import rules_in_words
-from okey_eval.reports.wording import forfeit_notes, sides_in_words, with_interval
+from okey_eval.reports.wording import sides_in_words, with_interval
 from okey_eval.result import as_json
 from okey_eval.statistics import ENOUGH_DEALS, Estimate, Interval, Numbers, mean_of
 
@@ -50,6 +51,7 @@ class Comparison:
     margin: float
     verdict: str
     forfeits: dict[str, int]
+    replaced: Replaced
 
     def to_dict(self) -> dict[str, Any]:
         return as_json(self)
@@ -75,7 +77,7 @@ class Comparison:
             f"\ndifference   {with_interval(self.difference, self.difference_ci95)} points a hand",
             f"\n{self.verdict}: {conclusion}",
         ]
-        return "\n".join([*lines, *forfeit_notes(self.forfeits)])
+        return "\n".join([*lines, *forfeit_notes(self.replaced)])
 
 
 class Comparer:
@@ -109,8 +111,7 @@ class Comparer:
                 return
             size = min(pool.chunk_size, DEALS_BETWEEN_LOOKS)
             for a, b in pool.play(self._schedule.chunks(size, self.deals), size, adjust=True):
-                forfeits = dict(enumerate(np.add(a.forfeits, b.forfeits).tolist()))
-                folder.add({"a": a.adjusted_edges, "b": b.adjusted_edges}, forfeits)
+                folder.add({"a": a.adjusted_edges, "b": b.adjusted_edges}, a.forfeits + b.forfeits)
                 show(so_far := self.result())
                 if so_far.verdict != "undecided":
                     return
@@ -127,6 +128,7 @@ class Comparer:
     def result(self) -> Comparison:
         names, schedule, edges = self._field.names, self._schedule, self.edges
         difference = mean_of(edges[0] - edges[1], self._swing)
+        replaced = by_name(names, self._folder.forfeits)
         return Comparison(
             agents=names[:2],
             lineup=tuple(names[place] for place in self._field.lineups[0]),
@@ -138,10 +140,6 @@ class Comparer:
             difference_ci95=difference.lasting_ci95,
             margin=self._margin,
             verdict=verdict_of(difference, self._margin),
-            forfeits={
-                name: sum(
-                    self._folder.forfeits[at] for at, each in enumerate(names) if each == name
-                )
-                for name in names
-            },
+            forfeits=totals(replaced),
+            replaced=replaced,
         )

@@ -1,6 +1,8 @@
 """One agent against another."""
 
+import math
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -8,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from okey_agents.outside import MOVE_TIMEOUT, BotSettings
+from okey_agents.outside.agent import STOP
 from okey_agents.spec import AgentLike, parse
 from okey_env.errors import OkeyError
 from okey_env.formats.records import record_writer
@@ -29,6 +32,7 @@ def evaluate(
     *,
     partner: AgentLike | None = None,
     matches: int | None = None,
+    minutes: float | None = None,
     adjust: bool = False,
     by_decisions: bool = False,
     reference: str | os.PathLike[str] = REFERENCE,
@@ -46,8 +50,11 @@ def evaluate(
 
     A and B are agent specs, or objects with `act(view)`; a list as B fills the other seats in the
     order of play. `hands`, or `matches` in its place, is rounded up to a whole number of deals.
+    With `minutes` it ends sooner, if that time is up first.
     The options are those of `okey eval`. `seed` is 0 by default, or random with an outside agent.
     """
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise OkeyError(f"the minutes must be above 0, not {minutes}")
     rules, wanted = as_rules(rules), hands if matches is None else matches
     field = field_of(rules, [a], b, partner)
     schedule = field.schedule(
@@ -63,14 +70,19 @@ def evaluate(
     for spec in specs[1:]:
         if by_decisions and spec.is_outside:
             raise not_quick(spec.name)
-    tally = Tally(field, schedule, adjust, bots.on_failure == "forfeit", *references)
+    tally = Tally(field, schedule, adjust, on_failure != STOP, *references)
     writer = nullcontext() if records is None else record_writer(records)
     with writer as write, Workers(field._replace(specs=specs), schedule, workers, bots) as pool:
-        chunks = pool.play_all(kind, adjust=adjust, recorded=records is not None)
+        due = time.monotonic() + 60 * (minutes or math.inf)
+        chunks = pool.play_all(
+            kind, minutes is not None, adjust=adjust, recorded=records is not None
+        )
         for played in _saved(chunks, write) if write else chunks:
             tally.add(played)
             if _watch:
                 _watch(tally)
+            if time.monotonic() >= due:
+                break
     return tally.result()
 
 

@@ -15,6 +15,7 @@ from okey_env.release import STAMP
 from okey_eval.mistakes.judge import Departure
 from okey_eval.mistakes.leaks import Leak, LeakTally
 from okey_eval.play.chunk import Played
+from okey_eval.play.forfeits import Forfeits, Replaced, by_name, totals
 from okey_eval.play.lineup import Field
 from okey_eval.play.schedule import Schedule
 from okey_eval.reports.wording import sides_in_words, verdict
@@ -83,6 +84,7 @@ class Evaluation:
     match_win_rate_ci95: Interval | None = None
     places: list[float] | None = None
     forfeits: dict[str, int] | None = None
+    replaced: Replaced | None = None
     # For each of `agents`.
     play: tuple[dict[str, float | None], ...] = dataclasses.field(repr=False)
     seconds_per_move: tuple[float | None, ...] = dataclasses.field(compare=False)
@@ -121,7 +123,7 @@ class Tally:
     ) -> None:
         self._names, self._schedule, self._adjust = field.names, schedule, adjust
         self._lineup = tuple(field.names[place] for place in field.lineups[0])
-        self._forfeits = Counter[str]() if forfeit else None
+        self._forfeits, self._may_forfeit = Forfeits(), forfeit
         swing = points_scale(schedule.rules)
         self._edge, self._adjusted = RatioSums(swing), RatioSums(swing)
         self._reference, self._by_decisions, self._leaks = (
@@ -156,8 +158,7 @@ class Tally:
             counts.update({name: int(played.counts[name][place]) for name in _names_of(played)})
             counts.update(decisions=int(played.decisions[place]))
             counts.update(nanoseconds=round(played.seconds[place] * 1e9))
-            if self._forfeits is not None:
-                self._forfeits[self._names[place]] += played.forfeits[place]
+        self._forfeits += played.forfeits
         if played.places is not None:
             won = (played.places == 1).sum(axis=1, dtype=np.float64)
             self._match_wins.add(won, np.full(len(won), float(self._schedule.rotations)))
@@ -183,6 +184,7 @@ class Tally:
         to_settle = judged.deals_to_settle and round(
             judged.deals_to_settle * self.hands / self.deals
         )
+        replaced = by_name(self._names, self._forfeits) if self._may_forfeit else None
         return Evaluation(
             agents=self._names,
             lineup=self._lineup,
@@ -203,7 +205,8 @@ class Tally:
             significant=judged.is_significant,
             hands_to_settle=to_settle,
             verdict=verdict(*sides_in_words(self._lineup, schedule.rules.teams), judged, to_settle),
-            forfeits=None if self._forfeits is None else dict(self._forfeits),
+            forfeits=None if replaced is None else totals(replaced),
+            replaced=replaced,
             play=tuple(_habits(counts, schedule.rules.game) for counts in self._counts),
             seconds_per_move=tuple(map(_move_time, self._counts)),
             **self._match_fields(),

@@ -105,6 +105,12 @@ class RatioSums:
         self.products += math.fsum(top * bottom)
         self.bottom_squares += math.fsum(bottom * bottom)
 
+    def add_one(self, top: float, bottom: float) -> None:
+        self.deals, self.top, self.bottom = self.deals + 1, self.top + top, self.bottom + bottom
+        self.top_squares += top * top
+        self.products += top * bottom
+        self.bottom_squares += bottom * bottom
+
     def estimate(self) -> Estimate:
         ratio = self.top / self.bottom
         residue = self.top_squares - 2 * ratio * self.products + ratio**2 * self.bottom_squares

@@ -5,10 +5,11 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from okey_env.errors import RecordError
-from okey_env.formats.records import UsableGames
+from okey_env.formats.records import Line, UsableGames
 from okey_env.game.game import Game
 from okey_env.rules import Rules
 from okey_env.words import did_you_mean, plural, quote
@@ -27,7 +28,8 @@ class PlayedHand(NamedTuple):
 class PlayedHands:
     """`player` is a name in the records' "agents". With neither that nor `seat`, all seats count.
 
-    Only hands whose `kind_of` is `kind` are given: by default that of the first.
+    `named` keeps only the seats that have a name. Only hands whose `kind_of` is `kind` are given:
+    by default that of the first. With a `piece` of the file, only those lines are read.
     """
 
     def __init__(
@@ -36,26 +38,41 @@ class PlayedHands:
         player: str | None = None,
         seat: int | None = None,
         kind: str | None = None,
-        kind_of: Callable[[Rules], str] = lambda rules: rules.game,
+        kind_of: Callable[[Rules], str] = attrgetter("game"),
+        named: bool = False,
+        piece: list[Line] | None = None,
     ) -> None:
-        self.games, self.count, self.left_out = UsableGames(path), 0, Counter[str]()
+        self.games, self.count, self.left_out = UsableGames(path, piece), 0, Counter[str]()
         self._player, self._seat = None if player is None else _name(player), seat
-        self._kind, self._kind_of, self._names = kind, kind_of, Counter[str]()
+        self.kind, self._kind_of, self._named, self._names = kind, kind_of, named, Counter[str]()
 
     def __iter__(self) -> Iterator[PlayedHand]:
+        yield from self.quietly()
+        self.conclude()
+
+    def quietly(self) -> Iterator[PlayedHand]:
         games = self.games
         for line, record, game in filter(None, games.lines()):
-            if not (seats := self._seats_in(record.get("agents"), game.rules.players)):
+            if not (seats := self._seats_in(record, game.rules.players)):
                 continue
             if not game.over:
                 self.left_out["not played out"] += 1
                 continue
-            self._kind = self._kind or self._kind_of(game.rules)
-            if self._kind_of(game.rules) != self._kind:
-                self.left_out[f"not of the game {self._kind}"] += 1
+            self.kind = self.kind or self._kind_of(game.rules)
+            if self._kind_of(game.rules) != self.kind:
+                self.left_out[f"not of the game {self.kind}"] += 1
                 continue
             self.count += 1
             yield PlayedHand(games.usable + games.skipped, line, record, game, seats)
+
+    def absorb(self, piece: "PlayedHands") -> None:
+        self.games.absorb(piece.games)
+        self.count, self.kind = self.count + piece.count, self.kind or piece.kind
+        self.left_out += piece.left_out
+
+    def conclude(self) -> None:
+        """Refuse a file that had no such hand, and tell of what was left out."""
+        games = self.games
         if games.first_errors and not games.usable:
             raise games.first_errors[0]
         if not self.count:
@@ -81,25 +98,35 @@ class PlayedHands:
     def _causes(self) -> list[str]:
         return [f"{plural(count, 'hand')} {cause}" for cause, count in self.left_out.items()]
 
-    def _seats_in(self, agents: object, players: int) -> list[int]:
+    def _seats_in(self, record: dict[str, Any], players: int) -> list[int]:
         seats = [seat for seat in range(players) if self._seat in (None, seat)]
+        names = names_in(record, players)
         if self._player is None:
-            return seats
-        names = [*map(_name, agents)] if isinstance(agents, list) and len(agents) == players else []
+            return [seat for seat in seats if names[seat] or not self._named]
         if len(self._names) < _MOST_REMEMBERED:
-            self._names.update(names)
-        return [seat for seat in seats if names and names[seat] == self._player]
+            self._names.update(filter(None, names))
+        return [seat for seat in seats if names[seat] == self._player]
 
     def _lack(self) -> str:
         if self.left_out:
             return f"only {' and '.join(self._causes())}"
         if not self.games.usable:
             return "no hands"
+        if self._named:
+            return 'no record that lists its "agents"'
         if self._player is None or self._player in self._names:
             return f"no hand with that player in seat {self._seat}"
         listed = ", ".join(quote(name) for name, _ in self._names.most_common(_MOST_LISTED))
         known = f"; the players are {listed}" if listed else '; no record lists its "agents"'
         return f"no hand of {quote(self._player)}{did_you_mean(self._player, self._names) or known}"
+
+
+def names_in(record: dict[str, Any], players: int) -> list[str]:
+    """For each seat; empty where the record gives none."""
+    agents = record.get("agents")
+    if not isinstance(agents, list) or len(agents) != players:
+        return [""] * players
+    return ["" if name is None else _name(name) for name in agents]
 
 
 def _name(name: object) -> str:

@@ -1,12 +1,14 @@
 """A record's deal and result, to and from a table."""
 
+import random
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
 from okey_env.core import deal
 from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Public, RuleSet, Table
-from okey_env.core.tiles import Tiles
+from okey_env.core.tiles import TILES, Tiles
 from okey_env.errors import OkeyError
 from okey_env.formats import fields
 from okey_env.formats.fields import END_NAMES, FORMAT, field, number, optional, per_seat
@@ -105,8 +107,8 @@ def fill(public: Public, values: Mapping[str, Any]) -> None:
             setattr(public, name, value)
 
 
-def dealt_table(record: Mapping[str, Any], rules: Rules) -> Rows[Table]:
-    """The table of a record before its first move."""
+def dealt_table(record: Mapping[str, Any], rules: Rules) -> tuple[Rows[Table], int]:
+    """The table of a record before its first move, and how many tiles of the stock it lists."""
     indicator = field(record, "indicator", read_indicator)
     tiles = partial(read_tiles, indicator=indicator)
     racks = field(record, "racks", per_seat(tiles, rules.players))
@@ -115,14 +117,24 @@ def dealt_table(record: Mapping[str, Any], rules: Rules) -> Rows[Table]:
     deals, tables, flaws = new_rows(GivenDeal, 1), new_rows(Table, 1), new_rows(Flaw, 1)
     given = deals[0]
     given.starter, given.indicator = starter, indicator
-    put_tiles(given.stock, stock)
+    put_tiles(given.stock, stock + _undrawn(rules, indicator, racks, stock))
     for seat, rack in enumerate(racks):
         put_tiles(given.racks[seat], rack)
     if not _lay(deals, rules.compiled, tables, flaws):
         raise OkeyError(sentence_of(flaws[0]))
     seating = optional(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
     fill(tables[0].public, read_standing(record, rules.players) | seating)
-    return tables
+    return tables, len(stock)
+
+
+def _undrawn(rules: Rules, indicator: int, racks: list[list[int]], stock: list[int]) -> list[int]:
+    """The tiles that a record leaves out, in an order that is the same at each reading."""
+    if (lacking := stock_size(rules) - len(stock)) <= 0:
+        return []
+    given = [indicator, *stock, *(tile for rack in racks for tile in rack)]
+    rest = list((Counter(2 * [*range(TILES)]) - Counter(given)).elements())
+    random.Random(bytes(sorted(given))).shuffle(rest)
+    return rest[:lacking]
 
 
 @entry

@@ -17,7 +17,15 @@ from okey_env.formats.record_form import record_of
 from okey_env.game.game import Game
 from okey_env.words import plural
 
-__all__ = ["CutOffError", "UsableGames", "read_games", "read_records", "record_of", "record_writer"]
+__all__ = [
+    "CutOffError",
+    "UsableGames",
+    "check_games",
+    "read_games",
+    "read_records",
+    "record_of",
+    "record_writer",
+]
 
 # Real records pack to about a tenth, and one hand repeated to about a two-hundredth.
 MAX_PACKING = 500
@@ -25,12 +33,18 @@ MAX_PACKING = 500
 _ALWAYS_UNPACKED = 2 * MAX_BYTES
 MAX_EMPTY_LINES = 100_000
 _MOST_NAMED = 5
+_LONG_LINE = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
 _BLANK = b" \t\r\n\xef\xbb\xbf"
+
+Line = tuple[int, bytes]  # with its number
 
 
 class CutOffError(RecordError):
     """The file ends in the middle of a hand. All whole hands before it have been read."""
+
+    def __init__(self, message: str, code: str = "cut_off") -> None:
+        super().__init__(message, code)
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -42,7 +56,25 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, 
 def read_games(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any], Game]]:
     """Each line's number, its record and the game after its moves, with its result checked."""
     for number, record in read_records(path):
-        yield number, record, _game_of(record, f"{path}, line {number}")
+        yield number, record, game_of(record, f"{path}, line {number}")
+
+
+def check_games(
+    path: str | os.PathLike[str], rules_of: Callable[[dict[str, Any]], object]
+) -> Iterator[tuple[int, Game | RecordError]]:
+    """Each line's number, and its game under the rules that `rules_of` gives it, or its fault."""
+    number = 0
+    try:
+        for number, line in _lines(Path(path)):
+            try:
+                record = _record_in(line, place := f"{path}, line {number}")
+                yield number, game_of(record, place, rules_of=rules_of)
+            except RecordError as error:
+                yield number, error
+    except RecordError as error:
+        if not number:
+            raise
+        yield number + 1, error
 
 
 class UsableGames:
@@ -52,8 +84,8 @@ class UsableGames:
     the moves give here. `warn` tells of both.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = path
+    def __init__(self, path: str | os.PathLike[str], piece: list[Line] | None = None) -> None:
+        self.path, self._piece = path, piece
         self.usable = self.skipped = self.rescored = 0
         self.first_errors: list[RecordError] = []
         self.last_error: RecordError | None = None
@@ -61,7 +93,7 @@ class UsableGames:
     def lines(self) -> Iterator[tuple[int, dict[str, Any], Game] | None]:
         """With None for each bad line."""
         try:
-            for number, line in _lines(Path(self.path)):
+            for number, line in _lines(Path(self.path)) if self._piece is None else self._piece:
                 try:
                     yield number, *self._replayed(line, f"{self.path}, line {number}")
                 except RecordError as error:
@@ -70,6 +102,25 @@ class UsableGames:
         except RecordError as error:
             self._skip(error)
             yield None
+
+    def pieces(self, size: int) -> Iterator[list[Line]]:
+        """The lines unread, for readers of their own. `absorb` takes back what those found."""
+        piece: list[Line] = []
+        try:
+            for line in _lines(Path(self.path)):
+                piece.append(line)
+                if len(piece) == size or len(line[1]) > _LONG_LINE:
+                    yield piece
+                    piece = []
+        except RecordError as error:
+            self._skip(error)
+        if piece:
+            yield piece
+
+    def absorb(self, other: "UsableGames") -> None:
+        self.usable, self.rescored = self.usable + other.usable, self.rescored + other.rescored
+        self.skipped += other.skipped
+        self.first_errors += other.first_errors[: _MOST_NAMED - len(self.first_errors)]
 
     def warn(self, when: str = "") -> None:
         notices = [f"skipped {error}" for error in self.first_errors]
@@ -86,7 +137,7 @@ class UsableGames:
 
     def _replayed(self, line: bytes, place: str) -> tuple[dict[str, Any], Game]:
         record = _record_in(line, place)
-        game = _game_of(record, place, any_scores=True)
+        game = game_of(record, place, any_scores=True)
         self.usable += 1
         if record.get("scores") in (None, game.scores):
             return record, game
@@ -132,13 +183,19 @@ def _record_in(line: bytes, place: str) -> dict[str, Any]:
     return record
 
 
-def _game_of(record: dict[str, Any], place: str, any_scores: bool = False) -> Game:
+def game_of(
+    record: dict[str, Any],
+    place: str,
+    any_scores: bool = False,
+    rules_of: Callable[[dict[str, Any]], object] | None = None,
+) -> Game:
     try:
+        record = record | {"rules": rules_of(record)} if rules_of else record
         game = Game.from_record(record | {"scores": None} if any_scores else record)
         if not game.over and (record.get("end") or record.get("scores")):
-            raise RecordError("the record has a result, but its moves do not end the hand")
+            raise RecordError("the record has a result, but its moves do not end the hand", "end")
     except OkeyError as error:
-        raise RecordError(f"{place}: {error}") from None
+        raise RecordError(f"{place}: {error}", getattr(error, "code", "bad_record")) from None
     return game
 
 
@@ -152,7 +209,7 @@ def _unreadable(place: str, line: bytes, error: OkeyError) -> RecordError:
     return RecordError(f"{place}: {error}")
 
 
-def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+def _lines(path: Path) -> Iterator[Line]:
     number = 0
     try:
         with path.open("rb") as file:

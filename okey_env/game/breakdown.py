@@ -52,6 +52,21 @@ def score_lines(
     return [_read(lines[at], names) for at in range(count)]
 
 
+def in_words(lines: Sequence[ScoreLine], scores: Sequence[int], stated: Sequence[int]) -> str:
+    """The parts of each score that is not the stated one, as the end of a sentence."""
+    seats = (seat for seat, score in enumerate(scores) if score != stated[seat])
+    return "".join(
+        f"; seat {seat} has "
+        + (", ".join(_part(line) for line in lines if line.seat == seat) or "no points")
+        for seat in seats
+    )
+
+
+def _part(line: ScoreLine) -> str:
+    cause = " x ".join(map(str, line.factors)) if len(line.factors) > 1 else line.tile
+    return f"{line.points} for {line.part}" + (f" ({cause})" if cause else "")
+
+
 def last_tile(moves: Sequence[Move]) -> int:
     """The one that finished the hand, or NO_TILE."""
     return moves[-1].tile if moves and moves[-1].kind == FINISH else NO_TILE

@@ -21,9 +21,10 @@ from okey_env.formats.record_form import (
     result_of,
     rules_at,
 )
+from okey_env.formats.recorded_moves import read_moves
 from okey_env.formats.refusals import refusal
 from okey_env.formats.table_from_view import draws_of, table_from_view
-from okey_env.game.breakdown import ScoreLine, Start, score_lines
+from okey_env.game.breakdown import ScoreLine, Start, in_words, score_lines
 from okey_env.game.view import View
 from okey_env.jit.structs import Rows, new, new_rows, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of, read_move
@@ -104,12 +105,15 @@ class Game:
         """Play a record's moves. If they end the hand, any result that it states must be right."""
         try:
             record, rules = fields.header(record)
-            game = cls(rules, dealt_table(record, rules), in_match="seating" in record)
+            tables, listed = dealt_table(record, rules)
+            game = cls(rules, tables, in_match="seating" in record)
             given = fields.optional(record, moves=lambda v: fields.sequence(v, MAX_RECORD_MOVES))
-            game._replay(given.get("moves", ()))
+            game._replay(given.get("moves", ()), listed)
             game._check_result(read_result(record, rules.players))
         except IllegalMoveError as error:
             raise RecordedMoveError(str(error), error.code) from None
+        except RecordError:
+            raise
         except OkeyError as error:
             raise RecordError(str(error)) from None
         return game
@@ -188,10 +192,11 @@ class Game:
 
     def view(self, seat: int) -> View:
         knowledge = knowledge_at(self.rows, whole("seat", seat, 0, self.rules.players - 1))
+        dealt = int(self._table.dealt_once[seat]), int(self._table.dealt_twice[seat])
         if not self._origin["has_history"]:
-            return View(self.rules, knowledge, None)
+            return View(self.rules, knowledge, None, dealt=dealt)
         drawn = draws_of(self.rules, self._table, self.moves, seat)
-        return View(self.rules, knowledge, self.moves, drawn)
+        return View(self.rules, knowledge, self.moves, drawn, dealt=dealt)
 
     def record(self) -> dict[str, Any]:
         if not self._origin["has_deal"]:
@@ -223,29 +228,22 @@ class Game:
         if fault:
             raise refusal(fault, moves[played], self.rules, self._table, whole_move)
 
-    def _replay(self, texts: Sequence[Any]) -> None:
-        moves: list[Move] = []
-        # For each atomic move, its place in the record: a long run is several.
-        places: list[int] = []
-        melds = place = 0
+    def _replay(self, texts: Sequence[Any], listed: int) -> None:
+        moves, places, fault = read_moves(texts, self.rules, self._table, listed)
         try:
-            for place, text in enumerate(texts, start=1):
-                parts = read_move(text, self._indicator, melds)
-                melds += parts[0].lays
-                moves += parts
-                places += [place] * len(parts)
-            place = 0
             self._play(moves)
         except IllegalMoveError as error:
-            place = place or places[len(self.moves)]
-            raise IllegalMoveError(f"move {place}: {error}", error.code) from None
+            raise IllegalMoveError(f"move {places[len(self.moves)]}: {error}", error.code) from None
+        if fault:
+            raise fault
 
     def _check_result(self, stated: dict[str, Any]) -> None:
         if "end" in stated:
             stated["end"] = END_NAMES[stated["end"]]
         for key, true in result_of(self._public, self.rules.players).items():
             if stated.get(key, true) != true:
-                raise RecordError(f'"{key}" is {stated[key]}, but the moves give {true}')
+                why = in_words(self.score_lines(), true, stated[key]) if key == "scores" else ""
+                raise RecordError(f'"{key}" is {stated[key]}, but the moves give {true}{why}', key)
 
 
 def _restore(rules: Rules, table: bytes, moves: list[Move], origin: dict[str, Any]) -> Game:

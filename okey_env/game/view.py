@@ -1,5 +1,6 @@
 """All that one seat may know."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ from okey_env.core.state import PLAYING, Knowledge, Public
 from okey_env.core.tiles import Tiles
 from okey_env.engines import ENGINES
 from okey_env.errors import OkeyError, ViewError
-from okey_env.formats.fields import FORMAT
+from okey_env.formats.fields import FORMAT, optional
 from okey_env.formats.view_form import facts_of, facts_text
 from okey_env.formats.view_input.reader import read_view
 from okey_env.jit.structs import Rows, row_bytes, row_from
@@ -18,7 +19,10 @@ from okey_env.rules import Rules
 
 
 class View:
-    """One seat's knowledge at one moment. It holds no hidden tile, and no way to the game."""
+    """One seat's knowledge at one moment. It holds no hidden tile, and no way to the game.
+
+    A view for a bot has a `table`: a text that is the same for all views of its seat and hand.
+    """
 
     def __init__(
         self,
@@ -26,8 +30,10 @@ class View:
         knowledge: Rows[Knowledge],
         moves: Iterable[Move] | None,
         drawn: Iterable[int] | None = None,
+        table: str | None = None,
+        dealt: tuple[int, int] = (0, 0),
     ) -> None:
-        self.rules = rules
+        self.rules, self.table, self._dealt = rules, table, dealt
         self.knowledge = knowledge
         self.moves = tuple(moves) if moves is not None and rules.visible_discards == "all" else None
         self.drawn = None if drawn is None or self.moves is None else tuple(drawn)
@@ -36,9 +42,18 @@ class View:
     def from_dict(cls, view: Mapping[str, Any]) -> "View":
         """Read and check a view's JSON form, whole or partial."""
         try:
-            return cls(*read_view(view))
+            return cls(*read_view(view), **optional(view, table=_table_name))
         except OkeyError as error:
             raise ViewError(f"bad view: {error}") from None
+
+    def for_bot(self, place: int = 0) -> "View":
+        """With a `table`, made of the seat's own dealt tiles and its table's place among others."""
+        if self.table is not None:
+            return self
+        public = self.public
+        known = (place, self.seat, self.indicator, public.starter, public.hand, *self._dealt)
+        table = hashlib.blake2b(str([*map(int, known)]).encode(), digest_size=8).hexdigest()
+        return View(self.rules, self.knowledge, self.moves, self.drawn, table)
 
     @cached_property
     def public(self) -> Public:
@@ -104,7 +119,8 @@ class View:
         history = self.history
         return {
             "format": FORMAT,
-            "rules": self.rules.to_dict(),
+            **({} if self.table is None else {"table": self.table}),
+            "rules": self.rules.to_dict() if self.table is None else self.rules.in_full(),
             "seat": self.seat,
             "starter": facts.pop("starter"),
             "indicator": tile_names(self.indicator)[self.indicator],
@@ -117,8 +133,11 @@ class View:
         }
 
     def __eq__(self, other: object) -> bool:
-        """The draws do not count, since a view need not give them."""
-        return isinstance(other, View) and self.to_dict(draws=False) == other.to_dict(draws=False)
+        """The draws and the table's name do not count, since a view need not give them."""
+        if not isinstance(other, View):
+            return False
+        one, another = (View(each.rules, each.knowledge, each.moves) for each in (self, other))
+        return one.to_dict() == another.to_dict()
 
     def __hash__(self) -> int:
         return hash((self.rules, self.seat, self.own_tiles, self.moves))
@@ -127,8 +146,14 @@ class View:
         return f"<View of seat {self.seat}: {' '.join(self.rack)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.rules, row_bytes(self.knowledge), self.moves, self.drawn)
+        rest = (self.moves, self.drawn, self.table, self._dealt)
+        return _restore, (self.rules, row_bytes(self.knowledge), *rest)
 
 
-def _restore(rules: Rules, knowledge: bytes, *history: Any) -> View:
-    return View(rules, row_from(Knowledge, knowledge), *history)
+def _table_name(value: object) -> str | None:
+    """Earlier releases ignored this key, so a game may use it for something of its own."""
+    return value if isinstance(value, str) else None
+
+
+def _restore(rules: Rules, knowledge: bytes, *rest: Any) -> View:
+    return View(rules, row_from(Knowledge, knowledge), *rest)

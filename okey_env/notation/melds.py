@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from okey_env.core.moves import LAY_RUN
-from okey_env.core.state import Meld
+from okey_env.core.state import RUN, Meld
+from okey_env.core.tiles import NUMBERS, OKEY
 from okey_env.core.unpacked_moves import MAX_MOVE_TILES, UnpackedMove, read_meld, spell_meld
 from okey_env.jit.structs import as_array, new, new_rows
 
@@ -55,6 +56,16 @@ def _spelt(kind: int, base: int, size: int, real: int) -> tuple[int, ...]:
 def shape_of(kind: int, tiles: Sequence[int]) -> Shape | None:
     """The meld that these tiles spell, if any. One tile alone passes for a pair."""
     return _read(kind, tuple(tiles[:MAX_MOVE_TILES]))
+
+
+def run_readings(tiles: Sequence[int]) -> list[list[int]]:
+    """Each order of these tiles that spells a run."""
+    faces = [tile for tile in tiles if tile != OKEY]
+    if not faces or len(tiles) > NUMBERS:
+        return []
+    places = (range(low, low + len(tiles)) for low in range(min(faces) - 2, min(faces) + 1))
+    orders = ([face if face in faces else OKEY for face in each] for each in places)
+    return [each for each in orders if sorted(each) == sorted(tiles) and shape_of(RUN, each)]
 
 
 @lru_cache(1 << 14)

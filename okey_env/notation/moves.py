@@ -114,9 +114,18 @@ def _read_move(text: str, indicator: int, melds: int) -> tuple[Move, ...]:
         raise UnreadableMoveError(f"cannot read the move {quote(text)}: {error}") from None
 
 
-def _codes(text: str, indicator: int, melds: int) -> list[int]:
-    (kind, tiles, meld, end), plan = _parts(text, indicator), new(Plan)
-    fault = pack_move(unpacked_move(kind, tiles, min(meld, MAX_MELDS), end), melds, plan)
+@lru_cache(_CACHED_MOVES)
+def _packed(
+    kind: int, tiles: tuple[int, ...], meld: int, end: int, melds: int
+) -> tuple[int, tuple[int, ...]]:
+    """Its fault and its codes. Unlike a text's, they are the same under every indicator."""
+    fault = pack_move(unpacked_move(kind, tiles, meld, end), melds, plan := new(Plan))
+    return fault, tuple(plan.moves[: plan.length].tolist())
+
+
+def _codes(text: str, indicator: int, melds: int) -> tuple[int, ...]:
+    kind, tiles, meld, end = _parts(text, indicator)
+    fault, codes = _packed(kind, tuple(tiles), min(meld, MAX_MELDS), end, melds)
     if fault == Misspelling.NOT_A_MELD:
         name, rule = VERBS[kind], MELD_RULES[kind - LAY_RUN]
         message = f"{tiles_text(tiles, indicator)} is no {name}: {rule}"
@@ -131,7 +140,7 @@ def _codes(text: str, indicator: int, melds: int) -> list[int]:
         )
     if fault == Misspelling.NO_SUCH_MELD:
         raise IllegalMoveError(f"there is no meld {meld} on the table", "no_such_meld")
-    return list(plan.moves[: plan.length].tolist())
+    return codes
 
 
 def _parts(text: str, indicator: int) -> tuple[int, list[int], int, int]:

@@ -2,6 +2,7 @@
 
 import csv
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +22,7 @@ from studies.cells import edge, estimated, figure, points, with_interval
 from studies.playing import GAMES, ROOT, SEED, edges_by_deal, okey
 
 _ONE_MEASUREMENT = ("--set", "select.times=1")
+_COPY_HANDS = {"classic": 24_000, "101": 8_000}
 
 
 def _curve(run):
@@ -98,19 +100,25 @@ def _agreements(agent, records):
 
 
 def imitation():
-    for game in GAMES:
+    for (game, hands), source in product(_COPY_HANDS.items(), ("hard", "easy", "champion@0")):
         with TemporaryDirectory() as folder:
             seen, unseen, run = (Path(folder, name) for name in ("seen.jsonl", "new.jsonl", "run"))
-            evaluate("hard", "hard", game, 20_000, independent=True, records=seen)
-            evaluate("hard", "hard", game, 400, SEED, independent=True, records=unseen)
-            options = "--set", f"imitate.records={seen}", "--steps", 160, *_ONE_MEASUREMENT
-            okey("train", "imitate", "--out", run, *options)
+            evaluate(source, source, game, 2_000, independent=True, records=seen)
+            evaluate(source, source, game, 200, SEED, independent=True, records=unseen)
+            options = "--set", f"imitate.records={seen}", "--steps", 40, *_ONE_MEASUREMENT
+            okey("train", "imitate", "--out", run, *options, "--set", "select.hands=8")
             is_same = np.concatenate(list(_agreements(load(run, game), unseen)))
-            yield {
-                "Game": f"`{game}`",
-                "Decisions": len(is_same),
-                "The copy picks `hard`'s action": figure(is_same.mean(), "{:.1%}"),
-            }
+            copy, own = (
+                edges_by_deal(each, "medium", game, hands, game == "101") for each in (run, source)
+            )
+        yield {
+            "Game": f"`{game}`",
+            "Source": f"`{source}`",
+            "Same action": figure(is_same.mean(), "{:.1%}"),
+            "Hands": hands,
+            "The source's edge": estimated(mean_of(own)),
+            "The copy's, less that": estimated(mean_of(copy - own)),
+        }
 
 
 def exploits():

@@ -3,6 +3,7 @@
 import json
 import signal
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -185,4 +186,20 @@ def test_a_copy_plays_like_its_player_and_can_be_trained_further(game, least, ha
     sizes = ("td.tables=8", "td.minibatches=1", "select.hands=8", "select.final_hands=8")
     further = ("--out", tmp_path / "more", "--steps", 1, "--start-from", run)
     assert okey("train", game, *further, *(f"--set={key}" for key in sizes)).status == 0
-    assert Checkpoint.read(tmp_path / "more").net == Checkpoint.read(run).net
+    assert Checkpoint.read(tmp_path / "more").net == {"hidden": Checkpoint.read(run).net["hidden"]}
+
+
+def test_a_copy_of_a_weak_player_gives_away_as_much_as_that_player(hands, tmp_path):
+    keys = (f"imitate.records={hands('classic')}", "imitate.player=easy", "select.hands=8")
+    arguments = ("train", "imitate", "--steps", 3, *(f"--set={key}" for key in keys))
+    assert okey(*arguments, "--out", tmp_path / "copy").status == 0
+    copy = Checkpoint.read(tmp_path / "copy")
+    replace(copy, net={"hidden": copy.net["hidden"]}).save(tmp_path / "plain")
+    field = [f"--field={name}={tmp_path / name}" for name in ("copy", "plain")]
+    path = tmp_path / "hands.jsonl"
+    assert (
+        okey("eval", "easy", *field, "--hands", 240, "--independent", "--records", path).status == 0
+    )
+    players = okey("rate", path, "--all", "--quick", "--workers", 1, "--json").json["players"]
+    losses = {each["name"]: each["loss"] for each in players}
+    assert losses["plain"] < losses["copy"] == pytest.approx(losses["easy"], rel=0.25)

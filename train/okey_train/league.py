@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 from okey_agents.arena import CALLER, Arena, needs_history
 from okey_agents.nets.checkpoint import Tensors
-from okey_agents.protocol import Agent, Player, adopted
+from okey_agents.outside.python import adopted
+from okey_agents.protocol import Agent, Player
 from okey_agents.spec import parse
 from okey_env.rules import Rules
 from okey_env.tables import Tables

@@ -34,13 +34,22 @@ def _shipped(folder: str, net: str) -> Checkpoint:
         return Checkpoint.read(file)
 
 
+def _preset_of(rules: Rules) -> str:
+    solo, team = ("classic", "team") if rules.game == "classic" else ("101", "team101")
+    return team if rules.teams else solo
+
+
+def unseen_by_first(rules: Rules) -> list[str]:
+    """The options of a hand in which these rules differ from those of `champion-1`'s training."""
+    trained = Rules.preset(_preset_of(rules)).to_dict()
+    return [key for key in rules.to_dict() if key not in (*trained, *_MATCH_OPTIONS)]
+
+
 @lru_cache(64)
 def _nearest_preset(rules: Rules) -> str:
     """If it is only the nearest, say so once."""
-    solo, team = ("classic", "team") if rules.game == "classic" else ("101", "team101")
-    preset = team if rules.teams else solo
-    trained = Rules.preset(preset).to_dict()
-    if others := [key for key in rules.to_dict() if key not in (*trained, *_MATCH_OPTIONS)]:
+    preset = _preset_of(rules)
+    if others := unseen_by_first(rules):
         message = f"{FIRST_CHAMPION} plays with its net for {preset}, the nearest to rules that"
         warnings.warn(f"{message} change {', '.join(others)}", NearestChampionWarning, stacklevel=3)
     return preset

@@ -42,6 +42,11 @@ class Net(Struct):
     weights: Address
     size: int
     dial: Dial
+    # A copy's errors: the spread of its misjudgements at full skill, in units of its output; the
+    # share of its discards that are careless; and the baseline that chooses those.
+    noise: float
+    slips: float
+    careless: Address
 
 
 class Bot(Struct):

@@ -7,7 +7,7 @@ import numpy as np
 
 from okey_agents.champion.skills import overlook, spread_of
 from okey_agents.champion.styles import Style, leaning_of
-from okey_agents.compiled.bot import Bot, Net, Turn, begin_turn, play, share_of
+from okey_agents.compiled.bot import Bot, Net, Turn, begin_turn, call_baseline, play, share_of
 from okey_agents.features.candidates import (
     MOST_FEATURES,
     MOST_ROWS,
@@ -23,7 +23,7 @@ from okey_env.core.moves import DRAW, PASS
 from okey_env.core.state import Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.jit import kernel, on_stack, shared
-from okey_env.jit.addresses import array_at
+from okey_env.jit.addresses import Address, array_at
 from okey_env.jit.intrinsics import address_of
 from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, Scratch, Struct
 from okey_env.objectives import scale_of
@@ -56,17 +56,34 @@ def _run_net(net: Net, scale: float, valued: ValuedCandidates, values: Floats) -
 
 
 @kernel
+def list_rows(
+    net: Net, lister: Address, seat: Knowledge, at: int, valued: ValuedCandidates, scratch: Scratch
+) -> None:
+    """Those that a ListKernel writes from the first row on, when it is given `at`."""
+    width = _ints_at(net.widths, (1,))[0]
+    rows = _grid_at(address_of(valued.features), (MOST_FEATURES // width, width))
+    turns = _candidates_at(address_of(valued.turns), (MOST_ROWS,))
+    valued.count, valued.forced = call_list_seat(lister, seat, rows, turns, at, scratch)
+
+
+@kernel
+def value_of_row(net: Net, scale: float, valued: ValuedCandidates, row: int) -> float:
+    """By any net on the same features."""
+    widths, value = _ints_at(net.widths, (net.depth,)), _floats_at(address_of(valued.points), (1,))
+    rows = _grid_at(address_of(valued.features), (valued.count, widths[0]))
+    evaluate(rows[row : row + 1], widths, _floats_at(net.weights, (net.size,)), value)
+    return float(value[0] * np.float32(scale) + valued.turns[row].certain)
+
+
+@kernel
 def value_candidates(
     bot: Bot, knowledge: Knowledge, valued: ValuedCandidates, scratch: Scratch
 ) -> None:
     """List them with their values, and leave their scores unset."""
-    net, width = bot.net, _ints_at(bot.net.widths, (1,))[0]
-    rows = _grid_at(address_of(valued.features), (MOST_FEATURES // width, width))
-    turns = _candidates_at(address_of(valued.turns), (MOST_ROWS,))
-    list_seat = net.list_for_match if bot.for_match else net.list_seat
-    valued.count, valued.forced = call_list_seat(list_seat, knowledge, rows, turns, 0, scratch)
+    list_seat = bot.net.list_for_match if bot.for_match else bot.net.list_seat
+    list_rows(bot.net, list_seat, knowledge, 0, valued, scratch)
     values = _floats_at(address_of(valued.values), (valued.count,))
-    _run_net(net, scale_of(knowledge.public.rules), valued, values)
+    _run_net(bot.net, scale_of(knowledge.public.rules), valued, values)
 
 
 @kernel
@@ -104,11 +121,12 @@ def weigh(bot: Bot, knowledge: Knowledge, valued: ValuedCandidates, scratch: Scr
 
 @kernel
 def judge(bot: Bot, knowledge: Knowledge, key: int, valued: ValuedCandidates) -> None:
-    """Below skill 1 every score is a little off, unless the seat can finish."""
-    misjudges, luck = bot.skill < 1, knowledge_key(knowledge, key)
+    """Below skill 1, or in a noisy copy, every score is a little off, unless it can finish."""
+    misjudges, luck = bot.skill < 1 or bot.net.noise > 0, knowledge_key(knowledge, key)
     for row in range(valued.count):
         misjudges &= not valued.turns[row].finishes
     spread = np.float32(spread_of(bot.net.dial, bot.skill, knowledge.public.rules))
+    spread += np.float32(bot.net.noise * scale_of(knowledge.public.rules))
     for row in range(valued.count if misjudges else 0):
         gumbel = -math.log(-math.log(share_of(luck, row)))
         valued.scores[row] += spread * np.float32(gumbel)
@@ -135,6 +153,11 @@ def next_best(valued: ValuedCandidates, listed: int) -> int:
     return best
 
 
+@kernel
+def _is_discard(action: int) -> bool:
+    return FIRST_DISCARD <= action < FIRST_FINISH
+
+
 @shared
 def choose_by_net(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
     valued = new_valued_candidates()
@@ -142,7 +165,11 @@ def choose_by_net(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) ->
     if valued.count == 0:
         return valued.forced
     judge(bot, knowledge, key, valued)
-    return valued.turns[best_row(valued)].action
+    action = valued.turns[best_row(valued)].action
+    if _is_discard(action) and share_of(knowledge_key(knowledge, key), -3) < bot.net.slips:
+        slip = call_baseline(bot.net.careless, knowledge, key, scratch)
+        return slip if _is_discard(slip) else action
+    return action
 
 
 @kernel

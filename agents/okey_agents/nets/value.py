@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from okey_agents.baselines.agents import KERNELS
 from okey_agents.champion.skills import DIALS
 from okey_agents.champion.styles import STYLE_NAMES, compiled_styles
 from okey_agents.compiled.agent import CompiledAgent
@@ -24,6 +25,8 @@ from okey_env.rules import Rules, RulesLike
 
 KIND = "value"
 MATCHES = "matches"  # in a checkpoint's `net`: it has learned to play for a match
+# There too, for a copy that errs as its source does: the fields of `Net`, with the most of each.
+_ERRORS = {"noise": 1000, "slips": 1}
 # The most points that a turn is charged, in play for a match, for the edge that it gives up.
 _MATCH_DOUBTS = {"classic": 0.0, "101": 12.0}
 
@@ -61,6 +64,18 @@ def widened(checkpoint: Checkpoint, version: int) -> Checkpoint:
     return replace(checkpoint, input_version=version, weights=weights)
 
 
+def _errors_of(checkpoint: Checkpoint) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for name, most in _ERRORS.items():
+        value = checkpoint.net.get(name, 0)
+        if not isinstance(value, int | float) or not 0 <= value <= most:
+            raise CheckpointError(f'{checkpoint.source} is damaged: "{name}" is out of range')
+        fields[f"net.{name}"] = float(value)
+    if fields["net.slips"]:
+        fields["net.careless"] = KERNELS["easy"][checkpoint.rules.game]
+    return fields
+
+
 class ValueAgent(CompiledAgent):
     def __init__(self, checkpoint: Checkpoint, rules: RulesLike, seed: int = 0) -> None:
         super().__init__(rules, seed)
@@ -74,6 +89,7 @@ class ValueAgent(CompiledAgent):
             "net.depth": len(net.widths),
             "net.weights": net.weights,
             "net.size": len(net.weights),
+            **_errors_of(checkpoint),
             **{f"net.dial.{name}": each for name, each in dial.items()},
             "styles": compiled_styles(self.rules.game),
         }

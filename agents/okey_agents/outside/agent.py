@@ -1,6 +1,5 @@
 """An outside bot as an agent, and what a run allows it."""
 
-import hashlib
 import itertools
 import json
 import math
@@ -10,26 +9,24 @@ import shlex
 import tempfile
 import threading
 import warnings
-from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from okey_agents.outside.answers import OutsideAgent
 from okey_agents.outside.process import TIME_TO_EXIT, LineProcess, SilenceError
-from okey_agents.protocol import FEW_DEALS, AgentError, BatchAgent
-from okey_env.core.moves import DRAW
+from okey_agents.protocol import AgentError
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.formats.files import naming
-from okey_env.game.game import Game
 from okey_env.game.view import View
 from okey_env.rules import RulesLike
-from okey_env.words import quote
 
 MOVE_TIMEOUT = 30.0
 STARTUP_TIMEOUT = 30.0
+STOP, FORFEIT = "stop", "forfeit"
 
 
 @dataclass(frozen=True)
@@ -39,14 +36,12 @@ class BotSettings:
     move_timeout: float = MOVE_TIMEOUT
     startup_timeout: float | None = None
     bot_logs: Path | None = None
-    on_failure: str = "stop"
+    on_failure: str = STOP  # or FORFEIT, or the spec of a stand-in
 
     def __post_init__(self) -> None:
         for name, seconds in (("move", self.move_timeout), ("start-up", self.first_timeout)):
             if not 0 < seconds < math.inf:
                 raise OkeyError(f"the {name} timeout must be above 0 seconds, not {seconds}")
-        if self.on_failure not in ("stop", "forfeit"):
-            raise OkeyError(f'on_failure is "stop" or "forfeit", not {quote(self.on_failure)}')
 
     @property
     def first_timeout(self) -> float:
@@ -60,8 +55,6 @@ DEFAULT_BOTS = BotSettings()
 
 
 FAILURE_FORMAT = 1
-# Enough for the half-played turns of a few thousand tables.
-_MOST_EXPECTED = 1 << 14
 _LONGEST_QUOTE = 200
 _QUOTED_LINES = 3
 _LONGEST_STEM = 48
@@ -70,11 +63,13 @@ _LONGEST_STEM = 48
 class BotError(AgentError):
     """An outside bot that crashed, hung, flooded its output or gave no legal move."""
 
+    def __init__(self, message: str, code: str = "crash") -> None:
+        super().__init__(message)
+        self.code = code
 
-class CommandAgent(BatchAgent):
+
+class CommandAgent(OutsideAgent):
     """Starts the bot at once. `close` ends it and all that it started; so does our own end."""
-
-    deals_at_once = FEW_DEALS
 
     def __init__(
         self,
@@ -85,46 +80,26 @@ class CommandAgent(BatchAgent):
     ) -> None:
         super().__init__(rules)
         self._command, self._settings, self._name = command, settings, name or f"cmd:{command}"
-        # The later moves of a turn, each under a digest of the view that will ask for it.
-        self._expected: OrderedDict[bytes, str] = OrderedDict()
         self._log = None if settings.bot_logs is None else _new_log(settings.bot_logs, self._name)
-        self._is_closed = self._has_failed = False
+        self._is_closed = self._has_failed = self._is_running = False
         self._lifetime = threading.Lock()
-        self.restart()
+        self.recover()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts a bot of its own."""
         return CommandAgent, (self._command, self.rules, self._settings, self._name)
 
-    def restart(self) -> bool:
-        """After a failure, which has ended the bot. False if the agent was closed meanwhile."""
+    def recover(self) -> bool:
+        """Start the bot, unless it is still running."""
         with self._lifetime:
-            if not self._is_closed:
+            if not self._is_closed and not self._is_running:
                 log = None if self._log is None else partial(_append, self._log)
                 self._process = _start(self._command, log)
-                self._is_starting = True
+                self._is_starting = self._is_running = True
             return not self._is_closed
 
-    def act(self, view: View) -> str:
-        if not view.to_move:
-            raise AgentError(f"seat {view.seat} is not to move in this view")
-        line, answer = _line_of(view), None
-        if (move := self._expected.get(_digest(line))) is not None:
-            return move
-        settings = self._settings
-        seconds = settings.first_timeout if self._is_starting else settings.move_timeout
-        try:
-            answer = self._process.ask(line, seconds).decode("utf-8-sig", "replace")
-            self._is_starting = False
-            return self._first_move(view, answer.strip())
-        except SilenceError as error:
-            cause = f"{error}, while starting up" if self._is_starting else str(error)
-        except OkeyError as error:
-            cause = f"answered {_quoted(answer or '')}: {error}"
-        raise self._failure(cause, line, answer)
-
-    def act_batch(self, views: Iterable[View]) -> list[str]:
-        return [self.act(view) for view in views]
+    def ask(self, views: Sequence[View]) -> Iterator[str | Exception]:
+        return map(self._attempt, views)
 
     def close(self) -> None:
         with self._lifetime:
@@ -139,45 +114,36 @@ class CommandAgent(BatchAgent):
         finally:
             self._process.kill()
 
-    def _first_move(self, view: View, answer: str) -> str:
-        """Check all of the answer's moves, and keep the later ones."""
-        if answer.lower().startswith("error:"):
-            raise OkeyError("it could not play this view")
-        moves = [move.strip() for move in answer.split(";") if move.strip()]
-        if not moves:
-            raise OkeyError("that is no move")
-        if len(moves) == 1 and moves[0] in view.legal:
-            return moves[0]
-        game = Game.from_view(view, seed=0)
-        for place, move in enumerate(moves):
-            if game.over or game.seat != view.seat:
-                raise IllegalMoveError(f"{_quoted(move)} comes after the end of its turn")
-            if place:
-                self._expect(game.view(view.seat), move)
-            game.play(move)
-            # The bot is asked again once it can see its tile.
-            if game.moves[-1].kind == DRAW:
-                break
-        return moves[0]
+    def _attempt(self, view: View) -> str | BotError:
+        line, settings = json.dumps(view.to_dict(), separators=(",", ":")).encode(), self._settings
+        seconds = settings.first_timeout if self._is_starting else settings.move_timeout
+        try:
+            answer = self._process.ask(line, seconds).decode("utf-8-sig", "replace")
+        except SilenceError as error:
+            cause = f"{error}, while starting up" if self._is_starting else str(error)
+            return self._failure(error.code, cause, line, None)
+        self._is_starting = False
+        try:
+            if answer.strip().lower().startswith("error:"):
+                raise IllegalMoveError("it could not play this view", "refused")
+            return self.first_move(view, answer.strip())
+        except IllegalMoveError as error:
+            return self._failure(error.code, f"answered {_quoted(answer)}: {error}", line, answer)
 
-    def _expect(self, view: View, move: str) -> None:
-        key = _digest(_line_of(view))
-        self._expected[key] = move
-        self._expected.move_to_end(key)
-        if len(self._expected) > _MOST_EXPECTED:
-            self._expected.popitem(last=False)
-
-    def _failure(self, cause: str, line: bytes, answer: str | None) -> BotError:
+    def _failure(self, code: str, cause: str, line: bytes, answer: str | None) -> BotError:
+        """A bot that has answered is still in step with its views, and may play on."""
         message = f'the bot "{self._name}" {cause}'
         if not self._process.kill.alive:
-            return BotError(message)
+            return BotError(message, code)
         stderr = self._process.read_stderr()
-        self._process.kill()
+        if answer is None or self._settings.on_failure == STOP:
+            self._process.kill()
+            self._is_running = False
         if self._has_failed:
-            return BotError(message)
+            return BotError(message, code)
         self._has_failed = True
-        report = {"format": FAILURE_FORMAT, "bot": self._name, "cause": cause, "answer": answer}
-        report |= {"stderr": stderr, "view": json.loads(line)}
+        report = {"format": FAILURE_FORMAT, "bot": self._name, "code": code, "cause": cause}
+        report |= {"answer": answer, "stderr": stderr, "view": json.loads(line)}
         if last_words := _last_words(stderr):
             message += "\n  ".join(["\nIts standard error ends with", *map(_quoted, last_words)])
         try:
@@ -187,8 +153,8 @@ class CommandAgent(BatchAgent):
             with os.fdopen(descriptor, "w", encoding="utf-8") as file:
                 json.dump(report, file)
         except OSError as error:
-            return BotError(f"{message}\nThe view could not be saved: {error.strerror}")
-        return BotError(f"{message}\nThe view and its standard error are saved in {path}")
+            return BotError(f"{message}\nThe view could not be saved: {error.strerror}", code)
+        return BotError(f"{message}\nThe view and its standard error are saved in {path}", code)
 
 
 def _last_words(stderr: str) -> list[str]:
@@ -222,14 +188,6 @@ def _start(command: str, log: Callable[[bytes], None] | None) -> LineProcess:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
     raise BotError(f'cannot start the bot "cmd:{command}": {cause}')
-
-
-def _line_of(view: View) -> bytes:
-    return json.dumps(view.to_dict(), separators=(",", ":")).encode()
-
-
-def _digest(line: bytes) -> bytes:
-    return hashlib.blake2b(line, digest_size=16).digest()
 
 
 def _quoted(text: str) -> str:

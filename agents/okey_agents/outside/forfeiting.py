@@ -2,64 +2,77 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import compress
 
-from okey_agents.baselines.agents import Baseline
-from okey_agents.outside.agent import BotError, CommandAgent
-from okey_agents.protocol import FEW_DEALS, BatchAgent
-from okey_env.core.moves import DISCARD, DRAW
-from okey_env.game.game import Game
+from okey_agents.outside.agent import BotError
+from okey_agents.outside.answers import OutsideAgent
+from okey_agents.protocol import BatchAgent, IllegalAgentMoveError, Player
 from okey_env.game.view import View
 
-# A bot that has failed so often, and has never answered, is not worth starting again.
+# A bot that has fallen silent so often, and has never answered, is not worth starting again.
 _HOPELESS = 10
+_SILENCES = ("crash", "timeout", "flood")
+_TURN_ENDS = ("discard", "finish", "pass")
 
 
 class Forfeiting(BatchAgent):
-    """When the bot fails, `random` plays the rest of that turn and the bot is started again."""
+    """When the bot fails, the stand-in plays the rest of that turn."""
 
-    deals_at_once = FEW_DEALS
-
-    def __init__(self, bot: CommandAgent, seed: int) -> None:
+    def __init__(self, name: str, bot: OutsideAgent, stand_in: Player) -> None:
         super().__init__(bot.rules)
-        self._bot, self._stand_in = bot, Baseline("random", bot.rules, seed)
+        self._name, self.bot, self._stand_in = name, bot, stand_in
+        self.deals_at_once = bot.deals_at_once
+        self.forfeits: Counter[str] = Counter()
         self._has_answered = False
-        # For each forfeited turn that goes on, the tiles that its next view is sure to show.
-        self._forfeited: dict[Hashable, Counter[str]] = {}
+        self._forfeited: set[tuple[str | None, int]] = set()  # the turns that go on
 
     def act_batch(self, views: Iterable[View]) -> list[str]:
-        return [self.act(view) for view in views]
+        views = [view.for_bot() for view in views]
+        is_asked = [_turn_of(view) not in self._forfeited for view in views]
+        attempts = self.bot.attempts([*compress(views, is_asked)])
+        moves = [self._own_move(attempts) if asks else None for asks in is_asked]
+        return [move or self._stand_in_for(view) for move, view in zip(moves, views, strict=True)]
 
-    def act(self, view: View) -> str:
-        kept = self._forfeited.get(_moment(view))
-        if kept is not None and kept <= Counter(view.rack):
-            del self._forfeited[_moment(view)]
-            return self._stand_in_for(view)
-        if self._has_answered or self.forfeits < _HOPELESS:
-            try:
-                move, self._has_answered = self._bot.act(view), True
-                return move
-            except BotError as error:
-                if not self._bot.restart():
-                    raise
-                if not self.forfeits:
-                    warnings.warn(f"{error}\nIt forfeits each turn in which it fails", stacklevel=1)
-        self.forfeits += 1
-        return self._stand_in_for(view)
+    def warm_up(self) -> None:
+        self._stand_in.agent.warm_up()
 
     def close(self) -> None:
-        self._bot.close()
+        with closing(self._stand_in):
+            self.bot.close()
+
+    @property
+    def _is_hopeless(self) -> bool:
+        return not self._has_answered and self.forfeits.total() >= _HOPELESS
+
+    def _own_move(self, attempts: Iterator[str | Exception]) -> str | None:
+        if self._is_hopeless:
+            self.forfeits[self.forfeits.most_common(1)[0][0]] += 1
+            return None
+        if not isinstance(outcome := next(attempts), Exception):
+            self._has_answered = True
+            return outcome
+        if not self.bot.recover():
+            raise outcome
+        if isinstance(outcome, BotError | IllegalAgentMoveError):
+            code, cause = outcome.code, str(outcome)
+        else:
+            code, cause = "crash", f"{self._name} raised {type(outcome).__name__}: {outcome}"
+        if not self.forfeits:
+            notice = f"It forfeits each turn in which it fails, and {self._stand_in.name} plays it"
+            warnings.warn(f"{cause}\n{notice}", stacklevel=1)
+        self._has_answered |= code not in _SILENCES
+        self.forfeits[code] += 1
+        return None
 
     def _stand_in_for(self, view: View) -> str:
-        move, game = self._stand_in.act(view), Game.from_view(view, seed=0)
-        game.play(move)
-        if not game.over and game.moves[-1].kind != DISCARD:
-            after = game.view(view.seat)
-            # The tile that this made-up game has drawn is not the true one.
-            rack = view.rack if game.moves[-1].kind == DRAW else after.rack
-            self._forfeited[_moment(after)] = Counter(rack)
+        move = self._stand_in.agent.act(view)
+        self._forfeited.add(_turn_of(view))
+        if move.startswith(_TURN_ENDS):
+            self._forfeited.remove(_turn_of(view))
         return move
 
 
-def _moment(view: View) -> Hashable:
-    return view.seat, view.indicator, *(view.moves or ())
+def _turn_of(view: View) -> tuple[str | None, int]:
+    return view.table, int(view.public.number)

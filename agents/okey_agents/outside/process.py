@@ -24,6 +24,10 @@ _GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
 class SilenceError(Exception):
     """No proper answer came. The message completes the sentence "The bot …"."""
 
+    def __init__(self, message: str, code: str = "crash") -> None:
+        super().__init__(message)
+        self.code = code
+
 
 class LineProcess:
     def __init__(self, command: Sequence[str], log: Callable[[bytes], None] | None = None) -> None:
@@ -53,7 +57,7 @@ class LineProcess:
             if not self.kill.alive:
                 raise SilenceError("has been closed")
             if unasked := self._read(self._output):
-                raise SilenceError(_too_much(unasked))
+                raise SilenceError(_too_much(unasked), "flood")
             return self._exchange(line + b"\n", seconds)
 
     def read_stderr(self) -> str:
@@ -88,11 +92,14 @@ class LineProcess:
         unsent = self._write(unsent)
         while b"\n" not in answer:
             if len(answer) > LONGEST_ANSWER:
-                raise SilenceError(f"flooded its output: over {LONGEST_ANSWER:,} bytes in a line")
+                raise SilenceError(
+                    f"flooded its output: over {LONGEST_ANSWER:,} bytes in a line", "flood"
+                )
             if (left := deadline - time.monotonic()) <= 0:
                 raise SilenceError(
                     f"gave no answer in {seconds:g} s (it must end each answer with a newline, "
-                    "and flush its output)"
+                    "and flush its output)",
+                    "timeout",
                 )
             # A view outgrows the pipe only if the child has stopped reading: polling will do.
             ready = self._selector.select(min(left, 0.01 if unsent else 1.0))
@@ -100,7 +107,7 @@ class LineProcess:
             unsent = self._write(unsent)
         line, _, more = answer.partition(b"\n")
         if more or unsent:
-            raise SilenceError(_too_much(answer))
+            raise SilenceError(_too_much(answer), "flood")
         return line
 
     def _receive(self, ready: list[int]) -> bytes:

@@ -44,7 +44,8 @@ def _answer(view: View, agent_for: Callable[[Rules], Agent]) -> str:
         raise OkeyError("the hand is over" if view.over else f"seat {view.seat} is not to move")
     agent = agent_for(view.rules)
     if not isinstance(agent, PlannedAgent):
-        return str(agent.act(view))
+        answer: object = agent.act(view.for_bot())
+        return "; ".join(map(str, answer)) if isinstance(answer, list | tuple) else str(answer)
     moves = agent.turn(view)
     # Where discards are hidden, a take uncovers one, which the rest of the turn should see.
     uncovers = moves[0] == "take" and view.rules.visible_discards != "all"

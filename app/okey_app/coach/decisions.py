@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS
+from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, TAKE
 from okey_env.errors import RecordError
 from okey_env.formats.records import UsableGames
 from okey_env.game.game import Game
@@ -56,14 +56,15 @@ class SeatDecision:
 
 def decisions_of(record: Mapping[str, Any], seat: int) -> Iterator[SeatDecision]:
     """For a record that is known to be good. One that is cut short ends with its last whole one."""
-    moves = Game.from_record(record).moves
-    game = Game.from_record({key: record[key] for key in record if key != "moves"})
+    whole = Game.from_record(record)
+    moves, game = whole.moves, Game.from_record(whole.record() | {"moves": []})
     decision, turn = None, 1
     for index, text in enumerate(record.get("moves") or ()):
         if game.seat == seat and decision is None:
             decision = SeatDecision(game.view(seat), index, turn)
         played = len(game.moves)
-        game.play(text)
+        # A record's draw or take may name its tile.
+        game.play(moves[played] if moves[played].kind in (DRAW, TAKE) else text)
         if decision is None:
             continue
         decision.entries.append(game.moves[played:])

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
-from enum import StrEnum
 from glob import glob
 from os.path import lexists
 from pathlib import Path
@@ -57,11 +56,6 @@ SPEC_HELP = (
 )
 
 
-class OnFailure(StrEnum):
-    STOP = "stop"
-    FORFEIT = "forfeit"
-
-
 def _bot_options(
     move_timeout: Annotated[
         float, typer.Option(help="Seconds that a cmd: bot has for each answer.")
@@ -76,11 +70,13 @@ def _bot_options(
         Path | None, typer.Option(metavar="DIR", help="Keep each cmd: bot's standard error here.")
     ] = None,
     on_failure: Annotated[
-        OnFailure,
+        str,
         typer.Option(
-            help="When a cmd: bot fails: stop, or restart it while random plays that turn."
+            metavar="stop|forfeit|SPEC",
+            help="When a py: or cmd: bot fails: stop, or let this agent play that turn. "
+            "forfeit lets random.",
         ),
-    ] = OnFailure.STOP,
+    ] = "stop",
 ) -> None:
     """The fields of `BotSettings`."""
 
@@ -116,14 +112,20 @@ def output_aside() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives `show(done, total)`. The bar is drawn on standard error, if that is a terminal."""
+def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives `show(done, total)`. It writes to standard error: a bar, or lines for a log."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     console = Console(stderr=True)
+    if not console.is_terminal:
+        with progress_line() as log:
+            yield lambda done, total: log(
+                f"{label}: {done:,}" + (f" of {total:,}" if total else "")
+            )
+        return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    bar = Progress(*columns, console=console, transient=True)
     with bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
@@ -140,7 +142,7 @@ def progress_line() -> Iterator[Callable[[str], None]]:
     def log(text: str) -> None:
         nonlocal shown_at
         if time.monotonic() - shown_at > _SECONDS_BETWEEN_LINES:
-            print(text, file=sys.stderr)
+            print(text, file=sys.stderr, flush=True)
             shown_at = time.monotonic()
 
     if console.is_terminal:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from okey_eval.result import Tally
 
 EXAMPLE = "okey eval medium easy --rules 101 --hands 20000"
+HANDS = 10_000
 
 
 @with_bot_options
@@ -41,8 +42,16 @@ def command(
     partner: PartnerOption = None,
     rules: RulesOption = "classic",
     settings: SetOption = None,
-    hands: Annotated[int, typer.Option(help="Hands to play, rounded up to whole deals.")] = 10_000,
+    hands: Annotated[
+        int | None,
+        typer.Option(
+            help="Hands to play, rounded up to whole deals. [default: 10000, unless --minutes]"
+        ),
+    ] = None,
     matches: Annotated[int | None, typer.Option(help="Whole matches, in place of --hands.")] = None,
+    minutes: Annotated[
+        float | None, typer.Option(help="End at whole deals after this time, at the latest.")
+    ] = None,
     seed: DealsSeedOption = None,
     adjust: Annotated[
         bool, typer.Option("--adjust", help="Add an edge that is corrected for luck.")
@@ -75,6 +84,7 @@ def command(
     from okey_env.errors import OkeyError
     from okey_eval import evaluate
     from okey_eval.play.by_decisions import REFERENCE
+    from okey_eval.play.schedule import MOST_HANDS
     from okey_eval.reports.leaks import require_writable
 
     if (b is None) == (not field):
@@ -83,12 +93,16 @@ def command(
         raise OkeyError("--reference and --report need --by-decisions")
     if report:
         require_writable(report)
+    if hands is None:
+        hands = HANDS if minutes is None else MOST_HANDS
     so_far: Tally | None = None
+    has_ended, is_endless = False, hands == MOST_HANDS and not matches
 
     def watch(tally: "Tally") -> None:
         nonlocal so_far
         so_far = tally
-        show(*tally.progress)
+        done, total = tally.progress
+        show(done, None if is_endless else total)
 
     try:
         with progress_bar("matches" if matches else "hands") as show, output_aside():
@@ -100,6 +114,7 @@ def command(
                 seed,
                 partner=partner,
                 matches=matches,
+                minutes=minutes,
                 adjust=adjust,
                 by_decisions=by_decisions,
                 reference=reference or REFERENCE,
@@ -109,22 +124,26 @@ def command(
                 _watch=watch,
                 **bots,
             )
+        has_ended = True
     finally:
         if so_far is not None:
-            _report(so_far, report, as_json)
+            _report(so_far, has_ended, report, as_json)
 
 
-def _report(tally: "Tally", report: Path | None, as_json: bool) -> None:
+def _report(tally: "Tally", has_ended: bool, report: Path | None, as_json: bool) -> None:
     """After a failure or a signal too, with the deals that were finished."""
+    from okey_eval.play.schedule import MOST_HANDS
     from okey_eval.reports.leaks import write_leaks
     from okey_eval.reports.summary import heading, summary, verdict_by_decisions
 
     result, (done, total) = tally.result(), tally.progress
+    is_complete = has_ended or done == total
     if as_json:
-        print_json(result.to_dict() | {"complete": done == total})
+        print_json(result.to_dict() | {"complete": is_complete})
     else:
-        if done < total:
-            print(f"Stopped after {done:,} of {total:,}. The results so far:\n")
+        if not is_complete:
+            planned = f" of {total:,}" if total < MOST_HANDS else ""
+            print(f"Stopped after {done:,}{planned}. The results so far:\n")
         print(summary(result, tally.deals))
     if report and result.leaks is not None:
         verdict, reference = verdict_by_decisions(result, tally.deals), str(result.reference)

@@ -66,7 +66,7 @@ def command(
         edges = tournament.play(out, workers, BotSettings(**bots), show, resume)
     if not group.leads:
         return
-    ranking = rank(tournament.names, tournament.schedule, edges, tournament.forfeits)
+    ranking = rank(tournament.names, tournament.schedule, edges, tournament.replaced)
     if as_json:
         print_json(ranking.to_dict())
     else:

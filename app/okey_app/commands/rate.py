@@ -15,6 +15,7 @@ from okey_app.commands._shared import (
 )
 
 if TYPE_CHECKING:
+    from okey_eval.mistakes.player_base import BaseRater
     from okey_eval.mistakes.player_loss import Rater
 
 EXAMPLE = "okey rate hands.jsonl --agent easy --report leaks.html"
@@ -26,6 +27,22 @@ def command(
         str | None, typer.Option(metavar="NAME", help="The player, by its name in the records.")
     ] = None,
     seat: Annotated[int | None, typer.Option(min=0, help="The player, by its seat from 0.")] = None,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Every named player, in one pass and without leaks.")
+    ] = False,
+    quick: Annotated[
+        bool,
+        typer.Option("--quick", help="With --all: judge by the net's values, with no rollouts."),
+    ] = False,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --all: write a row for each player.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            help="With --all: processes. They never change the result. [default: all cores]"
+        ),
+    ] = None,
     reference: Annotated[
         str, typer.Option(metavar="SPEC", help="The agent whose play counts as no loss.")
     ] = "champion-2",
@@ -37,11 +54,22 @@ def command(
 
     Each move that the reference would not have made is played out against the reference's own.
     """
+    from okey_env.errors import OkeyError
+    from okey_eval.mistakes.player_base import BaseRater
     from okey_eval.mistakes.player_loss import Rater
     from okey_eval.reports.leaks import require_writable
 
-    if report:
-        require_writable(report)
+    if everyone and (agent is not None or seat is not None or report):
+        raise OkeyError("--agent, --seat and --report are for one player, and not for --all")
+    if not everyone and (quick or csv or workers is not None):
+        raise OkeyError("--quick, --csv and --workers need --all")
+    if written := report or csv:
+        require_writable(written)
+        if written.exists() and file.exists() and written.samefile(file):
+            raise OkeyError(f"{written} is the file of records; choose another name")
+    if everyone:
+        _rate_all(BaseRater(file, reference, quick, seed), workers, csv, as_json)
+        return
     rater, is_complete = Rater(file, agent, seat, reference), False
     try:
         with progress_line() as show, output_aside():
@@ -53,6 +81,28 @@ def command(
     finally:
         if rater.hands:
             _report(rater, is_complete, report, as_json)
+
+
+def _rate_all(rater: "BaseRater", workers: int | None, csv: Path | None, as_json: bool) -> None:
+    from okey_eval.reports.players import as_text, write_csv
+
+    is_complete = False
+    try:
+        with progress_line() as show:
+            rater.play(workers, lambda hands: show(f"hands rated: {hands:,}"))
+        is_complete = True
+    except KeyboardInterrupt:
+        rater.warn_so_far()
+        raise
+    finally:
+        if rater.hands:
+            result = rater.result()
+            if as_json:
+                print_json(result.to_dict() | {"complete": is_complete})
+            else:
+                print(("" if is_complete else "Stopped early. ") + as_text(result))
+            if csv:
+                write_csv(csv, result)
 
 
 def _report(rater: "Rater", is_complete: bool, report: Path | None, as_json: bool) -> None:

@@ -11,16 +11,24 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from okey_app.coach.reviewing import Review
 from okey_app.server import limits
 from okey_app.server.dispatch import CallerLeftError, Dispatcher
 from okey_app.server.metrics import MEDIA_TYPE, Metrics
 from okey_app.server.refusals import Reason, RefusalError
 from okey_app.server.roster import Roster
-from okey_app.server.schema import Health, MoveAnswer, describe_request, refusal_responses
+from okey_app.server.schema import (
+    Health,
+    MoveAnswer,
+    MoveRequest,
+    ReviewRequest,
+    describe_request,
+    refusal_responses,
+)
 from okey_env.errors import OkeyError
 from okey_env.words import quote
 
-MOVE_PATH = "/v1/move"
+MOVE_PATH, REVIEW_PATH = "/v1/move", "/v1/review"
 _METHODS = ("GET", "HEAD", "POST")
 # As proxies log it. It is never sent.
 _CALLER_LEFT = 499
@@ -62,6 +70,18 @@ def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         metrics.answered(roster.listed_name(question.agent), time.perf_counter() - arrival)
         return JSONResponse(answer)
 
+    @app.post(
+        REVIEW_PATH, operation_id="review", response_model=Review, responses=refusal_responses()
+    )
+    async def review(request: Request) -> Response:
+        """The key moments of one seat's hand, as `okey review --json` prints them."""
+        try:
+            return JSONResponse(await dispatcher.review(await _body_of(request), request.receive))
+        except RefusalError as refusal:
+            return _error(refusal.reason, str(refusal))
+        except CallerLeftError:
+            return Response(status_code=_CALLER_LEFT)
+
     @app.head("/health", include_in_schema=False)
     @app.get("/health", operation_id="health")
     async def health() -> Health:
@@ -73,7 +93,8 @@ def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
         """The requests of all workers and their times, in Prometheus's text format."""
         return Response(metrics.text(), media_type=MEDIA_TYPE)
 
-    describe_request(app.openapi(), MOVE_PATH)
+    describe_request(app.openapi(), MOVE_PATH, MoveRequest)
+    describe_request(app.openapi(), REVIEW_PATH, ReviewRequest)
     return app
 
 
@@ -109,7 +130,8 @@ async def _no_route(request: Request, error: HTTPException) -> Response:
     asked = quote(f"{request.method} {request.scope['path']}")
     return _error(
         Reason.METHOD_NOT_ALLOWED if wrong_method else Reason.NOT_FOUND,
-        f"there is no {asked}; use POST {MOVE_PATH}, or GET /health, /metrics or /openapi.json",
+        f"there is no {asked}; use POST {MOVE_PATH} or {REVIEW_PATH}, "
+        "or GET /health, /metrics or /openapi.json",
         error.headers,
     )
 

@@ -6,11 +6,13 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any, TypeVar
 
+from okey_app.coach import review
 from okey_app.server import limits
 from okey_app.server.refusals import Reason, RefusalError
-from okey_app.server.request import Question, read_question
+from okey_app.server.request import Question, read_question, read_review_question
 from okey_app.server.roster import Answer, Roster
 
 T = TypeVar("T")
@@ -31,7 +33,8 @@ class Dispatcher:
         self._roster = roster
         self._brief = ThreadPoolExecutor(_BRIEF_THREADS, "answer")
         self._searching = ThreadPoolExecutor(limits.MAX_SEARCHING, "search")
-        self._searches = 0
+        self._reviewing = ThreadPoolExecutor(limits.MAX_REVIEWING, "review")
+        self._searches = self._reviews = 0
 
     async def answer(
         self, body: bytes, arrival: float, until_gone: Callable[[], Awaitable[object]]
@@ -48,6 +51,24 @@ class Dispatcher:
             return question, await self._search(question, arrival, gone)
         finally:
             self._searches -= 1
+            gone.cancel()
+
+    async def review(self, body: bytes, until_gone: Callable[[], Awaitable[object]]) -> Answer:
+        """A review takes seconds, so it has threads of its own."""
+        asked = await self._briefly(lambda: read_review_question(body))
+        if self._reviews >= limits.MAX_REVIEWING + limits.MAX_WAITING_REVIEWS:
+            raise RefusalError(Reason.BUSY)
+        self._reviews += 1
+        job = self._reviewing.submit(review, asked.record, asked.seat, asked.seed)
+        found = asyncio.wrap_future(job)
+        gone: asyncio.Future[Any] = asyncio.ensure_future(until_gone())
+        try:
+            await asyncio.wait([found, gone], return_when=asyncio.FIRST_COMPLETED)
+            if job.cancel():
+                raise CallerLeftError
+            return asdict(await found)
+        finally:
+            self._reviews -= 1
             gone.cancel()
 
     def _unless_search(self, question: Question) -> tuple[Question, Answer]:

@@ -8,4 +8,7 @@ LEAST_SEED, MOST_SEED = -(2**63), 2**64 - 1
 # In each worker.
 MAX_SEARCHING = 4
 MAX_WAITING = 284
+MAX_REVIEWING = 2
+MAX_WAITING_REVIEWS = 30
+MAX_REVIEWED_MOVES = 1_000
 MAX_ROLLOUTS = 50_000  # about as long as the longest `time_ms`

@@ -15,10 +15,11 @@ class Reason(Enum):
     TOO_LARGE = 413, "the body is longer than the limit"
     BAD_REQUEST = 422, "a key of the request is missing, unknown or out of range"
     BAD_VIEW = 422, "the view is malformed, or no hand could lead to it"
+    BAD_RECORD = 422, "the record is malformed, too long, or breaks the rules"
     NOT_TO_MOVE = 422, "the view's seat is not the one to move, or the hand is over"
     UNKNOWN_AGENT = 422, "the agent is neither built in nor registered"
     WRONG_GAME = 422, "the registered checkpoint was trained for the other game"
-    BUSY = 429, "too many searches are waiting; try again, or ask for champion"
+    BUSY = 429, "too many searches or reviews are waiting; try again, or ask for champion"
 
     def __init__(self, status: int, meaning: str) -> None:
         self.status, self.meaning = status, meaning

@@ -150,6 +150,16 @@ class MoveAnswer(BaseModel):
     )
 
 
+class ReviewRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    record: dict[str, Any] = Field(description="One hand, as a line of a file of records has it.")
+    seat: Seat = Field(description="The seat to judge.")
+    seed: int | None = Field(
+        None, ge=LEAST_SEED, le=MOST_SEED, description="Fixes the search's chance; by default 0."
+    )
+
+
 class Health(BaseModel):
     status: Literal["ok"]
     agents: list[str] = Field(description="The names that a request may give.")
@@ -174,10 +184,11 @@ def refusal_responses() -> dict[int | str, dict[str, Any]]:
     }
 
 
-def describe_request(openapi: dict[str, Any], path: str) -> None:
+def describe_request(openapi: dict[str, Any], path: str, model: type[BaseModel]) -> None:
     """Add the body, which FastAPI cannot see, since the route reads it within its limits."""
-    schema = MoveRequest.model_json_schema(ref_template="#/components/schemas/{model}")
-    openapi["components"]["schemas"] |= schema.pop("$defs") | {"MoveRequest": schema}
-    body = {"schema": {"$ref": "#/components/schemas/MoveRequest"}, "example": EXAMPLE}
+    schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
+    openapi["components"]["schemas"] |= schema.pop("$defs", {}) | {model.__name__: schema}
+    body = {"schema": {"$ref": f"#/components/schemas/{model.__name__}"}}
+    body |= {"example": schema["examples"][0]} if "examples" in schema else {}
     content = {"application/json": body}
     openapi["paths"][path]["post"]["requestBody"] = {"required": True, "content": content}

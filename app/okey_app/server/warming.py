@@ -3,15 +3,18 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any
 
 from okey_agents.champion.shipped import POLICIES
+from okey_app.coach import review
 from okey_app.server.request import read_question
 from okey_app.server.roster import Roster
+from okey_env.core.moves import DISCARD
 from okey_env.errors import OkeyError
 from okey_env.game.game import Game
 from okey_env.rules import Rules
+from okey_eval.mistakes.kinds import DiscardOutcome, kind_of
 
 # `champion-1` has a net for each.
 _PRESETS = ("classic", "team", "101", "team101")
@@ -32,6 +35,8 @@ def warm(roster: Roster) -> None:
             _ask(roster, view | {"history": None}, name)
             _ask(roster, view | {"rules": rules.to_dict() | {"visible_discards": "top"}}, "easy")
         _provoke_refusals(views)
+        if not rules.teams:
+            _review_a_turn(rules)
 
 
 def _ask(roster: Roster, view: dict[str, Any], agent: str) -> list[str]:
@@ -46,6 +51,17 @@ def _views_of_a_hand(roster: Roster, rules: Rules) -> Iterator[dict[str, Any]]:
         view = game.view(game.seat).to_dict()
         yield view
         game.play(_ask(roster, view, "medium")[0])
+
+
+def _review_a_turn(rules: Rules) -> None:
+    """Naming the kind of a mistake calls solvers of its own."""
+    game = Game.deal(rules, seed=0, starter=0)
+    view = game.view(0)
+    discards = [move for move in view.legal if move.kind == DISCARD]
+    for played, better in pairwise(discards):
+        kind_of(view, [played], [better], DiscardOutcome.LEFT)
+    game.play(discards[0])
+    review(game.record(), 0)
 
 
 def _provoke_refusals(views: list[dict[str, Any]]) -> None:

@@ -11,11 +11,12 @@ import numpy as np
 
 from okey_agents.spec import parse
 from okey_env.core.chance import key_for, mix
-from okey_env.core.state import MAX_SEATS
+from okey_env.core.deal import as_dealt
+from okey_env.core.state import MAX_SEATS, Table
 from okey_env.errors import OkeyError
 from okey_env.formats.played_hands import PlayedHands
-from okey_env.formats.record_form import dealt_table
-from okey_env.jit.structs import row_bytes
+from okey_env.game.game import Game
+from okey_env.jit.structs import new, row_bytes
 from okey_env.objectives import points_scale
 from okey_env.rules import Rules
 from okey_env.words import plural
@@ -28,7 +29,7 @@ from okey_eval.statistics import Interval, RatioSums
 
 # Who the opponents really were is unknown, so this agent plays on for them.
 STAND_IN = "medium"
-_EFFORTS = {"classic": Effort(64), "101": Effort(24)}
+EFFORTS = {"classic": Effort(64), "101": Effort(24)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,8 +77,8 @@ class Rater:
         self, path: str | os.PathLike[str], agent: str | None, seat: int | None, reference: str
     ) -> None:
         if agent is None and seat is None:
-            raise OkeyError("name the player with --agent, or with --seat")
-        self._played = PlayedHands(path, agent, seat, kind_of=_scoring)
+            raise OkeyError("name the player with --agent, or with --seat; or rate them --all")
+        self._played = PlayedHands(path, agent, seat, kind_of=scoring_of)
         self._name, self._reference = f"seat {seat}" if agent is None else agent, parse(reference)
         self.hands = self._decisions = 0
         # These wait for the first hand, which settles the game.
@@ -96,7 +97,7 @@ class Rater:
                 for _, deal in groupby(hands, lambda each: each.hand.dealt):
                     seated = list(deal)
                     key = mix(key_for("rate", seed), seated[0].number)
-                    self._add(Judge(rules, players, _EFFORTS[rules.game], key), seated)
+                    self._add(Judge(rules, players, EFFORTS[rules.game], key), seated)
                     show(self.hands)
 
     def warn_so_far(self) -> None:
@@ -126,16 +127,21 @@ class Rater:
         self.hands += len(deal)
 
     def _hands(self) -> Iterator[_Seated]:
-        for number, _, record, game, seats in self._played:
+        for number, _, _, game, seats in self._played:
             if not self._game:
                 self._game, swing = game.rules.game, points_scale(game.rules)
                 self._loss, self._tally = RatioSums(swing), LeakTally(swing)
             for seat in seats:
-                seating = np.where(np.arange(MAX_SEATS) == seat, JUDGED, JUDGED + 1)
-                hand = Hand(row_bytes(dealt_table(record, game.rules)), game.moves, seating)
-                yield _Seated(number, game.rules, hand)
+                yield _Seated(number, game.rules, hand_of(game, seat))
 
 
-def _scoring(rules: Rules) -> str:
+def hand_of(game: Game, seat: int) -> Hand:
+    """With that seat to be judged, and the stand-in in the others."""
+    as_dealt(game.rows[0], dealt := new(Table))
+    seating = np.where(np.arange(MAX_SEATS) == seat, JUDGED, JUDGED + 1)
+    return Hand(row_bytes(dealt), game.moves, seating)
+
+
+def scoring_of(rules: Rules) -> str:
     """The points of hands cannot be added up if this differs."""
     return "counted" if rules.counted else rules.game

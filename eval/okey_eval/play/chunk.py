@@ -1,6 +1,7 @@
 """Playing one chunk of deals, with all its tables in step."""
 
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from okey_env.tables import Tables
 from okey_eval.luck.meter import LuckMeter
 from okey_eval.mistakes.judge import Departure
 from okey_eval.play.counts import SIXTHS, Counts, Notes, Outcome, count_hands, note_openings
+from okey_eval.play.forfeits import Forfeits
 from okey_eval.play.lineup import Lineup
 from okey_eval.play.schedule import Schedule
 from okey_eval.statistics import Numbers
@@ -31,10 +33,10 @@ class Played:
 
     outcomes: Array  # a grid of Outcome
     luck: Numbers  # a grid, of zeros unless it was asked for
-    counts: Array  # Counts for each spec, as are the next three
+    counts: Array  # Counts for each spec, as are the next two
     decisions: list[int] = field(default_factory=list)
-    forfeits: list[int] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
+    forfeits: Forfeits = field(default_factory=Counter)
     places: Array | None = None  # A's, in a grid, after matches
     cut_short: int = 0
     records: list[dict[str, Any]] = field(default_factory=list)
@@ -112,14 +114,17 @@ class Chunk:
             self._tables.deal_next(self._tables.settle(which))
         if self._schedule.matches:
             self._place()
-        self._played.forfeits = np.subtract(self._forfeits(), before).tolist()
+        self._played.forfeits = self._forfeits() - before
         self._played.decisions = self._by_spec(self._arena.decisions)
         self._played.seconds = self._by_spec(self._arena.seconds)
         self._played.records = [record for table in self._records for record in table]
         return self._played
 
-    def _forfeits(self) -> list[int]:
-        return self._by_spec([player.agent.forfeits for player in self._arena.players])
+    def _forfeits(self) -> Forfeits:
+        counts: Forfeits = Counter()
+        for place, player in zip(self._spec_of, self._arena.players, strict=True):
+            counts.update({(place, code): turns for code, turns in player.agent.forfeits.items()})
+        return counts
 
     def _by_spec(self, by_copy: Sequence[Any]) -> list[Any]:
         sums = [0] * len(self._names)

@@ -8,7 +8,6 @@ import io
 import json
 import time
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -23,6 +22,7 @@ from okey_env.errors import OkeyError, RulesError
 from okey_env.formats.fields import read_json
 from okey_env.formats.files import write_atomically
 from okey_env.rules import Rules
+from okey_eval.play.forfeits import Forfeits
 from okey_eval.play.schedule import Schedule
 from okey_eval.process_group import ALONE, ProcessGroup
 from okey_eval.statistics import Numbers
@@ -51,7 +51,7 @@ class Folder:
         self._edges: dict[str, list[Numbers]] = {}
         self._unsaved: set[str] = set()
         self._saved_at = time.monotonic()
-        self.forfeits = Counter[int]()  # by the agent's place in the settings
+        self.forfeits = Forfeits()
 
     def agree(
         self, specs: Sequence[Spec], schedule: Schedule, resume: bool, **more: object
@@ -110,7 +110,7 @@ class Folder:
             parts[:] = [np.concatenate(parts)]
         return parts[0]
 
-    def add(self, edges: Mapping[str, Numbers], forfeits: Mapping[int, int]) -> None:
+    def add(self, edges: Mapping[str, Numbers], forfeits: Forfeits) -> None:
         self._unsaved.update(edges)
         for name, more in edges.items():
             self._edges[name].append(more)
@@ -179,7 +179,8 @@ class Folder:
         """The first new deals bring an older folder to this format, its settings last."""
         if self._on_disk and self._unsaved:
             if self.forfeits.total():
-                self._write(FORFEITS, json.dumps(self.forfeits) + "\n")
+                counts = {f"{at} {code}": turns for (at, code), turns in self.forfeits.items()}
+                self._write(FORFEITS, json.dumps(counts) + "\n")
             for name in sorted(self._unsaved if self._has_checksums else self._edges):
                 np.save(stream := io.BytesIO(), self.edges(name))
                 array = stream.getvalue()
@@ -202,10 +203,16 @@ class Folder:
         except OkeyError as error:
             raise OkeyError(f"{file}: {error}") from None
 
-    def _read_forfeits(self) -> Counter[int]:
+    def _read_forfeits(self) -> Forfeits:
+        """A key is an agent's place and a code. Format 1 has only the place."""
         try:
-            stored = self._read_json(FORFEITS) or {}
-            return Counter({int(place): int(count) for place, count in stored.items()})
+            forfeits = Forfeits()
+            for key, turns in (self._read_json(FORFEITS) or {}).items():
+                place, _, code = key.partition(" ")
+                forfeits[
+                    range(len(self._settings["agents"])).index(int(place)), code or "unknown"
+                ] = int(turns)
+            return forfeits
         except (AttributeError, TypeError, ValueError):
             raise OkeyError(f"{FORFEITS} in {self._path} is damaged") from None
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from okey_agents.outside import DEFAULT_BOTS, BotSettings, CommandAgent
 from okey_agents.outside.forfeiting import Forfeiting
-from okey_agents.protocol import Player
+from okey_agents.protocol import FEW_DEALS, Player
 from okey_agents.spec import Kind, Spec
 from okey_env.formats.fields import whole
 from okey_eval.play.chunk import Chunk, Copies, Played
@@ -101,8 +101,12 @@ class Workers:
             self._add_copy()
         return self._play_on_threads(play_chunk, firsts)
 
-    def play_all(self, kind: type[Chunk] = Chunk, **options: Any) -> Iterator[Played]:
+    def play_all(
+        self, kind: type[Chunk] = Chunk, is_timed: bool = False, **options: Any
+    ) -> Iterator[Played]:
+        """A timed run can end only between chunks, so slow agents then get one deal at a time."""
         size = min(self.chunk_size, kind.most_deals)
+        size = 1 if is_timed and size <= FEW_DEALS else size
         chunks = self.play(self._schedule.chunks(size), size, kind, **options)
         return (played for (played,) in chunks)
 
@@ -157,7 +161,8 @@ class Workers:
         """Outside bots all at once, since each may take its time to exit."""
         with ExitStack() as closed, ThreadPoolExecutor(len(self._loaded) or 1) as closers:
             for player in self._loaded:
-                if isinstance(player.agent, CommandAgent | Forfeiting):
+                bot = player.agent.bot if isinstance(player.agent, Forfeiting) else player.agent
+                if isinstance(bot, CommandAgent):
                     closed.callback(closers.submit(player.close).result)
                 else:
                     closed.callback(player.close)

@@ -11,6 +11,7 @@ import numpy as np
 from okey_env.core.chance import key_for
 from okey_env.objectives import points_scale
 from okey_env.release import STAMP
+from okey_eval.play.forfeits import Replaced, totals
 from okey_eval.play.schedule import Schedule
 from okey_eval.reports.wording import with_interval
 from okey_eval.statistics import Estimate, Interval, Numbers, mean_of
@@ -48,13 +49,14 @@ class Ranking:
     pairs: list[PairResult]  # in the same order, by A and then by B
     circles: list[tuple[str, str, str]]  # each beats the next, and the last the first
     forfeits: dict[str, int]
+    replaced: Replaced
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT} | dataclasses.asdict(self) | STAMP
 
 
 def rank(
-    names: Sequence[str], schedule: Schedule, edges: Numbers, forfeits: dict[str, int] | None = None
+    names: Sequence[str], schedule: Schedule, edges: Numbers, replaced: Replaced | None = None
 ) -> Ranking:
     """`edges[a, b, deal]` is zero where `a` is `b`."""
     leads, swing = (edges - edges.transpose(1, 0, 2)) / 2, points_scale(schedule.rules)
@@ -92,7 +94,8 @@ def rank(
         ],
         pairs=[PairResult(names[a], names[b], edge.mean, edge.ci95) for a, b, edge in pairs],
         circles=[(names[a], names[b], names[c]) for a, b, c in _circles(order, leads, swing)],
-        forfeits=forfeits or {},
+        forfeits=totals(replaced or {}),
+        replaced=replaced or {},
     )
 
 

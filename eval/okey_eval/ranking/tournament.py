@@ -14,6 +14,7 @@ from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
 from okey_env.memory import require_memory
 from okey_eval.play.folder import MOST_HANDS, Folder
+from okey_eval.play.forfeits import Forfeits, Replaced, by_name
 from okey_eval.play.lineup import Field, lineup_of
 from okey_eval.play.schedule import Schedule
 from okey_eval.play.workers import MOST_WORKERS, Workers, usable_cores
@@ -47,8 +48,8 @@ class Tournament:
         self._folder = Folder(None, "tournament")
 
     @property
-    def forfeits(self) -> dict[str, int]:
-        return {name: self._folder.forfeits[place] for place, name in enumerate(self.names)}
+    def replaced(self) -> Replaced:
+        return by_name(self.names, self._folder.forfeits)
 
     def play(
         self,
@@ -94,7 +95,8 @@ class Tournament:
             chunks = pool.play(firsts[group.rank :: group.size], size)
             own = ((played.edges, played.forfeits) for (played,) in chunks)
             for _ in firsts[:: group.size]:
-                gathered = group.gather(next(own, (np.zeros(0), [0, 0])))
+                gathered = group.gather(next(own, (np.zeros(0), Forfeits())))
                 for edges, forfeits in gathered:
-                    self._folder.add({name: edges}, dict(zip(pair, forfeits, strict=True)))
+                    placed = {(pair[at], code): turns for (at, code), turns in forfeits.items()}
+                    self._folder.add({name: edges}, Forfeits(placed))
                 yield sum(len(edges) for edges, _ in gathered)

@@ -4,9 +4,10 @@ import csv
 import io
 from collections.abc import Iterable
 
+from okey_eval.play.forfeits import forfeit_notes
 from okey_eval.ranking.ratings import Ranking
 from okey_eval.reports.summary import rules_in_words, shortened
-from okey_eval.reports.wording import columns, decimals_for, forfeit_notes
+from okey_eval.reports.wording import columns, decimals_for
 
 PAIRS_CAPTION = "The edge of each agent, in one seat or team, against another in the rest"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -50,7 +51,7 @@ def pair_rows(ranking: Ranking) -> list[list[str]]:
 
 
 def notes(ranking: Ranking) -> list[str]:
-    return forfeit_notes(ranking.forfeits) + [
+    return forfeit_notes(ranking.replaced) + [
         f"A circle of wins, which ratings cannot show: {a} beats {b}, {b} beats {c}, {c} beats {a}."
         for a, b, c in ranking.circles
     ]
@@ -67,22 +68,22 @@ def as_text(ranking: Ranking) -> str:
 
 
 def ratings_csv(ranking: Ranking) -> str:
-    rows = ([_inert(agent.name), agent.rating, *agent.rating_ci95] for agent in ranking.agents)
-    return _csv(["name", "rating", "rating_low", "rating_high"], rows)
+    rows = ([inert(agent.name), agent.rating, *agent.rating_ci95] for agent in ranking.agents)
+    return csv_text(["name", "rating", "rating_low", "rating_high"], rows)
 
 
 def pairs_csv(ranking: Ranking) -> str:
-    rows = ([_inert(pair.a), _inert(pair.b), pair.edge, *pair.edge_ci95] for pair in ranking.pairs)
-    return _csv(["a", "b", "edge", "edge_low", "edge_high"], rows)
+    rows = ([inert(pair.a), inert(pair.b), pair.edge, *pair.edge_ci95] for pair in ranking.pairs)
+    return csv_text(["a", "b", "edge", "edge_low", "edge_high"], rows)
 
 
-def _inert(name: str) -> str:
+def inert(name: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
     is_risky = name.startswith(_FORMULA_STARTS) or name.lstrip().startswith(_FORMULA_STARTS)
     return "'" + name if is_risky else name
 
 
-def _csv(header: list[str], rows: Iterable[list[object]]) -> str:
+def csv_text(header: list[str], rows: Iterable[list[object]]) -> str:
     text = io.StringIO()
     # Quoted names also stay whole where a spreadsheet splits at semicolons.
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([header, *rows])

@@ -1,10 +1,10 @@
 """An evaluation as text."""
 
+from okey_eval.play.forfeits import forfeit_notes
 from okey_eval.reports.leaks import leak_lines
 from okey_eval.reports.wording import (
     columns,
     decimals_for,
-    forfeit_notes,
     sides_in_words,
     with_interval,
 )
@@ -29,7 +29,7 @@ def heading(result: Evaluation) -> str:
 
 def summary(result: Evaluation, deals: int) -> str:
     figures = (f"{label:<15}{text}" for label, text in _headlines(result))
-    verdict = [result.verdict, *forfeit_notes(result.forfeits)]
+    verdict = [result.verdict, *forfeit_notes(result.replaced)]
     lines = [heading(result), "", *figures, "", *verdict, "", *columns(_habits(result))]
     if result.leaks is not None:
         lines += ["", *leak_lines(result.leaks, str(result.reference), deals)]

@@ -1,9 +1,8 @@
 """Figures and conclusions in words."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from okey_env.words import plural
 from okey_eval.statistics import ENOUGH_DEALS, Estimate
 
 _NO_INTERVAL = "one deal gives no interval"
@@ -43,14 +42,6 @@ def sides_in_words(lineup: Sequence[str], teams: bool) -> tuple[str, str]:
     """A's side and the other, from the names in the order of play."""
     own, others = (lineup[::2], lineup[1::2]) if teams else (lineup[:1], lineup[1:])
     return " with ".join(dict.fromkeys(own)), " and ".join(dict.fromkeys(others))
-
-
-def forfeit_notes(forfeits: Mapping[str, int] | None) -> list[str]:
-    return [
-        f"{name} failed, and forfeited {plural(count, 'turn')}, which random played for it."
-        for name, count in (forfeits or {}).items()
-        if count
-    ]
 
 
 def verdict(a: str, b: str, edge: Estimate, hands_to_settle: int | None) -> str:

@@ -20,6 +20,7 @@ from okey_env.formats.played_hands import PlayedHands
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.imitate_batches import Decisions, Minibatch
+from okey_train.learners.imitate_errors import SourceErrors
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.recorded import RecordedHand, RecordedHands
 from okey_train.settings import (
@@ -55,6 +56,7 @@ class ImitateSettings(Settings):
         default=0.03, description="the gap in value that makes a turn e times as likely"
     )
     value_weight: Weight = Field(default=0.2, description="the weight of the fit to the edges")
+    errs: bool = Field(default=True, description="whether it gives away as much as its source")
 
 
 def _hands_of(settings: ImitateSettings, game: str | None = None) -> Iterator[RecordedHand]:
@@ -86,6 +88,10 @@ class Imitate(Learner):
         sample = Decisions(first, self._features)
         if not (minibatches := sample.minibatches(settings.minibatch, self._random)):
             raise OkeyError(f"{settings.records} has too few decisions to learn from")
+        self._errors = SourceErrors(self.rules, settings.temperature) if settings.errs else None
+        if self._errors:
+            self._errors.add(first)
+        self._erring: Checkpoint | None = None
         self._whitening = Whitening(torch.from_numpy(sample.candidates.features))
         widths = [self._features.width, *self._hidden, 1]
         self._layers = torch.nn.ModuleList(torch.nn.Linear(*pair) for pair in pairwise(widths))
@@ -99,15 +105,24 @@ class Imitate(Learner):
         self._has_forgotten, self._unread = False, self._passes(chain(first, rest))
 
     def checkpoint(self) -> Checkpoint:
+        """Fitting the errors takes seconds, so it waits for training and is done once a step."""
+        if not self._errors or not self.optimizer.state:
+            return self._without_errors()
+        self._erring = self._erring or self._errors.erring(self._without_errors())
+        return self._erring
+
+    def _without_errors(self) -> Checkpoint:
         arrays = {
             name: each.detach().cpu().numpy().copy() for name, each in self._weights().items()
         }
         return Checkpoint(KIND, self.rules, self._version, {"hidden": self._hidden}, arrays)
 
     def update(self, progress: float) -> Update:
-        settings, metrics = self.settings, {}
+        settings, metrics, self._erring = self.settings, {}, None
         if hands := next(self._unread, None):
             decisions = Decisions(hands, self._features)
+            if self._errors:
+                self._errors.add(hands)
             if len(decisions.actions):
                 metrics["imitation/agreement"] = self._agreement(decisions)
             self._remember(decisions.minibatches(settings.minibatch, self._random))
@@ -139,9 +154,9 @@ class Imitate(Learner):
             self._has_forgotten = True
 
     def _agreement(self, decisions: Decisions) -> float:
-        """The share of decisions, not yet learned from, at which the agent would do the same."""
+        """The share of decisions, not yet learned from, at which the net ranks the same first."""
         candidates = decisions.candidates
-        values = ValueNet(self.checkpoint(), self.rules)(candidates.features)
+        values = ValueNet(self._without_errors(), self.rules)(candidates.features)
         points = (
             values * np.repeat(decisions.scales, candidates.sizes) + candidates.turns["certain"]
         )

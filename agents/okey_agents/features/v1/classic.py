@@ -22,7 +22,7 @@ from okey_env.classic.scoring import finish_multiplier, leftover
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
 from okey_env.core.faults import Fault
 from okey_env.core.knowledge import unseen
-from okey_env.core.moves import SHOW, TAKE
+from okey_env.core.moves import FINISH, SHOW, TAKE, move_kind, move_tile
 from okey_env.core.state import NO_SEAT, Knowledge, Public, offered_tile, own_rack, same_side
 from okey_env.core.tiles import (
     ALL_FACES,
@@ -35,6 +35,7 @@ from okey_env.core.tiles import (
     how_many,
     minus,
     okeys,
+    partners,
     plus,
     size,
 )
@@ -245,6 +246,30 @@ def list_turns(
         at += 1
         tiles &= tiles - 1
     return at, 0
+
+
+@kernel
+def describe_move(knowledge: Knowledge, kept: Tiles, move: int, row: Row) -> None:
+    """The row of any legal draw, discard or finish, which leaves these 14 tiles."""
+    public, hidden, survey = knowledge.public, unseen(knowledge), _new_survey()
+    tile = move_tile(move) if public.drawn else offered_tile(public)
+    if move_kind(move) == FINISH:
+        clear_struct(row)
+        _describe_table(public, own_rack(knowledge), hidden, row.context)
+        row.finish = finish_multiplier(public, kept, tile) / 2
+        return
+    # Only a face can be left out of a rack, so one that is of little use stands for an okey.
+    loose = ALL_FACES & ~kept.once
+    face = lowest(loose & ~partners(kept.once & ALL_FACES) or loose) if tile == OKEY else tile
+    rack = plus(kept, 1 << face)
+    measure_rack(public, public.seat, rack, survey.reach)
+    _describe_table(public, rack, hidden, survey.context)
+    weigh_draws(knowledge, hidden, survey.ways)
+    count_ways(rack, public.rules.ace_high, survey.reach.kept, survey.ways)
+    _describe_rack(public, survey, rack, hidden, face, row)
+    row.before_draw = not public.drawn
+    row.wanted = 2 * survey.ways.faces.rates[face, WANTED] * public.drawn
+    row.late_wanted = row.wanted * survey.context.turns
 
 
 @shared

@@ -91,6 +91,7 @@ class Survey(Struct):
     safe_discards: int  # of an opened one: how many more, by their `safety`
     safety: TileScores
     foreseen: int
+    given: int  # as a mask, a tile whose discard is the only turn to list; or 0
     at: int  # the next free row
     taken: int  # the tile that the rows now being listed begin by taking, or NO_TILE
 
@@ -202,6 +203,7 @@ def _list_opened(
         free = safe_discards(public, rack)
         tiles = _cheapest(public, rack, 0, hidden, free, _OPENED_DISCARDS)
         tiles |= best_few(survey.safety, free & ALL_FACES, survey.safe_discards)
+        tiles = survey.given or tiles
     _look_ahead(survey, public, rack, tiles, planner)
     while tiles:
         tile = lowest(tiles)
@@ -244,7 +246,7 @@ def _list_unopened(
     rest = rack if ready == NO_PLAN else _rest(survey, ready)
     tiles = 1 << NO_DISCARD
     if public.drawn:
-        tiles = _unopened_discards(survey, public, rack, rest.once, planner.memo)
+        tiles = survey.given or _unopened_discards(survey, public, rack, rest.once, planner.memo)
     look_unopened(public, rack, hidden, tiles, planner.memo, survey.outlook)
     loose = tiles & (rest.once | 1 << NO_DISCARD) if ready != NO_PLAN else 0
     if loose:
@@ -275,7 +277,7 @@ def _list_turn(
     offers = survey.offers
     offer_plans(public, rack, planner, offers)
     finishes = False
-    for name in range(PLANS):
+    for name in range(0 if survey.given else PLANS):
         if offers.plans[name].length:
             rest = _rest(survey, name)
             # With a finish in hand, the only reason to play on is to finish with the okey.
@@ -329,6 +331,6 @@ def list_seat(
 ) -> tuple[int, int]:
     survey = new_survey()
     survey.at, survey.foreseen = at, ALL_TILES
-    survey.more_discards = survey.safe_discards = 0
+    survey.more_discards = survey.safe_discards = survey.given = 0
     list_turns(knowledge, survey, new_planner(scratch), rows, turns)
     return survey.at, blind_start(knowledge.public)

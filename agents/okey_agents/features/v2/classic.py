@@ -21,6 +21,7 @@ from okey_env.classic.scoring import (
     lone_twin,
     seat_points,
 )
+from okey_env.core.moves import move_tile
 from okey_env.core.state import (
     MAX_SEATS,
     NO_SEAT,
@@ -178,3 +179,17 @@ def list_for_match(
     for place in range(at, end):
         _describe_match_gains(public, exchange, _as_row(rows[place]))
     return end, forced
+
+
+@shared
+def list_move(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], move: int, _scratch: Scratch
+) -> tuple[int, int]:
+    """One row, for a legal draw, discard or finish that need not be a candidate."""
+    public, row = knowledge.public, _as_row(rows[0])
+    kept = minus(own_rack(knowledge), 1 << move_tile(move) if public.drawn else 0)
+    v1.describe_move(knowledge, kept, move, row.base)
+    _describe(public, kept, row)
+    clear_struct(row.gains)
+    clear_struct(turns[0])
+    return 1, 0

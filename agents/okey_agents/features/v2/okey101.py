@@ -15,6 +15,7 @@ from okey_agents.heuristics.lookahead.draws import after_laying
 from okey_agents.heuristics.rules_of_thumb import best_few, safe_discards
 from okey_env.core.actions import PLANS
 from okey_env.core.knowledge import unseen
+from okey_env.core.moves import move_tile
 from okey_env.core.state import (
     FINE_OFF,
     UNOPENED,
@@ -105,6 +106,7 @@ def _foreseen_draws(public: Public, rack: Tiles, planner: Planner) -> int:
 def _list(
     knowledge: Knowledge,
     for_match: bool,
+    given: int,
     rows: FloatGrid,
     turns: Rows[Candidate],
     at: int,
@@ -116,6 +118,7 @@ def _list(
     hidden, rack = unseen(knowledge), own_rack(knowledge)
     full = rack if public.drawn else plus(rack, 1 << offered_tile(public))
     survey.at, survey.foreseen = at, _foreseen_draws(public, full, planner)
+    survey.given = given
     _widen(public, full, hidden, planner.memo, survey)
     v1.list_turns(knowledge, survey, planner, rows, turns)
     beliefs, exchange = new_beliefs(), new_exchange()
@@ -148,11 +151,19 @@ def _list(
 def list_seat(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
 ) -> tuple[int, int]:
-    return _list(knowledge, False, rows, turns, at, scratch)
+    return _list(knowledge, False, 0, rows, turns, at, scratch)
 
 
 @shared
 def list_for_match(
     knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
 ) -> tuple[int, int]:
-    return _list(knowledge, True, rows, turns, at, scratch)
+    return _list(knowledge, True, 0, rows, turns, at, scratch)
+
+
+@shared
+def list_move(
+    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], move: int, scratch: Scratch
+) -> tuple[int, int]:
+    """One row, for a legal discard or finish that need not be a candidate. A draw always is one."""
+    return _list(knowledge, False, 1 << move_tile(move), rows, turns, 0, scratch)

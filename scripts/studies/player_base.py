@@ -1,0 +1,75 @@
+"""The speed, the memory and the verdicts of `okey rate --all --quick`."""
+
+import json
+import os
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from okey_eval import evaluate
+from okey_eval.mistakes.player_base import BaseRater
+from okey_eval.statistics import mean_of
+from studies.cells import estimated, figure
+from studies.playing import GAMES, SEED
+
+AGENTS = ("easy", "medium", "hard")
+SETS, HANDS_IN_A_SET = 60, 100
+
+
+def _rated(path):
+    """The players, and what the command used on one core."""
+    words = "rate", path, "--all", "--quick", "--workers", "1", "--json"
+    with subprocess.Popen(
+        [sys.executable, "-m", "okey_app", *words], stdout=subprocess.PIPE
+    ) as run:
+        players = json.load(run.stdout)["players"]
+        *_, usage = os.wait4(run.pid, 0)
+    return {player["name"]: player for player in players}, usage
+
+
+def _named_by_set(played, path):
+    """Each agent is a player of its own in each set of hands."""
+    with played.open() as lines, path.open("w") as out:
+        for number, record in enumerate(map(json.loads, lines)):
+            names = [f"{name} {number // HANDS_IN_A_SET}" for name in record["agents"]]
+            print(json.dumps(record | {"agents": names}), file=out)
+
+
+def quick_rating():
+    for game in GAMES:
+        with TemporaryDirectory() as folder:
+            played, named, hands = Path(folder, "a"), Path(folder, "b"), SETS * HANDS_IN_A_SET
+            field = [*AGENTS[1:], "other=medium"]
+            evaluate("easy", field, game, hands, SEED, independent=True, records=played)
+            _named_by_set(played, named)
+            # So that compiling is not timed.
+            with played.open() as lines:
+                Path(folder, "c").write_text(next(lines))
+            BaseRater(Path(folder, "c"), "champion-2", True, 0).play(1)
+            players, usage = _rated(named)
+        losses = np.array(
+            [[players[f"{name} {at}"]["loss"] for at in range(SETS)] for name in AGENTS]
+        )
+        row = {"Rules": f"`{game}`"}
+        for name, own in zip(AGENTS, losses, strict=True):
+            row[f"`{name}`'s loss"] = estimated(mean_of(own))
+        in_order = np.count_nonzero((np.diff(losses, axis=0) < 0).all(axis=0))
+        speed = figure(hands / (usage.ru_utime + usage.ru_stime), "{:,.0f}")
+        yield row | {"Sets in the right order": f"{in_order} of {SETS}", "Hands a second": speed}
+
+
+def quick_rating_memory():
+    with TemporaryDirectory() as folder:
+        whole, part = Path(folder, "a"), Path(folder, "b")
+        rules = {"game": "classic", "max_turns": 4}
+        evaluate("easy", "medium", rules, 100_000, SEED, independent=True, records=whole)
+        with whole.open() as lines:
+            part.write_text("".join(islice(lines, 10_000)))
+        for path in (part, whole):
+            players, usage = _rated(path)
+            megabytes = figure(usage.ru_maxrss / 1024, "{:.0f}")
+            yield {"Hands": players["easy"]["hands"], "Peak memory, MB": megabytes}
