@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from okey_env.classic import breakdown as classic_breakdown
 from okey_env.classic import play as classic
+from okey_env.classic import scoring as classic_scoring
 from okey_env.core.actions import ACTIONS_101, CLASSIC_ACTIONS
 from okey_env.core.calls import ApplyKernel, FaultKernel, MaskKernel, PlanKernel
 from okey_env.core.loops import mask_rows, replay
@@ -16,7 +16,7 @@ from okey_env.core.tiles import Tiles
 from okey_env.jit.addresses import Address, address_here
 from okey_env.jit.structs import FlagGrid, Ints, Rows, Scratch, new, scratch
 from okey_env.notation.moves import Move, move_of
-from okey_env.okey101 import breakdown, effects, planned, planner, play
+from okey_env.okey101 import effects, planned, planner, play, scoring
 
 
 class Engine:
@@ -81,7 +81,7 @@ ENGINES = {
         classic.legal_moves,
         classic.action_mask,
         classic.plan_of,
-        classic_breakdown.itemise,
+        classic_scoring.itemise,
     ),
     "101": Engine(
         ACTIONS_101,
@@ -90,8 +90,8 @@ ENGINES = {
         play.legal_moves,
         planned.action_mask,
         planned.plan_of,
-        breakdown.itemise,
+        scoring.itemise,
         planner.has_way_out,
-        breakdown.list_charges,
+        scoring.list_charges,
     ),
 }

@@ -1,4 +1,4 @@
-"""A score line by line. Each game's `breakdown` writes these from its scoring's own figures."""
+"""A score line by line. Each game's `scoring` writes these from its own figures."""
 
 from enum import IntEnum
 from typing import Annotated

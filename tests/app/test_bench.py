@@ -7,8 +7,8 @@ import pytest
 import okey_env
 from command_line import okey
 from okey_app.bench import environments, libraries, report
+from okey_app.bench.environments import BatchPlay, LoopPlay
 from okey_app.bench.figures import DECISIONS, Figure
-from okey_app.bench.recorded import BatchPlay, LoopPlay
 
 
 @pytest.mark.parametrize("game", ["classic", "101"])

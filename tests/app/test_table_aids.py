@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from okey_app.table import aids, coaching, laying, racks
+from okey_app.table import aids, laying, racks, scenes
 from okey_env import Game, IllegalMoveError
 from okey_env.notation.tiles import read_tile, read_tiles
 from okey_eval.mistakes.steps import steps
@@ -180,7 +180,7 @@ def test_a_turn_is_spelled_out_in_its_order_with_its_melds():
 )
 def test_a_hint_lists_no_turn_twice(rack, table, opened):
     game = position("101", rack=rack, table=table, opened=opened)
-    ends = [aids.after(game, each["moves"]) for each in coaching.hint(game.view(0))["choices"]]
+    ends = [aids.after(game, each["moves"]) for each in scenes.hint_for(game.view(0))["choices"]]
     outcomes = [(end.moves[-1], *end.view(0).rack) for end in ends]
     assert len(set(outcomes)) == len(outcomes)
 

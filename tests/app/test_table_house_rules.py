@@ -8,9 +8,9 @@ import pytest
 
 from conformance import stored_hands
 from okey_agents import load
-from okey_app.table import aids, coaching, laying, racks, server
+from okey_app.table import aids, laying, racks, scenes, server
 from okey_app.table.menu import Menu, by_strength
-from okey_app.table.score_breakdown import score_breakdown
+from okey_app.table.scenes import score_breakdown
 from okey_env import Game, IllegalMoveError, Rules
 from okey_env.notation.tiles import read_tiles
 from positions import play, position
@@ -103,7 +103,7 @@ def test_shortcuts_and_hints_keep_within_the_limits_of_a_turn(limit, cases):
         while not game.over and game.seat == 0:
             suggested = list(offered_moves(game.view(0)))
             if rng.random() < 0.15:
-                suggested += [each["moves"] for each in coaching.hint(game.view(0))["choices"]]
+                suggested += [each["moves"] for each in scenes.hint_for(game.view(0))["choices"]]
             for moves in filter(None, suggested):
                 aids.after(game, moves)
                 tried += 1

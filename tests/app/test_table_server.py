@@ -16,7 +16,7 @@ from browser_table import play_out
 from command_line import okey
 from conformance import stored_hands
 from okey_app import coach
-from okey_app.table import record_file, server
+from okey_app.table import server, session
 from okey_app.table.live_match import LiveMatch
 from okey_app.table.menu import Menu, by_strength
 from okey_app.table.scenes import live_scene
@@ -284,7 +284,7 @@ def test_a_bad_file_is_refused_by_name_and_the_open_one_stays(visit, monkeypatch
     assert complaint(b"") == "hands.jsonl: there is no record in this file"
     assert complaint(b"tiles\n").startswith("hands.jsonl, line 1: not JSON")
     assert complaint(lines_of([record | {"moves": ["draw"]}])).startswith("hands.jsonl, line 1: m")
-    monkeypatch.setattr(record_file, "MAX_FILE_BYTES", 1 << 20)
+    monkeypatch.setattr(session, "MAX_FILE_BYTES", 1 << 20)
     assert "up to 1 MB" in complaint(b" " * (2 << 20))
     assert visitor.get("replay/file/0")["steps"] == len(record["moves"])
 

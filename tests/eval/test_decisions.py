@@ -20,10 +20,9 @@ from okey_env.objectives import payoffs_at
 from okey_env.tables import Tables
 from okey_eval import evaluate
 from okey_eval.mistakes import player_loss
-from okey_eval.mistakes.judge import Effort
+from okey_eval.mistakes.judge import Effort, Forks, play_out
 from okey_eval.mistakes.kinds import DiscardOutcome, kind_of
 from okey_eval.mistakes.redealing import HandSoFar, Redealer
-from okey_eval.mistakes.rollouts import Forks, play_out
 from okey_eval.mistakes.turns import Hand, decisions_in, rows_of
 from okey_eval.play import by_decisions
 from positions import position

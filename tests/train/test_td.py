@@ -8,8 +8,7 @@ from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
 from okey_train.config_files import config_of
-from okey_train.learners.td_play import Experience, Hands
-from okey_train.learners.td_replay import ReplayBuffer
+from okey_train.learners.td_play import Experience, Hands, ReplayBuffer
 from okey_train.loop import train
 from tiny_runs import last_weights
 

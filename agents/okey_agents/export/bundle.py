@@ -1,5 +1,7 @@
-"""The agents of one export, and the functions that serve them and their game."""
+"""The agents of one export, the functions that serve them and their game, and its manifest."""
 
+import hashlib
+import json
 import math
 import re
 from collections.abc import Iterable
@@ -12,25 +14,29 @@ import numpy as np
 from okey_agents.compiled.agent import CompiledAgent
 from okey_agents.export import dealing, playing
 from okey_agents.export.answering import ExportedAgent, ExportedAgents, begin, choose
-from okey_agents.export.manifest import described, manifest_of, package_name
 from okey_agents.export.playing import ExportedGame
 from okey_agents.export.wire import Record, Request, Setup
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import AgentError
 from okey_agents.search.agent import SearchAgent
 from okey_agents.search.alternatives import able_to_rank
-from okey_agents.spec import Spec, parse, served_name
+from okey_agents.spec import Kind, Spec, parse, served_name
 from okey_env.classic.arranging import arrange_finish
 from okey_env.engines import ENGINES
+from okey_env.errors import OkeyError
 from okey_env.formats.view_input.parsing import blank
 from okey_env.formats.view_input.reader import referee_of
 from okey_env.jit.addresses import Linked
 from okey_env.jit.objects import CFunction, ImportedClock
 from okey_env.jit.structs import row_bytes, row_from
 from okey_env.options import GAMES
+from okey_env.release import VERSION
 from okey_env.rules import Rules
 from okey_env.words import quote
 
+FORMAT = 1
+_NPM_NAME = re.compile(r"(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*")
+_LONGEST_NAME = 214
 _GAME_FUNCTIONS: dict[Any, str] = {
     dealing.deal: "ppp",
     playing.legal_moves: "ppp",
@@ -44,6 +50,40 @@ _GAME_FUNCTIONS: dict[Any, str] = {
     dealing.settle: "ppp",
     dealing.analyse: "ppipp",
 }
+
+
+def package_name(text: str | None, rules: Rules) -> str:
+    if text is None:
+        return f"okey-bots-{rules.game}"
+    if not _NPM_NAME.fullmatch(name := text.strip().lower()) or len(name) > _LONGEST_NAME:
+        raise OkeyError(
+            f"{quote(text)} cannot name a package: use up to {_LONGEST_NAME} of a-z, 0-9, _, . and "
+            "-, beginning with a letter or a digit, as in okey-bots or @studio/okey-bots"
+        )
+    return name
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def described(spec: Spec, rules: Rules) -> dict[str, Any]:
+    """Players can read a package, so it names no folders of the machine that made it."""
+    is_absolute = spec.kind is Kind.CHECKPOINT and Path(spec.target).is_absolute()
+    modifiers = spec.text.removeprefix(spec.target)
+    identities = [spec.identity(Rules(rules.game, teams=teams)) for teams in (False, True)]
+    return {
+        "spec": Path(spec.target).name + modifiers if is_absolute else spec.text,
+        "digest": _digest(identities),
+        "weights": (identities[rules.teams] or {}).get("weights"),
+    }
+
+
+def manifest_of(name: str, rules: Rules, agents: dict[str, Any], *content: bytes) -> dict[str, Any]:
+    """The version follows all of it but the name. Npm ignores what comes after a plus sign."""
+    inside = {"release": VERSION, "rules": rules.to_dict(), "agents": agents}
+    digest = _digest([inside, [hashlib.sha256(part).hexdigest() for part in content]])
+    return {"format": FORMAT, "name": name, "version": f"{VERSION}-h{digest[:12]}", **inside}
 
 
 class Export(NamedTuple):

@@ -12,8 +12,14 @@ from okey_agents.compiled.agent import CompiledAgent, moves_of
 from okey_agents.compiled.bot import NO_VALUE, Bot
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import FEW_DEALS
-from okey_agents.search.rollouts import UNLIMITED, choose_by_search, value_roots
-from okey_agents.search.root_turns import RootTurn, RootTurns, list_roots
+from okey_agents.search.rollouts import (
+    UNLIMITED,
+    RootTurn,
+    RootTurns,
+    choose_by_search,
+    list_roots,
+    value_roots,
+)
 from okey_agents.search.sampling import make_likely
 from okey_env.core.state import Knowledge
 from okey_env.game.view import View

@@ -33,8 +33,13 @@ from okey_agents.nets.choosing import (
 )
 from okey_agents.protocol import BatchAgent
 from okey_agents.search.agent import search_parts
-from okey_agents.search.rollouts import search_close_roots, value_roots
-from okey_agents.search.root_turns import add_root, new_roots, next_best_root
+from okey_agents.search.rollouts import (
+    add_root,
+    new_roots,
+    next_best_root,
+    search_close_roots,
+    value_roots,
+)
 from okey_env.core.actions import ACTIONS_101, FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know

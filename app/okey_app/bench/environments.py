@@ -1,5 +1,13 @@
-"""The speed of our environments and baselines."""
+"""The speed of our environments and baselines.
 
+Play is recorded beforehand and then replayed, so that only the environment is timed.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
@@ -13,14 +21,73 @@ import okey_env
 from okey_agents.arena import Arena
 from okey_agents.baselines.agents import Baseline
 from okey_agents.protocol import PlannedAgent, Player
-from okey_app.bench.figures import HANDS, Figure, Work, in_turns, one_core, repeated
-from okey_app.bench.recorded import GAMES, PLAYERS, BatchPlay, LoopPlay
+from okey_app.bench.figures import HANDS, Clock, Figure, Work, in_turns, one_core, repeated
 from okey_env.core.chance import key_for
 from okey_env.encoding.versions import ENCODERS
+from okey_env.jit.structs import Array
 from okey_env.tables import Tables
 
+GAMES = ("classic", "101")
+PLAYERS = ("random", "medium")
+# Several hands at each table, so that the mix of positions is that of whole hands.
+STEPS = 256
 TABLES = 1024
 _LOOP_HANDS = 100
+_FIRST_STEP = """
+import sys, okey_env
+env = okey_env.env(sys.argv[1])
+env.reset(seed=0)
+env.step(env.last()[0]["action_mask"].argmax())
+"""
+
+
+class BatchPlay:
+    def __init__(self, game: str, player: str, tables: int, steps: int = STEPS) -> None:
+        self.game, self.tables, self.hands = game, tables, 0
+        batch, agent = okey_env.BatchEnv(game, tables, encoding=2), Baseline(player, game)
+        batch.reset()
+        self.actions: list[Array] = []
+        for _ in range(steps):
+            self.actions.append(agent.actions(batch))
+            self.hands += int(batch.step(self.actions[-1]).done.sum())
+
+    def replay(self, threads: int = 1, clock: Clock = one_core, encoding: int = 2) -> Work:
+        batch = okey_env.BatchEnv(self.game, self.tables, threads=threads, encoding=encoding)
+        batch.reset()
+        began = clock()
+        for actions in self.actions:
+            batch.step(actions)
+        spent = clock() - began
+        batch.close()
+        return Work(len(self.actions) * self.tables, self.hands, spent)
+
+    def replay_by_wall_clock(self, threads: int) -> Work:
+        return self.replay(threads, time.perf_counter)
+
+
+class LoopPlay:
+    """The usual PettingZoo loop, with its resets and its steps of finished agents."""
+
+    def __init__(self, game: str, player: str, hands: int) -> None:
+        self.env, agent = okey_env.env(game), Baseline(player, game)
+        self.hands: list[list[int]] = []
+        for hand in range(hands):
+            self.env.reset(seed=None if hand else 0)
+            self.hands.append([])
+            while not (played := self.env.game).over:
+                action = np.asarray(agent.decide(played.view(played.seat).knowledge)).item()
+                self.hands[-1].append(action)
+                self.env.step(action)
+
+    def replay(self) -> Work:
+        env, began = self.env, one_core()
+        for hand, recorded in enumerate(self.hands):
+            env.reset(seed=None if hand else 0)
+            actions = iter(recorded)
+            for _agent in env.agent_iter():
+                _observation, _reward, terminated, truncated, _info = env.last()
+                env.step(None if terminated or truncated else next(actions))
+        return Work(sum(map(len, self.hands)), len(self.hands), one_core() - began)
 
 
 def measure_environments(seconds: float) -> Iterator[Figure]:
@@ -151,3 +218,22 @@ def measure_vector(seconds: float) -> Iterator[Figure]:
             )
             yield Figure("  SyncVectorEnv over Okey-v0", base.rate, _STEPS)
             yield Figure("    ours over that", work.rate / base.rate, "×")
+
+
+def _first_step(game: str, cache: str) -> float:
+    began = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-c", _FIRST_STEP, game],
+        env=os.environ | {"OKEY_CACHE_DIR": cache},
+        capture_output=True,
+        check=True,
+    )
+    return time.perf_counter() - began
+
+
+def measure_startup(_seconds: float) -> Iterator[Figure]:
+    """The wait of a new process for its first step."""
+    for game in GAMES:
+        with tempfile.TemporaryDirectory() as cache:
+            yield Figure(f"{game}, import and first step, compiling", _first_step(game, cache), "s")
+            yield Figure(f"{game}, import and first step, compiled", _first_step(game, cache), "s")

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from okey_app.bench import environments, libraries, startup, training
+from okey_app.bench import environments, libraries, training
 from okey_app.bench.figures import Figure
 from okey_env.errors import OkeyError
 from okey_env.release import STAMP
@@ -25,7 +25,7 @@ PARTS: dict[str, Callable[[float], Iterable[Figure]]] = {
     "baselines": environments.measure_baselines,
     "training": training.measure,
     "memory": environments.measure_memory,
-    "startup": startup.measure,
+    "startup": environments.measure_startup,
 }
 USUAL_PARTS = ("environments", "libraries", "vector", "scaling", "baselines", "training")
 

@@ -9,8 +9,8 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+from okey_app.bench.environments import GAMES
 from okey_app.bench.figures import DECISIONS, Figure, Work, in_turns, one_core, repeated
-from okey_app.bench.recorded import GAMES
 
 _NETS: dict[str, dict[str, Any]] = {
     "default net": {},

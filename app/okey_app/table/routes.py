@@ -8,12 +8,18 @@ from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
-from okey_app.table import aids, coaching, laying
+from okey_app.table import aids, laying
 from okey_app.table.live_match import LiveMatch, TableError
 from okey_app.table.racks import Groups
-from okey_app.table.record_file import RecordFile
-from okey_app.table.scenes import Scene, live_scene, replay_scene, result_scene
-from okey_app.table.session import Session
+from okey_app.table.scenes import (
+    Scene,
+    hint_for,
+    live_scene,
+    replay_scene,
+    result_scene,
+    review_for,
+)
+from okey_app.table.session import RecordFile, Session
 from okey_env.core.moves import MAX_PLAN
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, RACK_101
 from okey_env.game.view import View
@@ -150,7 +156,7 @@ def weigh(live: Live, arrangement: Arrangement) -> dict[str, Any]:
 
 @api.get("/hint")
 def hint(live: Live) -> dict[str, Any]:
-    return coaching.hint(live.own_turn())
+    return hint_for(live.own_turn())
 
 
 @api.get("/result/{index}")
@@ -160,7 +166,7 @@ def result(session: Locked, index: Index) -> Scene:
 
 @api.get("/review/{source}/{index}")
 def review(session: Locked, source: Source, index: Index, seat: Count = 0) -> dict[str, Any]:
-    return coaching.review(session.hand(source, index)[1], seat)
+    return review_for(session.hand(source, index)[1], seat)
 
 
 @api.get("/records", response_class=PlainTextResponse)

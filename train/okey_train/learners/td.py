@@ -24,8 +24,7 @@ from okey_env.memory import require_memory
 from okey_env.rules import Rules
 from okey_train.learners.base import Learner, Setup, Update
 from okey_train.learners.rule_mixes import mixed_rules
-from okey_train.learners.td_play import Experience, Hands
-from okey_train.learners.td_replay import ReplayBuffer
+from okey_train.learners.td_play import Experience, Hands, ReplayBuffer
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.settings import Count, FeaturesVersion, HiddenWidths, Positive, Settings, Share
 

@@ -1,5 +1,6 @@
-"""What TD(λ) learns from: the positions that were chosen in whole hands, and their returns."""
+"""What TD(λ) learns from: the positions chosen in whole hands, their returns, and a buffer."""
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -21,6 +22,8 @@ _HANDS_A_MATCH, _MOST_HANDS = 3, 6  # about so many, and no more
 _FEWEST_SEATS = 12  # for which it pays to wake a thread
 
 _Weigh = Callable[[Rows[Knowledge]], tuple[Candidates, Floats]]
+# A step with far fewer positions than this is taken to be as noisy as the others.
+_TELLING_POSITIONS = 500
 
 
 class Experience(NamedTuple):
@@ -123,3 +126,38 @@ def _weigh(
     pending = pool.map(agent.weigh, others)
     candidates, values = zip(agent.weigh(own), *pending, strict=True)
     return Candidates(*map(np.concatenate, zip(*candidates, strict=True))), np.concatenate(values)
+
+
+class ReplayBuffer:
+    def __init__(self) -> None:
+        self._steps: deque[Experience] = deque()
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def add(self, played: Experience, most: int) -> None:
+        self._steps.append(played)
+        while len(self._steps) > most:
+            self._steps.popleft()
+
+    def draw(self, minibatches: int, size: int, random: np.random.Generator) -> list[Array]:
+        """Features, targets and weights by minibatch, each with an equal share of every step."""
+        share, drawn = -(-size // len(self._steps)), []
+        for (features, targets, _), weight in zip(self._steps, self._weights(), strict=True):
+            shape = minibatches, share if len(targets) else 0
+            rows = random.integers(max(len(targets), 1), size=shape)
+            drawn.append((features[rows], targets[rows], np.full(shape, weight)))
+        return [np.concatenate(parts, axis=1) for parts in zip(*drawn, strict=True)]
+
+    def _weights(self) -> Floats:
+        """The inverse of each step's variance, scaled to a mean of 1.
+
+        Under some rules, teams above all, targets scatter several times as much. Unweighted, their
+        noise would drown what the other steps teach.
+        """
+        squares = np.array([np.square(step.errors).sum() for step in self._steps])
+        counts = np.array([len(step.errors) for step in self._steps])
+        pooled = (squares.sum() + 1) / (counts.sum() + 1)
+        inverse = (counts + _TELLING_POSITIONS) / (squares + _TELLING_POSITIONS * pooled)
+        weights: Floats = (inverse / inverse.mean()).astype(np.float32)
+        return weights

@@ -5,11 +5,17 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.heuristics.discard_danger import Danger, describe_danger
 from okey_agents.heuristics.lookahead.draws import NO_DISCARD, Growth, Shedding
 from okey_agents.heuristics.lookahead.odds import opening_odds
 from okey_agents.heuristics.rules_of_thumb import OTHERS
-from okey_agents.heuristics.tile_counts import beside, draws_left, host_ways, other_seat
+from okey_agents.heuristics.tile_counts import (
+    Danger,
+    beside,
+    describe_danger,
+    draws_left,
+    host_ways,
+    other_seat,
+)
 from okey_env.core.state import (
     NO_SEAT,
     UNOPENED,
