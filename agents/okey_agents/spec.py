@@ -135,7 +135,7 @@ class Spec:
         return cast(Agent, self.given)
 
     def player(self, rules: Rules, seed: int = 0, bots: BotSettings = DEFAULT_BOTS) -> Player:
-        stand_in = _stand_in(bots.on_failure)
+        stand_in = stand_in_for(bots.on_failure)
         agent = adopted(self.load(rules, seed, bots), rules, self.name)
         if stand_in and self.is_outside and isinstance(agent, OutsideAgent):
             with ExitStack() as on_error:
@@ -256,7 +256,7 @@ def imported(module_name: str, name: str) -> Any:
     return getattr(importlib.import_module(module_name), name)
 
 
-def _stand_in(on_failure: str) -> Spec | None:
+def stand_in_for(on_failure: str) -> Spec | None:
     if on_failure == STOP:
         return None
     try:

@@ -102,7 +102,9 @@ class Comparer:
         """The hands and the margin are not stored, so a later run may change them."""
         folder = self._folder = Folder(out, "comparison")
         more = {"seats": list(self._field.lineups[0]), "independent": self._schedule.independent}
-        specs, self._schedule = folder.agree(self._field.specs, self._schedule, resume, **more)
+        specs, self._schedule = folder.agree(
+            self._field.specs, self._schedule, resume, bots.on_failure, **more
+        )
         with (
             Workers(self._field._replace(specs=specs), self._schedule, workers, bots) as pool,
             folder.opened(_FILES, MOST_HANDS, in_step=True),

@@ -98,6 +98,8 @@ def test_one_entrants_crashes_do_not_cost_the_tournament(tmp_path, monkeypatch):
         forfeits = okey(*rank, "--on-failure", "forfeit", "--json").json["forfeits"]
     assert forfeits["shaky"] > forfeits["easy"] == 0
     assert f"forfeited {forfeits['shaky']} turns" in okey(*rank, "--resume").out
+    assert "forfeited" in okey(*rank, "--resume", "--on-failure", "random").out
+    assert "another agent played the turns" in okey(*rank, "--resume", "--on-failure", "hard").err
     assert "forfeited" in (tmp_path / "ranking/report.html").read_text("utf-8")
     wait_until_gone(tmp_path / "pids")
 

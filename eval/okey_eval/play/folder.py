@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from okey_agents.protocol import AgentError
-from okey_agents.spec import Kind, Spec, parse, parse_name, path_spec
+from okey_agents.spec import Kind, Spec, parse, parse_name, path_spec, stand_in_for
 from okey_env.errors import OkeyError, RulesError
 from okey_env.formats.fields import read_json
 from okey_env.formats.files import write_atomically
@@ -31,6 +31,7 @@ FORMAT = 2
 MOST_HANDS = 10_000_000  # every deal's edge is kept in memory
 SECONDS_BETWEEN_SAVES = 2.0
 DEALS, FORFEITS = "deals", "forfeits.json"
+_FIRST_STAND_IN = {"baseline": "random"}  # of forfeits that name none
 
 Settings = dict[str, Any]
 
@@ -52,9 +53,10 @@ class Folder:
         self._unsaved: set[str] = set()
         self._saved_at = time.monotonic()
         self.forfeits = Forfeits()
+        self._stand_in: object = None
 
     def agree(
-        self, specs: Sequence[Spec], schedule: Schedule, resume: bool, **more: object
+        self, specs: Sequence[Spec], schedule: Schedule, resume: bool, on_failure: str, **more: Any
     ) -> tuple[list[Spec], Schedule]:
         """The agents and the deals to go on with. Another run's folder is refused.
 
@@ -82,6 +84,8 @@ class Folder:
             {"spec": typed.text, "pinned": spec.pinned, "identity": spec.identity(schedule.rules)}
             for typed, spec in zip(specs, playing, strict=True)
         ]
+        if stand_in := stand_in_for(on_failure):
+            self._stand_in = stand_in.identity(schedule.rules) or stand_in.pinned
         self._settings = {"format": FORMAT, "agents": agents, **settings}
         for others in self._group.gather(self._settings):
             if difference := _difference(self._settings, others):
@@ -180,7 +184,7 @@ class Folder:
         if self._on_disk and self._unsaved:
             if self.forfeits.total():
                 counts = {f"{at} {code}": turns for (at, code), turns in self.forfeits.items()}
-                self._write(FORFEITS, json.dumps(counts) + "\n")
+                self._write(FORFEITS, json.dumps(counts | {"stand_in": self._stand_in}) + "\n")
             for name in sorted(self._unsaved if self._has_checksums else self._edges):
                 np.save(stream := io.BytesIO(), self.edges(name))
                 array = stream.getvalue()
@@ -204,17 +208,25 @@ class Folder:
             raise OkeyError(f"{file}: {error}") from None
 
     def _read_forfeits(self) -> Forfeits:
-        """A key is an agent's place and a code. Format 1 has only the place."""
+        """A key is an agent's place and a code. Format 1 has only the place.
+
+        The edges measure each bot together with its stand-in, so that may not change either.
+        """
         try:
-            forfeits = Forfeits()
-            for key, turns in (self._read_json(FORFEITS) or {}).items():
+            forfeits, counts = Forfeits(), {**(self._read_json(FORFEITS) or {})}
+            stand_in = counts.pop("stand_in", _FIRST_STAND_IN)
+            for key, turns in counts.items():
                 place, _, code = key.partition(" ")
                 forfeits[
                     range(len(self._settings["agents"])).index(int(place)), code or "unknown"
                 ] = int(turns)
-            return forfeits
         except (AttributeError, TypeError, ValueError):
             raise OkeyError(f"{FORFEITS} in {self._path} is damaged") from None
+        if forfeits:
+            if self._stand_in not in (None, stand_in):
+                raise self._refusal("in which another agent played the turns that a bot failed")
+            self._stand_in = stand_in
+        return forfeits
 
     def _read_settings(self) -> Settings | None:
         if not (file := self._existing(name := f"{self._kind}.json")):

@@ -66,7 +66,7 @@ class Tournament:
         folder = self._folder = Folder(out, "tournament", FILES, self._group)
         deals, rotations = self.schedule.deals, self.schedule.rotations
         self._specs, self.schedule = folder.agree(
-            self._specs, self.schedule, resume, hands=deals * rotations
+            self._specs, self.schedule, resume, bots.on_failure, hands=deals * rotations
         )
         # An agent that cannot be loaded is refused before anything is played or written.
         for spec in self._specs:
