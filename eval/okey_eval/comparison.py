@@ -14,8 +14,7 @@ from okey_env.formats.fields import whole
 from okey_env.objectives import points_scale
 from okey_eval.play.folder import MOST_HANDS, Folder
 from okey_eval.play.forfeits import Replaced, by_name, forfeit_notes, totals
-from okey_eval.play.lineup import Field
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Field, Schedule
 from okey_eval.play.workers import Workers
 from okey_eval.reports.summary import rules_in_words
 from okey_eval.reports.wording import sides_in_words, with_interval

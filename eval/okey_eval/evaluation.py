@@ -18,7 +18,7 @@ from okey_env.rules import RulesLike, as_rules
 from okey_eval.mistakes.judge import not_quick
 from okey_eval.play.by_decisions import REFERENCE, JudgedChunk
 from okey_eval.play.chunk import Chunk, Played
-from okey_eval.play.lineup import field_of, require_own_names
+from okey_eval.play.schedule import field_of, require_own_names
 from okey_eval.play.workers import Workers
 from okey_eval.result import Evaluation, Tally
 

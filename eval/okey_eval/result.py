@@ -16,8 +16,7 @@ from okey_eval.mistakes.judge import Departure
 from okey_eval.mistakes.leaks import Leak, LeakTally
 from okey_eval.play.chunk import Played
 from okey_eval.play.forfeits import Forfeits, Replaced, by_name, totals
-from okey_eval.play.lineup import Field
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Field, Schedule
 from okey_eval.reports.wording import sides_in_words, verdict
 from okey_eval.statistics import Estimate, Interval, Numbers, RatioSums
 

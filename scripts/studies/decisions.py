@@ -9,8 +9,7 @@ from okey_env.objectives import points_scale
 from okey_env.rules import as_rules
 from okey_eval import evaluate
 from okey_eval.play.by_decisions import REFERENCE, JudgedChunk
-from okey_eval.play.lineup import field_of
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Schedule, field_of
 from okey_eval.play.workers import Workers
 from okey_eval.statistics import mean_of
 from studies.cells import edge, estimated, figure

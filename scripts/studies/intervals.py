@@ -10,8 +10,7 @@ from okey_env.objectives import points_scale
 from okey_env.rules import as_rules
 from okey_eval import evaluate
 from okey_eval.comparison import DEALS_BETWEEN_LOOKS, MARGIN, Comparer, verdict_of
-from okey_eval.play.lineup import field_of
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Schedule, field_of
 from okey_eval.statistics import Estimate
 from studies.cells import edge, figure
 from studies.playing import GAMES

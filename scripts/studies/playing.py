@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from okey_env.rules import as_rules
-from okey_eval.play.lineup import field_of
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Schedule, field_of
 from okey_eval.play.workers import Workers
 
 ROOT = Path(__file__).parents[2]

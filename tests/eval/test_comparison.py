@@ -7,8 +7,7 @@ from command_line import okey
 from okey_env import Rules
 from okey_eval import evaluate
 from okey_eval.comparison import Comparer, verdict_of
-from okey_eval.play.lineup import field_of
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Schedule, field_of
 from okey_eval.statistics import RatioSums
 
 RULES = Rules("101")

@@ -17,8 +17,7 @@ from okey_eval import evaluate
 from okey_eval.play.schedule import Schedule
 from okey_eval.ranking.ratings import rank
 from okey_eval.ranking.tournament import Tournament
-from okey_eval.reports.listings import as_text
-from okey_eval.reports.ranking import write_report
+from okey_eval.reports.ranking import as_text, write_report
 from okey_eval.statistics import mean_of
 from processes import ROOT
 

@@ -24,7 +24,7 @@ from okey_agents.export.workspace import WORKSPACE_BYTES
 from okey_env import Game, analyse
 from okey_env.core.tiles import okey_face
 from okey_env.formats.view_input.faults import FALSE_JOKER, TILE_WORDS
-from okey_env.formats.view_input.parsing import parse_view
+from okey_env.formats.view_input.reader import parse_view
 from okey_env.jit.structs import bytes_in, new_rows
 from okey_env.notation.moves import ENDS, VERBS
 from okey_env.options import OPTIONS

@@ -12,8 +12,7 @@ from driving import random_actions
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_env import Rules
 from okey_eval import evaluate
-from okey_train.league import League, LeagueSettings
-from okey_train.self_play import SelfPlayEnv
+from okey_train.league import League, LeagueSettings, SelfPlayEnv
 from tiny_runs import ROOT, state_of
 
 SMALL = [f"--set={key}" for key in ("select.hands=8", "select.final_hands=8", "select.times=1")]

@@ -1,7 +1,7 @@
-"""The opponents that a learner meets besides its present self."""
+"""The opponents that a learner meets besides its present self, and its tables among them."""
 
 from contextlib import ExitStack
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -11,6 +11,9 @@ from okey_agents.nets.checkpoint import Tensors
 from okey_agents.outside.python import adopted
 from okey_agents.protocol import Agent, Player
 from okey_agents.spec import parse
+from okey_env.envs.batch import BatchEnv, BatchStep
+from okey_env.envs.steps import NO_ACTION, SKIP
+from okey_env.jit.structs import Ints
 from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_train.settings import Count, Settings, Share
@@ -93,3 +96,32 @@ class League:
         self._opened.callback(player.close)
         player.agent.warm_up()
         return player
+
+
+class SelfPlayEnv(BatchEnv):
+    """A step goes on until one of the learner's seats is to move at every table.
+
+    Its rewards and scores are those of the episode in which the action was played.
+    """
+
+    def __init__(self, league: League, tables: int, seed: int, **options: Any) -> None:
+        super().__init__(league.rules, tables, seed, purpose="train", **options)
+        self._league = league
+
+    def _advance(self, actions: Ints) -> BatchStep:
+        episodes, players = self._episodes, self.rules.players
+        arena, everyone = self._league.arena(episodes.tables), episodes.tables.everyone()
+        episodes.watch(everyone, (arena.seating == CALLER) @ (1 << np.arange(players)))
+        out, results = super()._advance(actions), episodes.results
+        while (waiting := arena.seating[everyone, results["seat"]] != CALLER).any():
+            arena.play()
+            episodes.advance(np.where(waiting, NO_ACTION, SKIP))
+            going = ~out.done
+            out.rewards[going] += results["rewards"][going, :players]
+            out.scores[going] += results["scores"][going, :players]
+            out.truncated[going], out.done[going] = (
+                results["truncated"][going],
+                results["done"][going],
+            )
+        out.action_mask[:], out.seat[:] = episodes.masks, results["seat"]
+        return out

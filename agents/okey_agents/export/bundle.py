@@ -24,8 +24,7 @@ from okey_agents.spec import Kind, Spec, parse, served_name
 from okey_env.classic.arranging import arrange_finish
 from okey_env.engines import ENGINES
 from okey_env.errors import OkeyError
-from okey_env.formats.view_input.parsing import blank
-from okey_env.formats.view_input.reader import referee_of
+from okey_env.formats.view_input.reader import blank, referee_of
 from okey_env.jit.addresses import Linked
 from okey_env.jit.objects import CFunction, ImportedClock
 from okey_env.jit.structs import row_bytes, row_from

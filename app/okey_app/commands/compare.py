@@ -73,7 +73,7 @@ def command(
     """
     from okey_agents.outside import BotSettings
     from okey_eval.comparison import Comparer
-    from okey_eval.play.lineup import field_of
+    from okey_eval.play.schedule import field_of
     from okey_eval.reports.wording import with_interval
 
     chosen = chosen_rules(rules, settings)

@@ -56,8 +56,7 @@ def command(
     from okey_eval.process_group import joined_group
     from okey_eval.ranking.ratings import rank
     from okey_eval.ranking.tournament import Tournament
-    from okey_eval.reports.listings import as_text
-    from okey_eval.reports.ranking import REPORT, write_report
+    from okey_eval.reports.ranking import REPORT, as_text, write_report
 
     specs = parse_all(expanded(agents))
     schedule = Schedule.of(specs, chosen_rules(rules, settings), hands, seed)

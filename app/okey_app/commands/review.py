@@ -27,8 +27,8 @@ def command(
     only on what the seat could see when it was made.
     """
     from okey_app.coach import review
-    from okey_app.coach.decisions import chosen_hand
     from okey_app.coach.printing import review_lines
+    from okey_app.coach.reviewing import chosen_hand
 
     record, has_more = chosen_hand(file, hand)
     result = review(record, seat, seed)

@@ -12,8 +12,7 @@ from okey_env.jit.structs import row_bytes
 from okey_eval.mistakes.judge import Effort, Judge, require_quick
 from okey_eval.mistakes.turns import Hand, logged_moves
 from okey_eval.play.chunk import Chunk, Copies, Played
-from okey_eval.play.lineup import Lineup
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Lineup, Schedule
 from okey_eval.statistics import Numbers
 
 REFERENCE = "medium"

@@ -19,8 +19,7 @@ from okey_eval.luck.meter import LuckMeter
 from okey_eval.mistakes.judge import Departure
 from okey_eval.play.counts import SIXTHS, Counts, Notes, Outcome, count_hands, note_openings
 from okey_eval.play.forfeits import Forfeits
-from okey_eval.play.lineup import Lineup
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Lineup, Schedule
 from okey_eval.statistics import Numbers
 
 # For each spec, the one player that has all its seats, or one for each of them.

@@ -1,15 +1,17 @@
-"""Which deals are played, and who sits where."""
+"""Which deals are played, and who plays them: under which name, and in which seat."""
 
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from okey_agents.spec import Spec
+from okey_agents.arena import other_seats
+from okey_agents.spec import AgentLike, Kind, Spec, parse, parse_all
 from okey_env.core.chance import key_for, mix
 from okey_env.core.state import MAX_SEATS
+from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
 from okey_env.jit import entry
 from okey_env.jit.structs import IntGrid, Ints
@@ -17,6 +19,8 @@ from okey_env.rules import Rules
 
 MOST_HANDS = 10**12
 _SEED_BITS = 53  # as many as every reader of JSON keeps
+# For each seat, in the order of play from A's: the place of its agent in a list of specs.
+Lineup = tuple[int, ...]
 
 
 @entry
@@ -105,3 +109,51 @@ class Schedule:
         """The line-up at each table, turned so that A has the seat of the table's rotation."""
         after_a = np.arange(MAX_SEATS) - tables[:, None] % self.rotations
         return np.array(lineup, np.int64)[after_a % len(lineup)]
+
+
+def lineup_of(rules: Rules, a: int, opponents: Sequence[int], partner: int | None = None) -> Lineup:
+    """With teams A is its own partner, unless another is given or the opponents fill that seat."""
+    if rules.teams and partner is None and len(opponents) < rules.players - 1:
+        partner = a
+    return a, *other_seats(rules, opponents, partner)
+
+
+class Field(NamedTuple):
+    """The agents that are measured, then their opponents and any partner; and each one's table."""
+
+    specs: list[Spec]
+    lineups: list[Lineup]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(spec.name for spec in self.specs)
+
+    def schedule(self, rules: Rules, wanted: int, seed: int | None, **options: Any) -> Schedule:
+        # It matters which of a team's two seats A has, if the two differ.
+        uneven_teams = any(lineup[:2] != lineup[2:] for lineup in self.lineups)
+        schedule = Schedule.of(
+            self.specs, rules, wanted, seed, uneven_teams=uneven_teams, **options
+        )
+        return schedule.safe_from(self.specs)
+
+
+def field_of(
+    rules: Rules,
+    measured: Sequence[AgentLike],
+    opponents: AgentLike | Sequence[AgentLike],
+    partner: AgentLike | None = None,
+) -> Field:
+    distinct = list(dict.fromkeys(listed := parse_all(opponents)))
+    specs = [*parse_all(measured), *distinct]
+    places = [len(measured) + distinct.index(spec) for spec in listed]
+    partner_place = None if partner is None else len(specs)
+    specs += [] if partner is None else [parse(partner)]
+    require_own_names(specs)
+    return Field(specs, [lineup_of(rules, a, places, partner_place) for a in range(len(measured))])
+
+
+def require_own_names(specs: Sequence[Spec]) -> None:
+    named: dict[str, Spec] = {}
+    for spec in specs:
+        if spec.kind is not Kind.OBJECT and named.setdefault(spec.name, spec) != spec:
+            raise OkeyError(f'two different agents are named "{spec.name}"')

@@ -17,8 +17,7 @@ from okey_agents.protocol import FEW_DEALS, Player
 from okey_agents.spec import Kind, Spec
 from okey_env.formats.fields import whole
 from okey_eval.play.chunk import Chunk, Copies, Played
-from okey_eval.play.lineup import Field
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Field, Schedule
 
 MOST_WORKERS = 1024
 _HANDS_IN_A_MATCH = 8  # roughly

@@ -15,8 +15,7 @@ from okey_env.formats.fields import whole
 from okey_env.memory import require_memory
 from okey_eval.play.folder import MOST_HANDS, Folder
 from okey_eval.play.forfeits import Forfeits, Replaced, by_name
-from okey_eval.play.lineup import Field, lineup_of
-from okey_eval.play.schedule import Schedule
+from okey_eval.play.schedule import Field, Schedule, lineup_of
 from okey_eval.play.workers import MOST_WORKERS, Workers, usable_cores
 from okey_eval.process_group import ALONE, ProcessGroup
 from okey_eval.reports.ranking import FILES

@@ -6,7 +6,7 @@ from pathlib import Path
 from okey_env.formats.files import write_atomically
 from okey_env.words import plural, quote
 from okey_eval.mistakes.player_base import PlayerBase, PlayerLoss
-from okey_eval.reports.listings import csv_text, inert
+from okey_eval.reports.ranking import csv_text, inert
 from okey_eval.reports.wording import columns, with_interval
 
 _MOST_SHOWN = 30

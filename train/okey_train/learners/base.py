@@ -24,8 +24,7 @@ from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_eval.process_group import ProcessGroup
-from okey_train.league import League
-from okey_train.self_play import SelfPlayEnv
+from okey_train.league import League, SelfPlayEnv
 from okey_train.settings import Settings
 
 _LARGEST_WEIGHT = 1e4

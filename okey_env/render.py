@@ -1,15 +1,26 @@
-"""A view as a plain picture, drawn with numpy alone. Its size depends only on the game."""
+"""Showing a table, as text or as a picture.
 
+All of it is drawn from one seat's view, so no hidden tile can appear.
+"""
+
+import warnings
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from okey_env.core.state import MAX_SEATS
+from okey_env.formats.fields import one_of
 from okey_env.game.view import View
 from okey_env.jit.structs import Array
 from okey_env.notation.tiles import FACE_NAMES, false_face
-from okey_env.render.text import notes_on, status_of
+from okey_env.words import plural
 
+_ENDS = {
+    "void": "void: every seat opened with pairs",
+    "stock": "the stock ran out",
+    "turn_limit": "the turn limit was reached",
+}
 Colour = tuple[int, int, int]
 
 _FELT, _IVORY, _BACK = (24, 92, 66), (250, 244, 226), (150, 112, 72)
@@ -32,6 +43,50 @@ _SEAT_HEIGHT = 2 * _ROW + 24
 _TILES_A_ROW = (_WIDTH - 2 * _MARGIN - _LABEL) // _PITCH
 # The melds hold at most 84 tiles, and a run of 13 may leave half of a row empty.
 _MELD_ROWS = 7
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+FRAMES_A_SECOND = 2
+
+
+def status_of(form: dict[str, Any]) -> str:
+    """Whose move it is, or how the hand ended, from a view's JSON form."""
+    if "end" in form:
+        return _ENDS.get(form["end"], f"seat {form['finisher']} finished")
+    turn = form["turn"]
+    duty = f"use {turn['must_use']}" if turn["must_use"] else "play" if turn["drawn"] else "draw"
+    return f"seat {turn['seat']} to {duty}"
+
+
+def notes_on(form: dict[str, Any], seat: int) -> list[str]:
+    notes = [f"total {form['totals'][seat]}"]
+    if form["shown_by"] == seat:
+        notes.append("showed")
+    if kind := form["opened"][seat]:
+        worth = form["opening_worth"][seat]
+        notes.append(f"opened with {plural(worth, 'pair') if kind == 'pairs' else worth}")
+    if form["penalties"][seat]:
+        notes.append(f"penalties {form['penalties'][seat]}")
+    if "scores" in form:
+        notes.append(f"scores {form['scores'][seat]}")
+    return notes
+
+
+def text_of(view: View) -> str:
+    form = view.to_dict()
+    okey = FACE_NAMES[false_face(view.indicator)]
+    lines = [
+        f"indicator {form['indicator']}, okey {okey}, stock {form['stock']}: {status_of(form)}"
+    ]
+    for seat, size in enumerate(form["rack_sizes"]):
+        lines.append(f"seat {seat}: {', '.join([plural(size, 'tile'), *notes_on(form, seat)])}")
+        if seat == view.seat:
+            lines.append(f"  rack  {form['rack']}")
+        elif form["known"][seat]:
+            lines.append(f"  holds {form['known'][seat]}")
+        if form["piles"][seat]:
+            lines.append(f"  pile  {form['piles'][seat]}")
+    for number, meld in enumerate(form["melds"]):
+        lines.append(f"meld {number} (seat {meld['seat']}): {meld['kind']} {meld['tiles']}")
+    return "\n".join(lines)
 
 
 def _write(image: Array, left: int, top: int, text: str, ink: Colour, scale: int = 2) -> None:
@@ -87,3 +142,20 @@ def picture_of(view: View) -> Array:
         _draw_row(image, top + 16 + _ROW, "pile", form["piles"][seat].split())
     _draw_melds(image, melds_top, [meld["tiles"].split() for meld in form["melds"]])
     return image
+
+
+def check_mode(mode: str | None) -> str | None:
+    one_of("render_mode", mode, None, *RENDER_MODES)
+    return mode
+
+
+def render(view: View, mode: str | None) -> Array | str | None:
+    if mode == "rgb_array":
+        return picture_of(view)
+    if mode == "ansi":
+        return text_of(view)
+    if mode == "human":
+        print(text_of(view), end="\n\n")
+    else:
+        warnings.warn("render() shows nothing without a render_mode", stacklevel=3)
+    return None
