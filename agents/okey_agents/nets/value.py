@@ -57,11 +57,15 @@ class ValueNet(HoldsArrays):
 
 
 def widened(checkpoint: Checkpoint, version: int) -> Checkpoint:
-    """The same net on a later version of the features, whose new inputs it gives no weight."""
+    """The same net on a later version of the features, whose new inputs it gives no weight.
+
+    It is for training further or for judging, so a copy's errors are left behind.
+    """
+    net = {name: value for name, value in checkpoint.net.items() if name not in _ERRORS}
     first = checkpoint.weights["0.weight"]
     more = FEATURES[version][checkpoint.rules.game].width - first.shape[1]
     weights = checkpoint.weights | {"0.weight": np.pad(first, ((0, 0), (0, more)))}
-    return replace(checkpoint, input_version=version, weights=weights)
+    return replace(checkpoint, input_version=version, net=net, weights=weights)
 
 
 def _errors_of(checkpoint: Checkpoint) -> dict[str, object]:
