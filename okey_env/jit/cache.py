@@ -80,8 +80,11 @@ def read(name: str) -> bytes | None:
 
 
 def write(name: str, content: bytes) -> None:
-    if _can_be_written():
-        with suppress(OSError):
+    with suppress(OSError):
+        # Parts of the compiler are imported late, and may be newer than the name of its folder.
+        if _digest_of_compiler() == COMPILER:
+            _drop_unused_files(folder())
+            folder().mkdir(parents=True, exist_ok=True)
             write_file(folder() / name, content)
 
 
@@ -91,26 +94,16 @@ def write_file(file: Path, content: bytes) -> None:
 
 
 @cache
-def _can_be_written() -> bool:
-    """Parts of the compiler are imported late, and may be newer than the name of its folder."""
-    if _digest_of_compiler() != COMPILER:
-        return False
-    _drop_unused_files()
-    with suppress(OSError):
-        folder().mkdir(parents=True, exist_ok=True)
-    return True
-
-
-def _drop_unused_files() -> None:
+def _drop_unused_files(in_use: Path) -> None:
     """Reading a file touches it, so an old one belongs to code that is gone."""
     oldest = time.time() - KEPT_DAYS * 86_400
-    for each in cache_root().glob("kernels-*"):
+    for each in in_use.parent.glob("kernels-*"):
         if _OWN_FOLDER.fullmatch(each.name):
             with suppress(OSError):
                 for file in each.iterdir():
                     if file.stat().st_mtime < oldest:
                         file.unlink()
-                if each != folder():
+                if each != in_use:
                     each.rmdir()  # fails unless it is empty
 
 

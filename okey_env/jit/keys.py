@@ -9,12 +9,12 @@ from enum import Enum
 from functools import cache
 from hashlib import sha256
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from okey_env.jit.cache import digest
-from okey_env.jit.kernels import Declared, Intrinsic, Kernel, Shared
+from okey_env.jit.kernels import Declared, Indirect, Intrinsic, Kernel, Shared
 from okey_env.jit.structs import Struct, dtype_of
 
 # What kernels use of these never changes its meaning.
@@ -91,11 +91,15 @@ def _described(value: Any) -> Any:
 
 @cache
 def _described_function(function: Declared) -> str:
-    return digest(function.symbol, _described(list(function.hints.values())))
+    hints = _described(list(function.hints.values()))
+    return digest(function.symbol, isinstance(function, Indirect), hints)
 
 
 @cache
 def _described_type(kind: Any) -> str:
+    if get_origin(kind) is Annotated:
+        # What comes first is only for mypy, and numpy's part in it differs between releases.
+        return digest(_described(get_args(kind)[1:]))
     if get_args(kind):
         return digest(_described([get_origin(kind), *get_args(kind)]))
     if issubclass(kind, Struct):

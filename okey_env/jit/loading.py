@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -51,7 +52,9 @@ def _target(machine: Machine) -> Any:
 
 def _file_name(root: Root, machine: Machine, sources: Sources) -> str:
     keys = [sources[kernel].key for kernel in sources.reached(root)]
-    return f"{root.symbol}-{cache.digest(keys, machine, _CHECKS_BOUNDS)}.o"
+    # On macOS the triple ends with the release of the system, which the code does not depend on.
+    triple = re.sub(r"darwin[\d.]+", "darwin", machine.triple)
+    return f"{root.symbol}-{cache.digest(keys, triple, machine[1:], _CHECKS_BOUNDS)}.o"
 
 
 def _code_for(root: Root, machine: Machine) -> bytes:

@@ -7,11 +7,15 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Annotated
 
+import numpy as np
 import pytest
 
 import okey_env
-from okey_env.jit import cache, linking, loading
+from okey_env.jit import cache, kernel, linking, loading
+from okey_env.jit.kernels import indirect
+from okey_env.jit.keys import Sources
 from tiny_runs import child_environment
 
 PARTS = """
@@ -104,7 +108,6 @@ def use(tmp_path, monkeypatch):
 
     def forget():
         cache.folder.cache_clear()
-        cache._can_be_written.cache_clear()
         for name in [name for name in sys.modules if name.startswith("okey_mine")]:
             del sys.modules[name]
 
@@ -169,6 +172,17 @@ def test_comments_and_what_a_kernel_does_not_use_compile_nothing(use, old, new):
 def test_a_change_to_a_shared_kernel_leaves_its_callers_alone(use):
     assert use("apart()") == (5, ["answer", "apart"])
     assert use("apart()", "return 5", "return 6") == (6, ["apart"])
+
+
+def test_a_key_tells_a_call_by_address_from_a_plain_one_but_not_how_mypy_sees_an_array():
+    def key(mark, seen_as):
+        names = {"__name__": "okey_mine", "Array": Annotated[seen_as, np.int64, 1]}
+        exec("def callee(at: int, array: Array) -> int: return 0", names)
+        exec("def caller(array: Array) -> int: return callee(0, array)", names)
+        names["callee"] = mark(names["callee"])
+        return Sources()[kernel(names["caller"])].key
+
+    assert key(kernel, list) == key(kernel, np.ndarray) != key(indirect, list)
 
 
 def test_any_damage_is_a_miss_and_is_mended(use):
