@@ -48,10 +48,11 @@ print(spent["{3}"])
 """
 AEC = """
 import time, numpy, okey_env
-env, random = okey_env.env("{}"), numpy.random.default_rng(0)
-for hand in range(200):
+env, random = okey_env.env("{0}"), numpy.random.default_rng(0)
+for hand in range(2 * {1}):
+    if hand == {1}:  # by now the texts of most moves are cached
+        began = time.process_time()
     env.reset(seed=hand)
-    began = time.process_time() if hand == 1 else began if hand else 0
     for _ in env.agent_iter():
         seen, _, over, cut, _ = env.last()
         legal = seen["action_mask"].nonzero()[0]
@@ -124,11 +125,11 @@ def starts(trees, wheel):
 
 
 def steps(trees):
-    for game in ("classic", "101"):
+    for game, hands in (("classic", 150), ("101", 600)):
         show_medians(f"BatchEnv, {game}", trees, BATCH.format(game, "medium", 400, "step"), True)
         program = BATCH.format(game, "champion", 40, "decide")
         show_medians(f"champion's decisions, {game}", trees, program, True)
-        show_medians(f"the AEC loop, {game}", trees, AEC.format(game), True)
+        show_medians(f"the AEC loop, {game}", trees, AEC.format(game, hands), True)
 
 
 def main():
