@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, ndtri  # type: ignore[import-untyped]
+import scipy  # type: ignore[import-untyped]
 
 from okey_agents.spec import Spec
 from okey_env.objectives import points_scale
@@ -239,9 +239,12 @@ def _as_share(estimate: Estimate) -> Interval:
         reach = 1 - 0.025 ** (1 / estimate.deals)
         low, high = share - reach, share + reach
     elif estimate.deals > 1 and not estimate.is_unanimous:
-        trials = share * (1 - share) * (ndtri(0.975) / estimate.margin) ** 2
+        trials = share * (1 - share) * (scipy.special.ndtri(0.975) / estimate.margin) ** 2
         won, lost = share * trials, (1 - share) * trials
-        low, high = betaincinv(won, lost + 1, 0.025), betaincinv(won + 1, lost, 0.975)
+        low, high = (
+            scipy.special.betaincinv(won, lost + 1, 0.025),
+            scipy.special.betaincinv(won + 1, lost, 0.975),
+        )
     return max(float(low), 0.0), min(float(high), 1.0)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
-from scipy.special import ndtri, stdtrit  # type: ignore[import-untyped]
+import scipy  # type: ignore[import-untyped]
 
 Numbers = npt.NDArray[np.float64]
 Interval = tuple[float, float]
@@ -47,7 +47,7 @@ class Estimate(NamedTuple):
             return math.inf
         if self.is_unanimous:
             return _UNSEEN_DEALS * self.swing / self.deals
-        return float(stdtrit(self.deals - 1, _UPPER_TAIL)) * self.standard_error
+        return float(scipy.special.stdtrit(self.deals - 1, _UPPER_TAIL)) * self.standard_error
 
     @property
     def ci95(self) -> tuple[float, float]:
@@ -76,7 +76,7 @@ class Estimate(NamedTuple):
             return None
         if self.is_unanimous:
             return max(ENOUGH_DEALS, int(_UNSEEN_DEALS * self.swing / abs(self.mean)) + 1)
-        errors = float(ndtri(_UPPER_TAIL) + ndtri(_POWER))
+        errors = float(scipy.special.ndtri(_UPPER_TAIL) + scipy.special.ndtri(_POWER))
         return max(
             ENOUGH_DEALS, math.ceil(self.deals * (errors * self.standard_error / self.mean) ** 2)
         )
