@@ -6,6 +6,7 @@ import os
 import pkgutil
 import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -89,6 +90,8 @@ def _ending_tidily() -> Iterator[None]:
     """SIGTERM and a closed terminal act as Ctrl-C, so results are kept and partial files go."""
     numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
     fatal = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    # Only the main thread may set a handler.
+    fatal = fatal if threading.current_thread() is threading.main_thread() else []
     for number in fatal:
         signal.signal(number, signal.default_int_handler)
     try:

@@ -137,7 +137,10 @@ def test_every_rule_option_shows_but_max_hands(name):
         values = [max(option.low, 0) + more for more in (0, 1, 33)]
     values = {*values, getattr(rules, name)}
     views = (Game.deal(rules.replace(**{name: value}), seed=0).view(0) for value in values)
-    shown = {tuple(row(view, "rules").values()) for view in views}
+    encoding = Encoding(rules, encoding=2)
+    planes = [encoding.layout[plane] for plane in ("rules", "more_rules")]
+    observations = (encoding.observe(view)["observation"] for view in views)
+    shown = {tuple(plane.of(seen).tobytes() for plane in planes) for seen in observations}
     assert len(shown) == (1 if name == "max_hands" else len(values))
 
 

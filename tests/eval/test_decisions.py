@@ -32,7 +32,8 @@ from positions import position
 def little_effort(monkeypatch):
     monkeypatch.setattr(by_decisions, "EFFORTS", {"classic": Effort(8), "101": Effort(4, swaps=4)})
     monkeypatch.setattr(by_decisions, "_REFERENCE_DEALS", 8)
-    monkeypatch.setattr(player_loss, "_EFFORTS", {"classic": Effort(8), "101": Effort(4)})
+    monkeypatch.setitem(player_loss.EFFORTS, "classic", Effort(8))
+    monkeypatch.setitem(player_loss.EFFORTS, "101", Effort(4))
 
 
 class NeverTakes:

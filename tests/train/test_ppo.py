@@ -116,7 +116,7 @@ def test_a_net_of_ones_own_trains_but_its_checkpoint_never_imports_it(tmp_path, 
     assert "own_net" not in sys.modules
     assert okey("eval", "py:own_net:make", "easy", "--hands", 4, "--json").json["hands"] == 4
     by_factory, by_run = (
-        evaluate(spec, "easy", "classic", 4).edge
+        evaluate(spec, "easy", "classic", 4, seed=0).edge
         for spec in ("py:own_net:make", "py:okey_train:load_run:run")
     )
     assert by_factory == by_run

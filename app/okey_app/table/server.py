@@ -15,7 +15,7 @@ from fastapi.staticfiles import StaticFiles
 
 from okey_app.table.routes import api
 from okey_app.table.session import Session
-from okey_env.errors import OkeyError
+from okey_env.errors import OkeyError, RecordError
 
 HOST = "127.0.0.1"
 STATIC = Path(__file__).with_name("static")
@@ -72,7 +72,9 @@ def server_for(session: Session) -> uvicorn.Server:
 
 
 def _bad_input(_: Request, error: OkeyError) -> Response:
-    return _refusal(400, getattr(error, "code", "bad_input"), str(error))
+    """The page has words for the codes of the rules and of the table, and none for a record's."""
+    code = "bad_input" if isinstance(error, RecordError) else getattr(error, "code", "bad_input")
+    return _refusal(400, code, str(error))
 
 
 def _bad_request(_: Request, error: RequestValidationError) -> Response:
