@@ -31,7 +31,7 @@ STUDIES = {
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),
         *(player_base.quick_rating, player_base.quick_rating_memory),
         *(speed.environments, speed.vector_environment, speed.scaling, speed.ppo_speed),
-        *(speed.serving, speed.slowest_views, exports.exports),
+        *(speed.startup, speed.serving, speed.slowest_views, exports.exports),
     )
 }
 

@@ -38,7 +38,11 @@ def vector_environment():
 
 
 def scaling():
-    yield from map(_named, _bench("scaling,baselines,memory,startup"))
+    yield from map(_named, _bench("scaling,baselines,memory"))
+
+
+def startup():
+    yield from map(_named, _bench("startup"))
 
 
 def ppo_speed():
