@@ -8,6 +8,9 @@ import pytest
 
 from okey_env.core.chance import mix
 
+# One of 2008. Where numpy's BLAS is told to use AVX2, it is one that has that and still lacks the
+# other instructions of x86-64-v3.
+OLD_PROCESSOR = "Haswell,-bmi1,-bmi2,-movbe" if "OPENBLAS_CORETYPE" in os.environ else "Nehalem"
 PLAY = (
     "import okey_agents, okey_env\n"
     "view = okey_env.Game.deal('classic', seed=0, starter=0).view(0)\n"
@@ -17,7 +20,7 @@ PLAY = (
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="emulates an x86 processor")
 @pytest.mark.needs("qemu-x86_64-static")
-def test_a_processor_of_2008_compiles_nothing_and_makes_the_same_move(tmp_path):
+def test_an_older_processor_compiles_nothing_and_makes_the_same_move(tmp_path):
     baked = {"OKEY_CACHE_DIR": tmp_path, "NUMBA_CPU_NAME": "x86-64-v2", "NUMBA_CPU_FEATURES": ""}
     here, there = (
         subprocess.run(
@@ -27,7 +30,7 @@ def test_a_processor_of_2008_compiles_nothing_and_makes_the_same_move(tmp_path):
             text=True,
             check=True,
         )
-        for emulator in ((), ("qemu-x86_64-static", "-cpu", "Nehalem"))
+        for emulator in ((), ("qemu-x86_64-static", "-cpu", OLD_PROCESSOR))
     )
     assert "compiling" in here.stderr and "compiling" not in there.stderr
     assert there.stdout == here.stdout and "discard" in here.stdout
@@ -56,4 +59,4 @@ def test_a_wheel_s_code_is_used_only_where_the_processor_can_run_it(tmp_path):
 
     run("builder")
     assert run("newer", "qemu-x86_64-static", "-cpu", "Haswell") == (str(mix(1, 2)), False)
-    assert run("older", "qemu-x86_64-static", "-cpu", "Nehalem") == (str(mix(1, 2)), True)
+    assert run("older", "qemu-x86_64-static", "-cpu", OLD_PROCESSOR) == (str(mix(1, 2)), True)
