@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-ROUNDS = 7
+ROUNDS = 9
 FIRST_STEP = """
 import okey_env
 env = okey_env.env("{}")

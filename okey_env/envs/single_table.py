@@ -138,14 +138,17 @@ class SingleTable(HoldsArrays):
         self.look()
 
     def _conclude(self) -> Step:
-        scores, rewards, self.player, done, truncated, hand_over = self.episodes.results.item(0)
-        moves, tables = self.game.moves, self.tables
-        for code in tables.log[0, len(moves) : tables.log_lengths.item()].tolist():
-            moves.append(move_of(code, self._indicator))
-        self._moves_seen = len(moves)
+        results, moves, tables = self.episodes.results, self.game.moves, self.tables
+        for place in range(len(moves), tables.log_lengths.item()):
+            moves.append(move_of(tables.log.item(0, place), self._indicator))
+        self._moves_seen, self.player = len(moves), results["seat"].item()
+        # Reading the whole row makes two arrays, which most steps have no use for.
+        if self._plain_step and not results["hand_over"].item():
+            return self._plain_step
+        scores, rewards, _, done, truncated, hand_over = results.item(0)
         players = self.rules.players
         if not hand_over:
-            return self._plain_step or Step(rewards.tolist()[:players])
+            return Step(rewards.tolist()[:players])
         step = Step(rewards.tolist()[:players], scores[:players].copy(), done, truncated)
         for player in self._seating if self.in_match else ():
             if self.tables.matches[0].lasted[player] != STILL_IN:
