@@ -14,10 +14,12 @@ from okey_env.game.view import View
 from okey_env.notation.moves import Move
 from okey_env.release import VERSION
 from okey_env.rules import Rules
+from okey_env.tasks import TASKS
 
 __version__ = VERSION
 
 __all__ = [
+    "TASKS",
     "BatchEnv",
     "Encoding",
     "Game",

@@ -14,7 +14,17 @@ from pathlib import Path
 
 from okey_env.formats.files import write_atomically
 from okey_env.release import STAMP
-from studies import decisions, exports, intervals, player_base, ratings, speed, strength, training
+from studies import (
+    decisions,
+    exports,
+    intervals,
+    player_base,
+    ratings,
+    speed,
+    strength,
+    tasks,
+    training,
+)
 from studies.cells import written
 from studies.playing import ROOT
 
@@ -27,6 +37,7 @@ STUDIES = {
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
         *(training.policy, training.policy_losses),
         *(training.ppo_configs, training.imitation, training.beliefs),
+        *(tasks.task_units, tasks.task_hands),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),
         *(player_base.quick_rating, player_base.quick_rating_memory),

@@ -2,5 +2,6 @@
 
 from okey_eval.evaluation import evaluate
 from okey_eval.result import Evaluation
+from okey_eval.scoring import Score, score
 
-__all__ = ["Evaluation", "evaluate"]
+__all__ = ["Evaluation", "Score", "evaluate", "score"]

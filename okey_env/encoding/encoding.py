@@ -12,6 +12,7 @@ from okey_env.core.state import Knowledge, Table
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
 from okey_env.encoding.history import recall_rows, recall_tables
 from okey_env.encoding.layout import layout_of, size_of
+from okey_env.encoding.solver_cache import SolverCache
 from okey_env.encoding.v2.expansion import Expansion, movers
 from okey_env.encoding.versions import ENCODERS, Encoder, encode_loop
 from okey_env.engines import ENGINES
@@ -25,6 +26,7 @@ from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.notation.tiles import tile_names
 from okey_env.rules import RulesLike, as_rules
 from okey_env.tables import Tables
+from okey_env.tasks import takes_task
 from okey_env.words import quote
 
 DEFAULT_VERSION = 1
@@ -34,14 +36,17 @@ ViewLike = View | Mapping[str, Any]
 class Encoding:
     """The observations and actions of the environments, for a net that plays outside them."""
 
+    @takes_task
     def __init__(
         self,
         rules: RulesLike = "classic",
         actions: str = "planned",
         hints: bool = True,
         encoding: int = DEFAULT_VERSION,
+        *,
+        task: str | None = None,
     ) -> None:
-        self.rules = as_rules(rules)
+        self.rules, self.task = as_rules(rules), task
         self.actions: str = one_of("actions", actions, "planned", "atomic")
         self.hints: bool = one_of("hints", hints, True, False)
         self.version: int = one_of("encoding", encoding, *ENCODERS)
@@ -64,6 +69,10 @@ class Encoding:
         return f"Encoding({self.rules!r}, {options})"
 
     @property
+    def options(self) -> dict[str, Any]:
+        return {"encoding": self.version, "actions": self.actions, "hints": self.hints}
+
+    @property
     def encoder(self) -> Encoder:
         return ENCODERS[self.version][self.rules.game]
 
@@ -75,6 +84,13 @@ class Encoding:
         if self.is_atomic:
             atomic_masks(knowledge, masks, np.empty(MAX_LEGAL, np.int64), scratch())
         return observations, masks
+
+    def states(self, tables: Rows[Table]) -> Array:
+        """Each table with its hidden tiles, by `state_layout`."""
+        states = np.empty((len(tables), self.state_size), self.dtype)
+        caches = new_rows(SolverCache, len(tables))
+        self.encoder.write_states(tables, caches, states.view(np.uint8), scratch())
+        return states
 
     def recall(
         self, table: Rows[Table], log: Ints, lengths: Ints, knowledge: Rows[Knowledge], rows: Array

@@ -16,13 +16,14 @@ from okey_env.core.tiles import Tiles
 from okey_env.encoding.atomic import NO_ACTION, atomic_actions
 from okey_env.engines import ENGINES
 from okey_env.game.game import Game
-from okey_env.jit import entry, kernel
+from okey_env.jit import copy_struct, entry, kernel
 from okey_env.jit.structs import Ints, Rows, Scratch, new_rows, scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
 from okey_env.okey101.planned import Offers, new_offers, offer_plans
 
 # In place of an action: a later move of a plan; the first of table moves that no action makes.
 WITHIN_PLAN, UNPLANNED = -1, NO_ACTION
+_NO_TABLES = new_rows(Table, 0)
 
 
 class Replay(NamedTuple):
@@ -37,11 +38,18 @@ def replayed(game: Game, is_atomic: bool = False) -> Replay:
     """The game must be over, and have been played from its deal."""
     log = np.array([move.code for move in game.moves], np.int64)
     knowledge, actions = new_rows(Knowledge, len(log)), np.empty_like(log)
-    knowledge_loop(ENGINES[game.rules.game].apply)(game.rows, log, knowledge)
+    knowledge_loop(ENGINES[game.rules.game].apply)(game.rows, log, knowledge, _NO_TABLES)
     atomic_actions(knowledge, log, actions, True)
     if not is_atomic and actions.max() >= FIRST_PLAN:
         _match_plans(knowledge, log, actions, scratch())
     return Replay(log, knowledge, actions)
+
+
+def tables_before(game: Game, log: Ints) -> Rows[Table]:
+    """The whole table, hidden tiles included, before each move of its replay's log."""
+    knowledge, tables = new_rows(Knowledge, len(log)), new_rows(Table, len(log))
+    knowledge_loop(ENGINES[game.rules.game].apply)(game.rows, log, knowledge, tables)
+    return tables
 
 
 @kernel
@@ -60,11 +68,15 @@ def _rewind(played: Table, table: Table) -> None:
 @cache
 def knowledge_loop(apply: ApplyKernel) -> Callable[..., None]:
     @entry
-    def know_each_move(played: Rows[Table], log: Ints, knowledge: Rows[Knowledge]) -> None:
+    def know_each_move(
+        played: Rows[Table], log: Ints, knowledge: Rows[Knowledge], tables: Rows[Table]
+    ) -> None:
         table = new_table()
         _rewind(played[0], table)
         for place in range(len(log)):
             know(table, table.public.seat, knowledge[place])
+            if len(tables):
+                copy_struct(tables[place], table)
             apply(table, log[place])
 
     return know_each_move

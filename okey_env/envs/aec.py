@@ -15,6 +15,7 @@ from okey_env.jit.structs import Array
 from okey_env.options import LARGEST
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
 from okey_env.rules import RulesLike, as_rules
+from okey_env.tasks import takes_task
 from okey_env.words import quote
 
 
@@ -32,9 +33,10 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
         render_mode: str | None = None,
         *,
         max_cycles: int | None = None,
+        task: str | None = None,
         **options: Any,
     ) -> None:
-        self.rules = as_rules(rules)
+        self.rules, self.task = as_rules(rules), task
         self.render_mode = check_mode(render_mode)
         self.max_cycles = (
             None if max_cycles is None else whole("max_cycles", max_cycles, 1, LARGEST)
@@ -144,6 +146,7 @@ class OkeyEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]
                 self.truncations[agent] = not self.terminations[agent]
 
 
+@takes_task
 def env(rules: RulesLike = "classic", **options: Any) -> OkeyEnv:
     """A PettingZoo AEC environment whose agents are `player_0` and onward."""
     return OkeyEnv(rules, **options)

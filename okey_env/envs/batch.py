@@ -14,6 +14,7 @@ from okey_env.formats.fields import whole
 from okey_env.game.game import Game, seed_key
 from okey_env.jit.structs import Array, Ints, Rows
 from okey_env.rules import RulesLike, as_rules
+from okey_env.tasks import takes_task
 
 MAX_TABLES = 1 << 22
 MAX_THREADS = 1024
@@ -39,6 +40,7 @@ class BatchEnv:
     Deals of different `purpose`s never meet, whatever their seeds.
     """
 
+    @takes_task
     def __init__(
         self,
         rules: RulesLike = "classic",
@@ -47,11 +49,12 @@ class BatchEnv:
         threads: int = 1,
         *,
         purpose: str = "play",
+        task: str | None = None,
         **options: Any,
     ) -> None:
         count = whole("tables", tables, 1, MAX_TABLES)
         threads = whole("threads", threads, 1, MAX_THREADS)
-        self.rules = as_rules(rules)
+        self.rules, self.task = as_rules(rules), task
         self._episodes = Episodes(
             self.rules, count, Options.of(options), deals_again=True, threads=threads
         )

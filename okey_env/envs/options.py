@@ -45,7 +45,9 @@ class Options:
             if name in RULE_OPTIONS:
                 raise OkeyError(f"{quote(name)} is a rule: give it inside rules, as in a dict")
             if name not in names:
-                raise OkeyError(f"unknown option {quote(name)}{did_you_mean(name, names)}")
+                raise OkeyError(
+                    f"unknown option {quote(name)}{did_you_mean(name, [*names, 'task'])}"
+                )
         return cls(**given)
 
     def encoding_for(self, rules: Rules) -> Encoding:

@@ -16,7 +16,8 @@ from typer.main import get_command
 import okey_agents
 from crowded import crowded_views
 from okey_app.cli import build_app
-from okey_env import BatchEnv, Game
+from okey_env import TASKS, BatchEnv, Game
+from okey_env.tasks import task_named
 
 FORMATS = Path(__file__).parents[1] / "formats"
 NAMES, DIGESTS = FORMATS / "public-names.txt", FORMATS / "digests-1.json"
@@ -77,14 +78,23 @@ def baseline_digest(spec, preset):
 
 def observation_digest(preset, actions, hints, encoding=1):
     options = {"actions": actions, "hints": hints == "hints", "encoding": int(encoding)}
-    batch = BatchEnv(preset, tables=16, seed=1, **options)
-    medium, out, parts = okey_agents.load("medium", preset), batch.reset(), []
+    return _played(BatchEnv(preset, tables=16, seed=1, **options))
+
+
+def task_digest(name):
+    """Its rules and options, and what its environment shows, allows and pays."""
+    task, played = task_named(name), _played(BatchEnv(task=name, tables=16, seed=1))
+    return _digest([json.dumps([task.rules.to_dict(), task.options, played]).encode()])
+
+
+def _played(batch):
+    medium, out, parts = okey_agents.load("medium", batch.rules), batch.reset(), []
     for _ in range(120):
         parts += map(_rounded, (out.observation, batch.state(), out.rewards))
         parts.append(out.action_mask.tobytes())
         # The last legal atomic action is a table move whenever there is one.
         last = out.action_mask.shape[1] - 1 - out.action_mask[:, ::-1].argmax(axis=1)
-        out = batch.step(last if actions == "atomic" else medium.actions(batch))
+        out = batch.step(last if batch.encoding.actions == "atomic" else medium.actions(batch))
     return _digest(parts)
 
 
@@ -126,6 +136,7 @@ DIGESTERS = {
     "crowded": crowded_digest,
     "baseline": baseline_digest,
     "observations": observation_digest,
+    "task": task_digest,
     "features": feature_digest,
     "values": value_digest,
 }
@@ -153,6 +164,7 @@ def digest_keys():
             yield from (f"features {preset} {net}{words}" for words in ("", ":match"))
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
     yield from (f"baseline champion-2 {preset}" for preset in ("classic", "team101", "cezali"))
+    yield from (f"task {name}" for name in TASKS)
 
 
 def add_what_is_new():

@@ -11,7 +11,7 @@ import pytest
 import okey_agents
 from command_line import okey
 from okey_agents.nets.checkpoint import Checkpoint
-from okey_env import BatchEnv, Encoding, Game
+from okey_env import BatchEnv, Encoding, Game, env
 from okey_env.formats.records import read_records
 from okey_train import dataset
 
@@ -41,14 +41,18 @@ def first(path, count):
 )
 def test_the_rows_play_their_hands_again(game, encoding, actions, hands, tmp_path):
     records, out = first(hands(game), 3), tmp_path / "rows.npz"
-    options = ("--encoding", encoding, "--actions", actions, "--out", out, "--json")
+    options = ("--encoding", encoding, "--actions", actions, "--state", "--out", out, "--json")
     told = okey("dataset", saved(tmp_path / "few.jsonl", records), *options).json
     rows, code = dict(np.load(out)), Encoding(game, actions, encoding=encoding)
     assert (told["decisions"], told["unmatched_turns"]) == (len(rows["action"]), 0)
     for number, record in enumerate(records):
         played = Game.from_record(record | dict.fromkeys(("moves", "end", "finisher", "scores")))
         points = np.array(record["scores"]) * (1 if game == "classic" else -1)
+        table = env(game, actions=actions, encoding=encoding)
+        table.reset(options={"record": played.record()})
         for row in np.flatnonzero(rows["hand"] == number):
+            assert np.array_equal(table.state(), rows["state"][row])
+            table.step(rows["action"][row])
             seen = code.observe(view := played.view(played.seat))
             assert all(np.array_equal(seen[name], rows[name][row]) for name in seen)
             edge = (4 * points[view.seat] - points.sum()) / 3

@@ -1,6 +1,7 @@
 """A run's config: its keys, and their defaults."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -14,6 +15,7 @@ from pydantic import (
 
 from okey_env.options import plain_word
 from okey_env.rules import Rules, as_rules
+from okey_env.tasks import TaskError, task_named
 from okey_env.words import did_you_mean, either, quote
 from okey_train.league import LeagueSettings
 from okey_train.learners import LEARNERS
@@ -41,6 +43,9 @@ class SelectSettings(Settings):
 
 class Config(Settings):
     format: Literal[1] = Field(default=1, description="the version of this file's format")
+    task: Annotated[str, PlainValidator(lambda name: task_named(name).name)] | None = Field(
+        default=None, description="a task of the benchmark"
+    )
     rules: RulesField = Field(
         default=Rules.preset("classic"), description="a preset, a rule file, or a table of options"
     )
@@ -85,6 +90,29 @@ class Config(Settings):
         if len(given := [quote(key) for key in LENGTHS if getattr(self, key)]) > 1:
             raise ValueError(f"give {either(given[:2])}, not both")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_what_its_task_fixes(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
+        """The rules, and those keys of the learner's section that are named as its options."""
+        stated = validate(given)
+        if stated.task is None or not isinstance(given, dict):
+            return stated
+        task, name = task_named(stated.task), stated.learner_section
+        task.check(stated.model_dump(include={"rules"}, exclude_unset=True))
+        filled: dict[str, Any] = {"rules": task.rules}
+        if isinstance(section := getattr(stated, name), Settings):
+            try:
+                task.check(said := section.model_dump(exclude_unset=True))
+            except TaskError as error:
+                raise TaskError(str(error), f"{name}.{error.option}") from None
+            fixed = task.options.keys() & type(section).model_fields
+            filled[name] = type(section)(**said | {key: task.options[key] for key in fixed})
+            filled[name].model_fields_set.intersection_update(said)
+        # What only follows from the task does not count as stated, so another may take its place.
+        config = stated.model_copy(update=filled)
+        config.model_fields_set.intersection_update(given)
+        return config
 
     @property
     def learner_section(self) -> str:

@@ -16,6 +16,7 @@ from okey_agents.spec import imported
 from okey_env.errors import OkeyError
 from okey_env.formats.toml_files import parse_toml, read_toml
 from okey_env.options import OPTIONS, plain_word
+from okey_env.tasks import task_named
 from okey_env.words import did_you_mean, either, quote
 from okey_train.config import LENGTHS, OWN_SECTION, Config, config_type
 from okey_train.learners import LEARNERS
@@ -60,6 +61,10 @@ def _migrated(options: dict[str, Any], source: object) -> dict[str, Any]:
 
 def resuming(config: Config, stored: Config) -> Config:
     """What the config leaves open stays as the run began, though the defaults may have changed."""
+    if config.task and config.task != stored.task:
+        raise ConfigError(
+            f"cannot resume on the task {config.task}: the run began on {stored.task or 'none'}"
+        )
     stated, options = _stated(config), stored.model_dump(exclude_none=True)
     options |= dict.fromkeys(LENGTHS) if stated.keys() & LENGTHS else {}
     for key, value in stated.items():
@@ -71,16 +76,18 @@ def starting(config: Config, start: Checkpoint) -> Config:
     """What the config leaves open about its net is as in the checkpoint that it starts from."""
     stated, section = _stated(config), config.learner_section
     taken = learner_of(config)[0].settings_of(start)
+    if config.task:
+        task_named(config.task).check(taken, f"the net of {config.start_from}")
     return config_of(stated | {section: taken | stated.get(section, {})}) if taken else config
 
 
 def for_resuming(source: str) -> Config:
     """A config, less what the command line may have set when the run began.
 
-    A shipped one may have changed since then, so only its learner and its rules count.
+    A shipped one may have changed since then, so only its learner, task and rules count.
     """
     stated = _stated(read_config(source))
-    kept = {"learner", "rules"}
+    kept = {"learner", "task", "rules"}
     if _find(source).resolve() not in map(Path.resolve, shipped_configs().values()):
         kept = stated.keys() - {*LENGTHS, "seed", "start_from"}
     return config_of({key: stated[key] for key in stated.keys() & kept})
@@ -115,6 +122,15 @@ def changed(config: Config, **changes: Any) -> Config:
     given = {key: value for key, value in changes.items() if value is not None}
     lengths = dict.fromkeys(LENGTHS) if given.keys() & LENGTHS else {}
     return config_of(_stated(config) | lengths | given)
+
+
+def on_task(config: Config, task: str | None) -> Config:
+    """With a command line's task, if any, in the place of the config's own task and rules."""
+    if task is None:
+        return config
+    stated = _stated(config)
+    stated.pop("rules", None)
+    return config_of(stated | {"task": task})
 
 
 def split_settings(settings: Iterable[str]) -> tuple[list[str], list[str]]:
@@ -236,7 +252,7 @@ def _explained(error: ErrorDetails, top: type[BaseModel]) -> ConfigError:
     if error["type"] == "value_error":
         cause = error["ctx"]["error"]
         option = getattr(cause, "option", None)
-        return ConfigError(str(cause), (*place, option) if option else place)
+        return ConfigError(str(cause), (*place, *str(option).split(".")) if option else place)
     if error["type"] == "missing":
         return ConfigError(f"{quote(place[-1])} is needed", place)
     wanted = error["msg"].removeprefix("Input ")

@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 
 from okey_env.encoding import Encoding
+from okey_env.encoding.replay import tables_before
 from okey_env.errors import OkeyError
 from okey_env.formats.files import atomic_file, naming
 from okey_env.jit.structs import Array
@@ -42,11 +43,11 @@ class _Column:
             shutil.copyfileobj(unpacked, file)
 
 
-def arrays_of(hand: RecordedHand, encoding: Encoding) -> dict[str, Array]:
+def arrays_of(hand: RecordedHand, encoding: Encoding, with_state: bool) -> dict[str, Array]:
     knowledge, places = hand.knowledge, hand.places
     observations, masks = encoding.encode(knowledge)
     encoding.recall(hand.game.rows, hand.replay.log, places, knowledge, observations)
-    return {
+    arrays = {
         "observation": observations,
         "action_mask": masks,
         "action": hand.replay.actions[places],
@@ -54,10 +55,16 @@ def arrays_of(hand: RecordedHand, encoding: Encoding) -> dict[str, Array]:
         "hand": np.full(len(places), hand.line - 1),
         "edge": hand.edges.astype(np.float32),
     }
+    if with_state:
+        arrays["state"] = encoding.states(tables_before(hand.game, hand.replay.log))[places]
+    return arrays
 
 
 def write_dataset(
-    hands: Iterable[RecordedHand], out: Path, encoding_for: Callable[[Rules], Encoding]
+    hands: Iterable[RecordedHand],
+    out: Path,
+    encoding_for: Callable[[Rules], Encoding],
+    with_state: bool,
 ) -> int:
     """Return the number of rows. An earlier file of this name is set aside."""
     if out.suffix.lower() != ".npz" or out.is_dir():
@@ -68,7 +75,7 @@ def write_dataset(
         file = opened.enter_context(atomic_file(out, keep_earlier=True))
         for hand in hands:
             encoding = encoding or encoding_for(hand.game.rules)
-            for name, rows in arrays_of(hand, encoding).items():
+            for name, rows in arrays_of(hand, encoding, with_state).items():
                 if name not in columns:
                     # Beside the result, since the system's temporary folder may be in memory.
                     spool = opened.enter_context(TemporaryFile(dir=out.parent))

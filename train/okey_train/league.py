@@ -1,4 +1,4 @@
-"""The opponents that a learner meets besides its present self, and its tables among them."""
+"""The agents that a learner meets besides its present self, and its tables among them."""
 
 from contextlib import ExitStack
 from typing import Any, Self
@@ -13,10 +13,14 @@ from okey_agents.protocol import Agent, Player
 from okey_agents.spec import parse
 from okey_env.envs.batch import BatchEnv, BatchStep
 from okey_env.envs.steps import NO_ACTION, SKIP
+from okey_env.errors import OkeyError
 from okey_env.jit.structs import Ints
 from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_train.settings import Count, Settings, Share
+
+# Its multiples spread evenly from 0 to 1, within any range of tables and for each seat.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class LeagueSettings(Settings):
@@ -24,6 +28,8 @@ class LeagueSettings(Settings):
         default=["medium"], description="agent specs, which share their tables"
     )
     agents_share: Share = Field(default=0.0, description="the share of tables at which they play")
+    partners: list[str] = Field(default=[], description="agent specs that partner the learner")
+    partners_share: Share = Field(default=0.5, description="the share of tables at which one does")
     past_share: Share = Field(
         default=0.0, description="the share of tables at which past selves play"
     )
@@ -36,26 +42,32 @@ class LeagueSettings(Settings):
             raise ValueError('"agents_share" and "past_share" add up to more than 1')
         if self.agents_share and not self.agents:
             raise ValueError('"agents_share" needs some "agents"')
+        if self.partners and not self.partners_share:
+            raise ValueError('"partners" needs a "partners_share" above 0')
         return self
 
 
 class League:
     """At a league table the learner has one seat, or one team, and an opponent has the others.
 
-    Tables are shared out by their numbers. The rest are for self-play.
+    Tables are shared out by their numbers. The rest are for self-play. At tables of any kind, a
+    partner may have one seat of the learner's team.
     """
 
     def __init__(self, settings: LeagueSettings, rules: Rules, seed: int) -> None:
+        if settings.partners and not rules.teams:
+            raise OkeyError("league.partners needs rules with teams, such as team or team101")
         self.settings, self.rules = settings, rules
         self.past: list[Tensors] = []
         self._past_players: list[Player] = []
         self._opened = ExitStack()
         self._random = np.random.default_rng(seed)
         specs = settings.agents if settings.agents_share else []
-        self.has_outside_agents = any(parse(spec).is_outside for spec in specs)
+        self.has_outside_agents = any(parse(spec).is_outside for spec in specs + settings.partners)
         with ExitStack() as on_failure:
             on_failure.push(self._opened)
             self._players = [self._player(spec, seed) for spec in specs]
+            self._partners = [self._player(spec, seed) for spec in settings.partners]
             on_failure.pop_all()
         shares = [settings.agents_share / len(specs) for _ in specs]
         self._bounds = np.cumsum([*shares, settings.past_share]).clip(max=1)
@@ -64,7 +76,7 @@ class League:
     @property
     def needs_history(self) -> bool:
         """Whether the tables given to `arena` must be logged."""
-        return needs_history(self._players + self._past_players)
+        return needs_history(self._players + self._partners + self._past_players)
 
     def arena(self, tables: Tables) -> Arena:
         """The learner is its caller. The past self in it is the one that is seated now."""
@@ -73,7 +85,13 @@ class League:
         opponents = np.searchsorted(np.rint(self._bounds * len(tables)), numbers, side="right")
         sides = 2 if tables.rules.teams else tables.rules.players
         is_own = (opponents >= len(players)) | (numbers % sides == seats % sides)
-        return Arena(tables, players, np.where(is_own, CALLER, opponents))
+        seating = np.where(is_own, CALLER, opponents)
+        if self._partners and tables.rules.teams:
+            lots = numbers * _GOLDEN_RATIO % 1 / self.settings.partners_share
+            partners = len(players) + (lots * len(self._partners)).astype(np.int64)
+            is_partner = (lots < 1) & (seats == numbers % tables.rules.players)
+            seating = np.where(is_partner, partners, seating)
+        return Arena(tables, players + self._partners, seating)
 
     def admit(self, weights: Tensors, agent: Agent) -> None:
         """Add a past self. In a full league it replaces one at random, so that old ones linger."""

@@ -27,10 +27,12 @@ def load_run(rules: RulesLike, seed: int, path: str | os.PathLike[str]) -> Agent
     config = next(filter(None, (RunFolder(each).stored_config() for each in folders)), None)
     if config is None:
         raise OkeyError(f"{path} is in no run's folder: there is no config.toml")
-    config = changed(config, rules=rules, seed=seed, league={})
+    config = changed(config, seed=seed, league={})
+    # Unchecked, since an agent may play under other rules than those of its task.
+    config = config.model_copy(update={"rules": rules, "start_from": None})
     with (
         torch.random.fork_rng([]),
-        built_learner(config.model_copy(update={"start_from": None})) as learner,
+        built_learner(config) as learner,
     ):
         return learner.agent(checkpoint)
 

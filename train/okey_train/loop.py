@@ -16,6 +16,7 @@ from okey_agents.spec import parse
 from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError
 from okey_env.formats.files import write_atomically
+from okey_env.tasks import task_named
 from okey_env.words import quote
 from okey_eval.process_group import ALONE, ProcessGroup, joined_group
 from okey_train.config import Config
@@ -80,8 +81,11 @@ def built_learner(
         learner_type, settings = learner_of(config)
         # What `start_from` names may have changed or gone since the run began.
         start = state.start(config) if state else _start(config)
-        learner = learner_type(settings, Setup(config.rules, seed, group, league, start))
+        task = task_named(config.task) if config.task else None
+        learner = learner_type(settings, Setup(config.rules, seed, group, league, start, task))
         learner.check_parts()
+        if task:
+            learner.check_task(task)
         if start:
             learner.start_from(start)
         if state:

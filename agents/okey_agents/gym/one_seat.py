@@ -16,11 +16,13 @@ from okey_env.game.game import Game
 from okey_env.jit.structs import Array
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
 from okey_env.rules import RulesLike, as_rules
+from okey_env.tasks import takes_task
 
 
 class OneSeatEnv(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
+    @takes_task
     def __init__(
         self,
         rules: RulesLike = "classic",
@@ -29,9 +31,11 @@ class OneSeatEnv(gymnasium.Env[Any, Any]):
         seat: int | str = "random",
         flat: bool = False,
         render_mode: str | None = None,
+        *,
+        task: str | None = None,
         **options: Any,
     ) -> None:
-        self.rules = as_rules(rules)
+        self.rules, self.task = as_rules(rules), task
         self.render_mode = check_mode(render_mode)
         self._chosen_seat = one_of("seat", seat, "random", *range(self.rules.players))
         self._flat = one_of("flat", flat, False, True)

@@ -23,6 +23,7 @@ from okey_env.game.game import Game, seed_key
 from okey_env.jit.structs import Array, HoldsArrays, Ints, as_array
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
 from okey_env.rules import RulesLike, as_rules
+from okey_env.tasks import takes_task
 
 Infos = dict[str, Any]
 
@@ -45,6 +46,7 @@ class _SeatDraws:
 class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
     """For the same seeds and actions it gives what `SyncVectorEnv` gives over `Okey-v0`."""
 
+    @takes_task
     def __init__(
         self,
         num_envs: int = 1,
@@ -57,10 +59,11 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 1,
+        task: str | None = None,
         **options: Any,
     ) -> None:
         self.num_envs = count = whole("num_envs", num_envs, 1, MAX_TABLES)
-        self.rules, self.render_mode = as_rules(rules), check_mode(render_mode)
+        self.rules, self.task, self.render_mode = as_rules(rules), task, check_mode(render_mode)
         mode = one_of("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), *_MODES)
         self.autoreset_mode = _MODES[mode]
         self.metadata = {

@@ -50,6 +50,7 @@ PartnerOption = Annotated[
     typer.Option("--partner", metavar="SPEC", help="With teams. [default: the agent itself]"),
 ]
 _SECONDS_BETWEEN_LINES = 10.0
+TASK_HELP = "A task of the benchmark, such as classic-v1, 101-v1 or duel101-v1"
 SPEC_HELP = (
     "random, easy, medium, hard, champion, master, a checkpoint or a run's folder, "
     "py:module:factory or cmd:COMMAND"

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from okey_app.commands._shared import TASK_HELP
+
 if TYPE_CHECKING:
     from okey_train.config import Config
     from okey_train.state import RunStatus
@@ -26,6 +28,10 @@ SetKeyOption = Annotated[
         help="Change a rule option, or with a dotted name such as ppo.width a key of the config. "
         "May be repeated.",
     ),
+]
+TaskOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help=f"{TASK_HELP}. It fixes the rules, and what a policy sees."),
 ]
 DeviceOption = Annotated[str, typer.Option(help="Where the net learns: cpu, cuda or cuda:N.")]
 StartOption = Annotated[

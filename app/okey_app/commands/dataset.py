@@ -18,6 +18,9 @@ def command(
     ] = None,
     encoding: Annotated[int, typer.Option(help="The version of the observations: 1 or 2.")] = 1,
     actions: Annotated[str, typer.Option(help="planned or atomic.")] = "planned",
+    state: Annotated[
+        bool, typer.Option("--state", help="Add the array state, which has the hidden tiles.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Turn records into numpy arrays, with one row for each decision.
@@ -36,7 +39,7 @@ def command(
     encoding_for = partial(Encoding, actions=fold(actions), encoding=encoding)
     played = PlayedHands(records, agent)
     hands = RecordedHands(played, is_atomic=encoding_for("101").is_atomic)
-    rows = write_dataset(hands, out, encoding_for)
+    rows = write_dataset(hands, out, encoding_for, state)
     if as_json:
         counts = {"hands": played.count, "decisions": rows, "plans": hands.plans}
         left_out = played.games.skipped + played.left_out.total()

@@ -13,6 +13,7 @@ from okey_app.commands._training import (
     SetKeyOption,
     StartOption,
     StepsOption,
+    TaskOption,
     training_display,
 )
 
@@ -30,6 +31,7 @@ def command(
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the run.")],
+    task: TaskOption = None,
     minutes: MinutesOption = None,
     steps: StepsOption = None,
     decisions: Annotated[
@@ -56,6 +58,7 @@ def command(
         changed,
         for_resuming,
         learner_of,
+        on_task,
         read_config,
         resuming,
         split_settings,
@@ -66,11 +69,11 @@ def command(
     from okey_train.run_folder import RunFolder
 
     stored = RunFolder(out).stored_config() if resume else None
-    stated = for_resuming(source) if stored else read_config(source)
+    stated = on_task(for_resuming(source) if stored else read_config(source), task)
     rule_options, keys = split_settings(settings or ())
     config = resuming(with_keys(stated, keys), stored) if stored else with_keys(stated, keys)
     learner, learner_settings = learner_of(config)
-    has_rules = rules or stored or "rules" in stated.model_fields_set
+    has_rules = rules or stored or config.task or "rules" in stated.model_fields_set
     found = None if has_rules else learner.default_rules(learner_settings)
     chosen = as_rules(rules or found or config.rules, rule_options)
     config = changed(

@@ -23,6 +23,7 @@ from okey_agents.spec import net_agent
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
 from okey_env.rules import Rules
+from okey_env.tasks import Task
 from okey_eval.process_group import ProcessGroup
 from okey_train.league import League, SelfPlayEnv
 from okey_train.settings import Settings
@@ -47,6 +48,7 @@ class Setup:
     group: ProcessGroup
     league: League
     start: Checkpoint | None = None
+    task: Task | None = None
 
 
 class Update(NamedTuple):
@@ -100,7 +102,10 @@ class Learner(ABC):
         return {}
 
     def self_play(self, tables: int, **options: Any) -> SelfPlayEnv:
-        """A `BatchEnv` of this run's rules and deals, at which the league plays its own seats."""
+        """A `BatchEnv` of this run's rules, task and deals, where the league has its own seats."""
+        if task := self.setup.task:
+            task.check(options)
+            options |= task.options
         env = SelfPlayEnv(self.setup.league, tables, self.setup.seed, **options)
         self.encoding = env.encoding
         return env
@@ -161,6 +166,16 @@ class Learner(ABC):
                 raise OkeyError(f"the __init__ of {type(self).__name__} must set self.{part}")
         if is_lazy(self.net) and hasattr(self, "encoding"):
             try_out(uncompiled(self.net), self.encoding)
+
+    def check_task(self, task: Task) -> None:
+        """A value net sees no observation, so it takes only the rules of a task with hints."""
+        if hasattr(self, "encoding"):
+            task.check(self.encoding.options, "the learner's net")
+        elif not task.hints and self.checkpoint().kind != policy.KIND:
+            raise OkeyError(
+                f"the task {task.name} allows no solvers, and a value net's inputs come from them: "
+                "train a policy net, or choose a task with hints"
+            )
 
     def check_weights(self) -> None:
         """Before they play or are saved: a finite gradient can still make a net overflow."""
