@@ -57,10 +57,10 @@ _CLASSIC, _101 = Rules.preset("classic"), Rules.preset("101")
 _TASKS = {
     task.name: task
     for task in (
-        Task("classic-v1", _CLASSIC, "planned", True, 0.105, 80_000),
-        Task("classic-raw-v1", _CLASSIC, "planned", False, 0.105, 80_000),
-        Task("101-v1", _101, "planned", True, 23.4, 28_000),
-        Task("101-raw-v1", _101, "atomic", False, 23.4, 28_000),
+        Task("classic-v1", _CLASSIC, "planned", True, 0.105, 64_000),
+        Task("classic-raw-v1", _CLASSIC, "planned", False, 0.105, 64_000),
+        Task("101-v1", _101, "planned", True, 23.4, 24_000),
+        Task("101-raw-v1", _101, "atomic", False, 23.4, 24_000),
         Task("team101-v1", Rules.preset("team101"), "planned", True, 88.3, 8_000),
         Task("duel101-v1", _101.replace(players=2), "planned", True, 92.0, 6_000),
     )

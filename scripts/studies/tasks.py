@@ -10,6 +10,7 @@ from studies.playing import SEED
 # A raw task has the rules, and so the numbers, of the one with hints.
 _UNIT_HANDS = {"classic-v1": 900_000, "101-v1": 160_000, "team101-v1": 52_000, "duel101-v1": 32_000}
 _SPREAD_HANDS = 2000
+_SPREAD_AGENTS = (("easy", False), ("policy-1", False), ("champion-2", False), ("champion-2", True))
 
 
 def task_units():
@@ -29,7 +30,7 @@ def task_hands():
     """The hands for a margin of 0.05 in the score, from the spread of a short run."""
     for name in _UNIT_HANDS:
         task, row = task_named(name), {"Task": name}
-        for agent, independent in (("easy", False), ("policy-1", False), ("policy-1", True)):
+        for agent, independent in _SPREAD_AGENTS:
             result = evaluate(
                 *(agent, "medium", task.rules, _SPREAD_HANDS, SEED),
                 adjust=True,

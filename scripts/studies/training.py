@@ -125,12 +125,13 @@ def exploits():
     for game, minutes in (("101", 20), ("classic", 5)):
         options = "--rules", game, "--config", f"adapt-{game}", "--minutes", minutes
         found = okey("exploit", "champion", *options, "--hands", 24_000, "--seed", SEED)
+        won = with_interval(found["edge"], found["edge_ci95"])
         yield {
             "Rules": f"`{game}`",
             "Minutes": minutes,
             "Decisions": found["training"]["decisions"],
             "Hands": found["hands"],
-            "Edge of the response": with_interval(found["edge"], found["edge_ci95"]),
+            "Edge of the response": "kept its starting weights" if found["kept_start"] else won,
         }
 
 
