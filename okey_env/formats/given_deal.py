@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from okey_env.core.deal import lay_table, rack_size, stock_size
+from okey_env.core.chance import mix
+from okey_env.core.deal import lay_table, new_bag, rack_size, shuffle, stock_size
 from okey_env.core.state import MAX_SEATS, RuleSet, Table, set_rack
-from okey_env.core.tiles import TILES
+from okey_env.core.tiles import ALL_TILES, TILES, Tiles, minus
 from okey_env.formats.view_input.faults import Flaw, ViewFault, note, tile_word
 from okey_env.formats.view_input.partial import TileList, given_or, heap_of, new_counts, tally
 from okey_env.jit import clear_struct, kernel
@@ -29,13 +30,14 @@ def _largest_rack(given: GivenDeal, players: int) -> int:
 
 
 @kernel
-def _check_sizes(given: GivenDeal, rules: RuleSet, starter: int, flaw: Flaw) -> None:
+def _check_sizes(given: GivenDeal, rules: RuleSet, starter: int, draws: int, flaw: Flaw) -> None:
     for seat in range(rules.players):
         dealt, held = rack_size(rules) + (seat == starter), given.racks[seat].count
         if held != dealt:
             note(flaw, ViewFault.RACK_AS_DEALT, (seat, int(seat == starter), dealt, held))
-    if given.stock.count != stock_size(rules):
-        note(flaw, ViewFault.STOCK_AS_DEALT, (given.stock.count, stock_size(rules), 0, 0))
+    listed, whole = given.stock.count, stock_size(rules)
+    if listed != whole and listed != min(draws, whole):
+        note(flaw, ViewFault.STOCK_AS_DEALT, (listed, whole, draws, 0))
 
 
 @kernel
@@ -55,10 +57,27 @@ def _check_copies(given: GivenDeal, players: int, flaw: Flaw) -> None:
 
 
 @kernel
-def lay_given(given: GivenDeal, rules: RuleSet, table: Table, flaw: Flaw) -> None:
-    """Its tiles must be tiles, and its starter a seat. With a flaw the table stays as it was."""
+def _lay_stock(given: GivenDeal, table: Table) -> None:
+    """The tiles that it leaves out follow in an order that is the same at each reading."""
+    rest, top = minus(Tiles(ALL_TILES, ALL_TILES), 1 << given.indicator), table.public.stock - 1
+    for seat in range(table.public.rules.players):
+        rest = minus(minus(rest, table.dealt_once[seat]), table.dealt_twice[seat])
+    for place in range(given.stock.count):
+        table.stock[top - place] = given.stock.tiles[place]
+        rest = minus(rest, 1 << given.stock.tiles[place])
+    bag = new_bag()
+    for place in range(shuffle(rest, mix(rest.once, rest.twice), bag)):
+        table.stock[top - given.stock.count - place] = bag.tiles[place]
+
+
+@kernel
+def lay_given(given: GivenDeal, draws: int, rules: RuleSet, table: Table, flaw: Flaw) -> None:
+    """Its stock is whole, or has just the tiles of so many draws.
+
+    Its tiles must be tiles, and its starter a seat. With a flaw the table stays as it was.
+    """
     starter = given_or(given.starter, _largest_rack(given, rules.players))
-    _check_sizes(given, rules, starter, flaw)
+    _check_sizes(given, rules, starter, draws, flaw)
     if not flaw.fault:
         _check_copies(given, rules.players, flaw)
     if flaw.fault:
@@ -68,5 +87,4 @@ def lay_given(given: GivenDeal, rules: RuleSet, table: Table, flaw: Flaw) -> Non
         rack = heap_of(given.racks[seat])
         set_rack(table, seat, rack)
         table.dealt_once[seat], table.dealt_twice[seat] = rack
-    for place in range(given.stock.count):
-        table.stock[table.public.stock - 1 - place] = given.stock.tiles[place]
+    _lay_stock(given, table)

@@ -1,18 +1,17 @@
 """A record's deal and result, to and from a table."""
 
-import random
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
 from okey_env.core import deal
 from okey_env.core.state import MAX_SEATS, NO_SEAT, PLAYING, Public, RuleSet, Table
-from okey_env.core.tiles import TILES, Tiles
+from okey_env.core.tiles import Tiles
 from okey_env.errors import OkeyError
 from okey_env.formats import fields
 from okey_env.formats.fields import END_NAMES, FORMAT, field, number, optional, per_seat
 from okey_env.formats.given_deal import GivenDeal, lay_given
+from okey_env.formats.recorded_moves import RecordedMoves
 from okey_env.formats.view_input.faults import Flaw, sentence_of
 from okey_env.formats.view_input.partial import ABSENT, put_tiles
 from okey_env.jit import entry
@@ -107,8 +106,8 @@ def fill(public: Public, values: Mapping[str, Any]) -> None:
             setattr(public, name, value)
 
 
-def dealt_table(record: Mapping[str, Any], rules: Rules) -> tuple[Rows[Table], int]:
-    """The table of a record before its first move, and how many tiles of the stock it lists."""
+def dealt_table(record: Mapping[str, Any], rules: Rules, moves: RecordedMoves) -> Rows[Table]:
+    """The table of a record before its first move."""
     indicator = field(record, "indicator", read_indicator)
     tiles = partial(read_tiles, indicator=indicator)
     racks = field(record, "racks", per_seat(tiles, rules.players))
@@ -117,27 +116,21 @@ def dealt_table(record: Mapping[str, Any], rules: Rules) -> tuple[Rows[Table], i
     deals, tables, flaws = new_rows(GivenDeal, 1), new_rows(Table, 1), new_rows(Flaw, 1)
     given = deals[0]
     given.starter, given.indicator = starter, indicator
-    put_tiles(given.stock, stock + _undrawn(rules, indicator, racks, stock))
+    put_tiles(given.stock, stock)
     for seat, rack in enumerate(racks):
         put_tiles(given.racks[seat], rack)
-    if not _lay(deals, rules.compiled, tables, flaws):
+    # The rest of the stock may be drawn after a move that cannot be read.
+    draws = max(moves.draws, len(stock)) if moves.fault else moves.draws
+    if not _lay(deals, draws, rules.compiled, tables, flaws):
         raise OkeyError(sentence_of(flaws[0]))
     seating = optional(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
     fill(tables[0].public, read_standing(record, rules.players) | seating)
-    return tables, len(stock)
-
-
-def _undrawn(rules: Rules, indicator: int, racks: list[list[int]], stock: list[int]) -> list[int]:
-    """The tiles that a record leaves out, in an order that is the same at each reading."""
-    if (lacking := stock_size(rules) - len(stock)) <= 0:
-        return []
-    given = [indicator, *stock, *(tile for rack in racks for tile in rack)]
-    rest = list((Counter(2 * [*range(TILES)]) - Counter(given)).elements())
-    random.Random(bytes(sorted(given))).shuffle(rest)
-    return rest[:lacking]
+    return tables
 
 
 @entry
-def _lay(deals: Rows[GivenDeal], rules: RuleSet, tables: Rows[Table], flaws: Rows[Flaw]) -> bool:
-    lay_given(deals[0], rules, tables[0], flaws[0])
+def _lay(
+    deals: Rows[GivenDeal], draws: int, rules: RuleSet, tables: Rows[Table], flaws: Rows[Flaw]
+) -> bool:
+    lay_given(deals[0], draws, rules, tables[0], flaws[0])
     return flaws[0].fault == 0

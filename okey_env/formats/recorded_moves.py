@@ -1,18 +1,22 @@
 """A record's moves as an app logs them, where a draw or a take may name its tile."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
-from okey_env.core.moves import DISCARD, DRAW, TAKE
-from okey_env.core.state import Table
-from okey_env.errors import IllegalMoveError, NotationError, OkeyError, RecordError
-from okey_env.formats.record_form import stock_size
+from okey_env.core.moves import DRAW
+from okey_env.core.state import PLAYING, Table, offered_tile
+from okey_env.errors import IllegalMoveError, NotationError
+from okey_env.formats.fields import field, optional, sequence
+from okey_env.formats.view_input.faults import Flaw, ViewFault, note, sentence_of, tile_word
+from okey_env.jit import entry, kernel
+from okey_env.jit.structs import Rows, new_rows
 from okey_env.notation.moves import MAX_MOVE_TEXT, Move, UnreadableMoveError, read_move
-from okey_env.notation.tiles import read_tile, tile_names
-from okey_env.rules import Rules
+from okey_env.notation.tiles import read_indicator, read_tile
 from okey_env.words import quote
 
+MAX_RECORD_MOVES = 1_000_000
 _NAMING = re.compile(r"\s*(draw|take)[\s,]+([^\s,].*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -21,61 +25,58 @@ class RecordedMoves(NamedTuple):
 
     moves: list[Move]
     places: list[int]  # of each in the record, from 1: a long run is several
-    fault: OkeyError | None
+    named: dict[int, int]  # the tiles of draws and takes, by their index among the moves
+    fault: IllegalMoveError | None
+
+    @property
+    def draws(self) -> int:
+        return sum(move.kind == DRAW for move in self.moves)
+
+    def check_tile(self, index: int, tables: Rows[Table]) -> None:
+        """The tile that this move names, at the table just before it."""
+        flaws, kind = new_rows(Flaw, 1), self.moves[index].kind
+        if not _is_its_tile(tables, kind, self.named[index], self.places[index], flaws):
+            raise IllegalMoveError(sentence_of(flaws[0]), f"wrong_{self.moves[index]}")
 
 
-def read_moves(texts: Sequence[Any], rules: Rules, table: Table, listed: int) -> RecordedMoves:
-    """`table` is the one that was dealt, and the record lists so many tiles of its stock."""
-    indicator, is_partial = int(table.public.indicator), listed < stock_size(rules)
-    stock = table.stock[: table.public.stock].tolist()[::-1]
-    moves: list[Move] = []
-    places: list[int] = []
-    melds = drawn = 0
+def read_moves(record: Mapping[str, Any]) -> RecordedMoves:
+    indicator = field(record, "indicator", read_indicator)
+    texts = optional(record, moves=partial(sequence, most=MAX_RECORD_MOVES)).get("moves", ())
+    read, melds = RecordedMoves([], [], {}, None), 0
     for place, text in enumerate(texts, start=1):
         try:
             naming = isinstance(text, str) and len(text) <= MAX_MOVE_TEXT and _NAMING.match(text)
             parts = read_move(naming[1] if naming else text, indicator, melds)
-            if parts[0].kind == DRAW and is_partial and drawn == listed:
-                raise _wrong_length(rules, listed, "more")
-            moves += parts
-            places += [place] * len(parts)
             if naming:
-                _check_tile(
-                    naming[2], _tile_got(moves, stock[drawn : drawn + 1]), moves[-1], indicator
-                )
+                read.named[len(read.moves)] = _tile_in(naming, indicator)
         except IllegalMoveError as error:
-            return RecordedMoves(
-                moves, places, IllegalMoveError(f"move {place}: {error}", error.code)
-            )
+            return read._replace(fault=IllegalMoveError(f"move {place}: {error}", error.code))
+        read.moves.extend(parts)
+        read.places.extend([place] * len(parts))
         melds += parts[0].lays
-        drawn += parts[0].kind == DRAW
-    if is_partial and drawn != listed:
-        raise _wrong_length(rules, listed, drawn)
-    return RecordedMoves(moves, places, None)
+    return read
 
 
-def _tile_got(moves: Sequence[Move], top: Sequence[int]) -> int | None:
-    """By the last move. Where there is none, that move is illegal."""
-    if moves[-1].kind == DRAW:
-        return top[0] if top else None
-    return next((move.tile for move in reversed(moves[-3:]) if move.kind == DISCARD), None)
-
-
-def _check_tile(text: str, got: int | None, move: Move, indicator: int) -> None:
+def _tile_in(naming: re.Match[str], indicator: int) -> int:
     try:
-        named, names = read_tile(text, indicator), tile_names(indicator)
+        return read_tile(naming[2], indicator)
     except NotationError as error:
-        raise UnreadableMoveError(
-            f"cannot read the move {quote(f'{move} {text}')}: {error}"
-        ) from None
-    if got is not None and named != got:
-        source = "the last discard" if move.kind == TAKE else "the stock's next tile"
-        message = f"cannot {move} {names[named]}: {source} is {names[got]}"
-        raise IllegalMoveError(message, f"wrong_{move}")
+        raise UnreadableMoveError(f"cannot read the move {quote(naming[0])}: {error}") from None
 
 
-def _wrong_length(rules: Rules, listed: int, drawn: int | str) -> RecordError:
-    return RecordError(
-        f'"stock": the deal leaves {stock_size(rules)} tiles besides the indicator, and this has '
-        f"{listed}. It may instead list just those drawn, but the moves draw {drawn}"
-    )
+@kernel
+def check_named(table: Table, kind: int, tile: int, place: int, flaw: Flaw) -> None:
+    """Before a draw or a take is played. One that can get no tile is for the rules to refuse."""
+    public, indicator = table.public, table.public.indicator
+    if public.end != PLAYING or public.drawn or (kind == DRAW and public.stock == 0):
+        return
+    got = table.stock[public.stock - 1] if kind == DRAW else offered_tile(public)
+    if got != tile:
+        fault = ViewFault.WRONG_DRAW if kind == DRAW else ViewFault.WRONG_TAKE
+        note(flaw, fault, (place, tile_word(tile, indicator), tile_word(got, indicator), 0))
+
+
+@entry
+def _is_its_tile(tables: Rows[Table], kind: int, tile: int, place: int, flaws: Rows[Flaw]) -> bool:
+    check_named(tables[0], kind, tile, place, flaws[0])
+    return flaws[0].fault == 0

@@ -21,7 +21,7 @@ from okey_env.formats.record_form import (
     result_of,
     rules_at,
 )
-from okey_env.formats.recorded_moves import read_moves
+from okey_env.formats.recorded_moves import RecordedMoves, read_moves
 from okey_env.formats.refusals import refusal
 from okey_env.formats.table_from_view import draws_of, table_from_view
 from okey_env.game.breakdown import ScoreLine, Start, in_words, score_lines
@@ -30,8 +30,6 @@ from okey_env.jit.structs import Rows, new, new_rows, row_bytes, row_from
 from okey_env.notation.moves import Move, move_of, read_move
 from okey_env.rules import Rules, RulesLike, as_rules
 from okey_env.tables import knowledge_at
-
-MAX_RECORD_MOVES = 1_000_000
 
 
 class RecordedMoveError(RecordError, IllegalMoveError):
@@ -105,10 +103,9 @@ class Game:
         """Play a record's moves. If they end the hand, any result that it states must be right."""
         try:
             record, rules = fields.header(record)
-            tables, listed = dealt_table(record, rules)
-            game = cls(rules, tables, in_match="seating" in record)
-            given = fields.optional(record, moves=lambda v: fields.sequence(v, MAX_RECORD_MOVES))
-            game._replay(given.get("moves", ()), listed)
+            moves, in_match = read_moves(record), record.get("seating") is not None
+            game = cls(rules, dealt_table(record, rules, moves), in_match=in_match)
+            game._replay(moves)
             game._check_result(read_result(record, rules.players))
         except IllegalMoveError as error:
             raise RecordedMoveError(str(error), error.code) from None
@@ -228,14 +225,17 @@ class Game:
         if fault:
             raise refusal(fault, moves[played], self.rules, self._table, whole_move)
 
-    def _replay(self, texts: Sequence[Any], listed: int) -> None:
-        moves, places, fault = read_moves(texts, self.rules, self._table, listed)
-        try:
-            self._play(moves)
-        except IllegalMoveError as error:
-            raise IllegalMoveError(f"move {places[len(self.moves)]}: {error}", error.code) from None
-        if fault:
-            raise fault
+    def _replay(self, recorded: RecordedMoves) -> None:
+        for stop in (*recorded.named, None):
+            try:
+                self._play(recorded.moves[len(self.moves) : stop])
+            except IllegalMoveError as error:
+                place = recorded.places[len(self.moves)]
+                raise IllegalMoveError(f"move {place}: {error}", error.code) from None
+            if stop is not None:
+                recorded.check_tile(stop, self.rows)
+        if recorded.fault:
+            raise recorded.fault
 
     def _check_result(self, stated: dict[str, Any]) -> None:
         if "end" in stated:

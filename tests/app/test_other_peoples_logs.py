@@ -9,25 +9,12 @@ import pytest
 from command_line import okey
 from conformance import stored_hands
 from move_requests import Server, refusal
+from mutations import as_logged, tiles_in
 from okey_app.coach import review
 from okey_app.server import limits
 from okey_env import Game, OkeyError
 from okey_env.formats.records import read_records
 from okey_eval import evaluate
-
-
-def as_logged(record):
-    """With each draw and take naming its tile, and only the drawn tiles in the stock."""
-    stock, drawn, moves, offered = [*record["stock"].split(), record["indicator"]], 0, [], None
-    for move in record["moves"]:
-        offered = move.split()[1] if move.startswith("discard") else offered
-        moves.append(
-            {"draw": f"Draw {stock[min(drawn, len(stock) - 1)]}", "take": f"take {offered}"}.get(
-                move, move
-            )
-        )
-        drawn += move == "draw"
-    return record | {"moves": moves, "stock": stock[:-1][:drawn]}
 
 
 def saved(records, folder):
@@ -72,6 +59,20 @@ def test_a_stock_that_is_neither_whole_nor_just_the_draws_is_refused():
     for tiles in (record["moves"].count("draw") + step for step in (-1, 1)):
         with pytest.raises(OkeyError, match=f'"stock": .* this has {tiles}'):
             Game.from_record(record | {"stock": record["stock"].split()[:tiles]})
+
+
+def test_the_rest_of_a_short_stock_is_made_up_alike_at_each_reading():
+    dealt = Game.deal({"game": "101", "indicator_drawable": True}, 1).record() | {"stock": ""}
+    game = Game.from_record(dealt)
+    assert game.record() == Game.from_record(dealt).record()
+    assert tiles_in(game) == dict.fromkeys(range(53), 2)
+
+
+def test_an_unreadable_move_is_named_though_the_short_stock_goes_on_past_it(house_hands):
+    log = as_logged(house_hands[0])
+    log["moves"][0] = "discard R77"
+    with pytest.raises(OkeyError, match="move 1: cannot read"):
+        Game.from_record(log)
 
 
 def test_replay_counts_each_kind_of_difference_until_the_rules_are_right(house_hands, tmp_path):

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import subprocess
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from conformance import HANDS_IN, stored_hands
-from mutations import TILES, mutated
+from mutations import TILES, as_logged, mutated
 from okey_agents import load
 from okey_env import Game, Match, OkeyError, Rules, analyse
 from okey_env.notation.moves import VERBS
@@ -89,22 +88,37 @@ def test_seeds_moves_refusals_views_and_records_under_random_rules(take, game, s
     assert len(set(take(steps(random.Random(1))))) > (10 if game == "classic" else 16)
 
 
-def has_a_form_of_logs(accepted, whole):
-    """Whether a record that Python reads names its draws or lists only part of its stock."""
-    names_a_tile = re.search(r'(?i)"\s*(draw|take)[\s,]+[^\s,"]', json.dumps(accepted.get("moves")))
-    stock = accepted["stock"].split() if isinstance(accepted["stock"], str) else accepted["stock"]
-    return bool(names_a_tile) or len(stock) < len(whole["stock"].split())
+def test_a_log_is_the_same_hand_or_is_refused_with_the_same_code(take, game, scale):
+    def steps(rng):
+        for seed in range(30 * scale):
+            rules = random_rules(rng, game, max_turns=rng.choice([12, 200]))
+            record = play_out(Game.deal(rules, seed), rng).record()
+            moves, drawn = (log := as_logged(record))["moves"], log["stock"]
+            logs = [log, log | {"stock": drawn[:-1]}, log | {"stock": record["stock"]}]
+            logs += [as_logged(record | {"moves": record["moves"][: len(moves) // 2]})]
+            for at in rng.choices(range(len(moves)), k=10):
+                other = f"{rng.choice(['draw', 'take'])} {rng.choice(TILES)}"
+                logs += [logs[2] | {"moves": [*moves[:at], other, *moves[at + 1 :]]}]
+            for each in logs:
+                got = outcome(Game.from_record, each, keeps=True)
+                is_refused = isinstance(got, dict)
+                yield "load", each, got if is_refused else None
+                yield from () if is_refused else [look(got, 0)]
+
+    codes = {"wrong_draw", "wrong_take", "already_drawn", "unreadable_move", "bad_record"}
+    assert set(take(steps(random.Random(5)))) >= codes
 
 
 def test_a_damaged_record_is_refused_exactly_when_python_refuses_it(take, game, scale):
     def steps(rng):
         for seed in range(30 * scale):
             record = play_out(Game.deal(random_rules(rng, game, max_turns=12), seed), rng).record()
+            record = as_logged(record) if seed % 2 else record
             for _ in range(30):
                 damaged = mutated(record | {"hand": 2}, rng) | {"rules": record["rules"]}
                 got = outcome(Game.from_record, damaged, code="bad_record", keeps=True)
                 if "NaN" not in json.dumps(damaged):
-                    is_refused = isinstance(got, dict) or has_a_form_of_logs(damaged, record)
+                    is_refused = isinstance(got, dict)
                     yield "loads", damaged, not is_refused
                     yield from () if is_refused else [look(got, 0)]
 
@@ -160,6 +174,7 @@ def test_bad_arguments_are_named(exported, game):
         "deal({ seed: 1 }).play(7)": "unreadable_move: cannot read the move: text such as",
         "fromRecord({})": 'bad_record: "indicator" is missing',
         "fromRecord({ ...bots.deal({ seed: 1 }).record(), moves: ['take'] })": "drawn: move 1: ",
+        "fromRecord({ ...bots.deal({ seed: 1 }).record(), stock: 'O' })": "the moves draw 0",
         "analyse({ rack: 'R1 R1 R1', indicator: 'Y5' })": "bad_request: one R1 too many",
     }
     said = in_package(

@@ -51,6 +51,20 @@ def mutated(document, rng):
     return document
 
 
+def as_logged(record):
+    """With each draw and take naming its tile, and only the drawn tiles in the stock."""
+    stock, drawn, moves, offered = [*record["stock"].split(), record["indicator"]], 0, [], None
+    for move in record["moves"]:
+        offered = move.split()[1] if move.startswith("discard") else offered
+        moves.append(
+            {"draw": f"Draw {stock[min(drawn, len(stock) - 1)]}", "take": f"take {offered}"}.get(
+                move, move
+            )
+        )
+        drawn += move == "draw"
+    return record | {"moves": moves, "stock": stock[:-1][:drawn]}
+
+
 def tiles_in(game):
     """Every tile of a game that is not over, by the kernels' numbers."""
     table = game.rows[0]

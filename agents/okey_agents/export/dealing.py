@@ -10,6 +10,7 @@ from okey_agents.export.playing import (
     engine_at,
     game_at,
     hand_at,
+    is_readable,
     publish,
     record_at,
     try_move,
@@ -22,17 +23,29 @@ from okey_agents.export.unpacking import (
     read_list,
     read_rules,
 )
-from okey_agents.export.wire import Code, Game, Match, Options, Record, Setup
+from okey_agents.export.wire import (
+    WRONG_DRAW,
+    WRONG_TAKE,
+    Code,
+    Game,
+    Hand,
+    Match,
+    Options,
+    Record,
+    Setup,
+)
 from okey_agents.export.workspace import Space, outcome, scratch_of, space_in, workspace_at
 from okey_env.core.chance import mix
 from okey_env.core.deal import deal as deal_table
 from okey_env.core.match import MatchState, deal_hand, settle_hand
 from okey_env.core.match import begin_match as begin_state
+from okey_env.core.moves import DRAW, TAKE
 from okey_env.core.state import END_TURN_LIMIT, MAX_SEATS, NO_SEAT, PLAYING, Public
 from okey_env.core.tiles import OKEY, okey_face
-from okey_env.core.unpacked_moves import UnpackedMove
+from okey_env.core.unpacked_moves import UnpackedMove, new_unpacked
 from okey_env.formats.fields import MAX_POINTS
 from okey_env.formats.given_deal import GivenDeal, lay_given
+from okey_env.formats.recorded_moves import check_named
 from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need, need_of
 from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, TileList, given_or
 from okey_env.formats.view_input.ranges import within
@@ -113,27 +126,48 @@ def _check_result(record: Record, public: Public, flaw: Flaw) -> None:
 
 
 @kernel
+def _play_recorded(
+    engine: Address, hand: Hand, given: UnpackedMove, place: int, space: Space
+) -> int:
+    """Return the rule that it breaks, or 0."""
+    move, flaw = new_unpacked(), space.reading.flaw
+    copy_struct(move, given)
+    if (move.kind == DRAW or move.kind == TAKE) and move.count == 1:
+        # A tile that cannot be read stays in the move, for `try_move` to refuse.
+        named = new_unpacked()
+        if is_readable(given, hand.table.public.indicator, named):
+            move.count = 0
+            check_named(hand.table, move.kind, named.tiles[0], place, flaw)
+    if flaw.fault:
+        return WRONG_DRAW if move.kind == DRAW else WRONG_TAKE
+    broken = try_move(engine_at(engine), hand, move, space)
+    messages.note_rule(flaw, messages.ILLEGAL_IN_RECORD, broken, place)
+    return broken
+
+
+@kernel
 def _replay(engine: Address, record: Record, history: Address, game: Game, space: Space) -> int:
     """Return the rule that a move breaks, or 0."""
     hand, given, rules, flaw = game.opaque, _new_deal(), space.reading.rules, space.reading.flaw
     copy_struct(given, record.deal)
     within(flaw, Key.MOVES, record.move_count, 0, MAX_HISTORY if history else 0)
     read_deal(given, rules.players, flaw)
-    if not flaw.fault:
-        lay_given(given, rules, hand.table, flaw)
+    if flaw.fault:
+        return 0
+    moves, draws, broken = _moves_at(history, (given_or(record.move_count, 0),)), 0, 0
+    for place in range(len(moves)):
+        draws += moves[place].kind == DRAW
+    lay_given(given, draws, rules, hand.table, flaw)
     if flaw.fault:
         return 0
     _read_standing(record, hand.table.public, flaw)
     _begun(game, record.seating[0] != ABSENT, 0)
-    moves = _moves_at(history, (given_or(record.move_count, 0),))
     for place in range(len(moves)):
-        broken = 0 if flaw.fault else try_move(engine_at(engine), hand, moves[place], space)
-        messages.note_rule(flaw, messages.ILLEGAL_IN_RECORD, broken, place + 1)
-        if broken:
-            return broken
+        if not flaw.fault:
+            broken = _play_recorded(engine, hand, moves[place], place + 1, space)
     _check_result(record, hand.table.public, flaw)
     publish(game)
-    return 0
+    return broken
 
 
 @kernel

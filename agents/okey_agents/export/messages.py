@@ -22,7 +22,7 @@ _VOCABULARY = (
         "option": tuple(OPTIONS),
         "game": GAMES,
         "setting": ("time_ms", "alternatives"),
-        "rule": (  # in the order of RULES
+        "rule": (  # in the order of RULES, whose last two have sentences of their own
             *(REASONS[fault] if fault else "" for fault in Fault),
             *MELD_RULES[: len(MELD_KINDS)],
             "no move has these tiles; check how many they are, and that the okey is written O",

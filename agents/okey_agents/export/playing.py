@@ -118,13 +118,20 @@ def hand_at(engine: Address, game: Address, space: Space) -> Hand:
 
 
 @kernel
-def _packed(given: UnpackedMove, public: Public, plan: Plan) -> int:
-    """Return the rule that its spelling breaks, or 0."""
-    move, flaw = new_unpacked(), _new_flaw()
+def is_readable(given: UnpackedMove, indicator: int, move: UnpackedMove) -> bool:
+    """`move` becomes a copy with the kernels' numbers for its tiles."""
+    flaw = _new_flaw()
     copy_struct(move, given)
     clear_struct(flaw)
-    read_move(move, public.indicator, Key.MOVES, flaw)
-    if flaw.fault:
+    read_move(move, indicator, Key.MOVES, flaw)
+    return flaw.fault == 0
+
+
+@kernel
+def _packed(given: UnpackedMove, public: Public, plan: Plan) -> int:
+    """Return the rule that its spelling breaks, or 0."""
+    move = new_unpacked()
+    if not is_readable(given, public.indicator, move):
         return UNREADABLE_MOVE
     misspelling = pack_move(move, public.meld_count, plan)
     if misspelling == Misspelling.NOT_A_MELD and 0 < size(heap_laid(move)) == move.count:

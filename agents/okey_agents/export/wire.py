@@ -33,8 +33,12 @@ RULES = (
     *(fault.name.lower() for fault in Fault),
     *(f"not_a_{kind}" for kind in MELD_KINDS),
     "unreadable_move",
+    "wrong_draw",
+    "wrong_take",
 )
-NOT_A_RUN, UNREADABLE_MOVE = RULES.index("not_a_run"), RULES.index("unreadable_move")
+NOT_A_RUN, UNREADABLE_MOVE, WRONG_DRAW, WRONG_TAKE = map(
+    RULES.index, ("not_a_run", "unreadable_move", "wrong_draw", "wrong_take")
+)
 
 # A number for each rule option. A word is its place among the option's, and ABSENT the default.
 Options: Any = type("Options", (Struct,), {"__annotations__": dict.fromkeys(OPTIONS, int)})

@@ -1,4 +1,4 @@
-"""The ways in which a view, a record's deal or a rack can be impossible, each with its sentence.
+"""The ways in which a view, a record or a rack can be impossible, each with its sentence.
 
 A sentence has up to four details. `{1}` is the second as a number, and `{1:tile}` its word among
 `VOCABULARY["tile"]`.
@@ -143,7 +143,10 @@ class ViewFault(IntEnum):
     ILLEGAL_MOVE = '"history": at move {0}, seat {1} breaks the rule {2:fault}'
     DISAGREES = '{0:key} does not agree with "history"'
     RACK_AS_DEALT = '"racks": seat {0}{1:starter} is dealt {2} tiles, and this has {3}'
-    STOCK_AS_DEALT = '"stock": the deal leaves {1} tiles besides the indicator, and this has {0}'
+    STOCK_AS_DEALT = (
+        '"stock": the deal leaves {1} tiles besides the indicator, and this has {0}. '
+        "It may instead list just those drawn, and the moves draw {2}"
+    )
     COPIES_AS_DEALT = (
         "the racks, the stock and the indicator have {0} of {1:tile} and {2} of {3:tile}; "
         "there are two of each tile"
@@ -151,6 +154,8 @@ class ViewFault(IntEnum):
     LONG_RACK = "too many tiles, from {0:tile} on: a rack holds {1}, and this has {2}"
     THIRD_COPY = "one {0:tile} too many: there are two of each tile"
     SECOND_TWIN = "one {0:tile} too many: of its two tiles, one is the indicator"
+    WRONG_DRAW = "move {0}: cannot draw {1:tile}: the stock's next tile is {2:tile}"
+    WRONG_TAKE = "move {0}: cannot take {1:tile}: the last discard is {2:tile}"
 
 
 class Flaw(Struct):

@@ -97,7 +97,8 @@ int okey_begin_record(okey_record *record);
 
 /* Plays record->move_count moves of the history from record->deal. If they end the hand, any result
  * that the record states must be right. After a refusal the game is not begun, and work->rule is set
- * if a move was illegal. */
+ * if a move was illegal. The stock may be just the tiles that the moves draw, and a draw or a take may
+ * have its tile, which is checked. */
 int okey_from_record(const okey_record *record, const okey_move *history, okey_game *game,
                      okey_workspace *work);
 

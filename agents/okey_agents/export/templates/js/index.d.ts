@@ -116,8 +116,9 @@ export interface HandRecord extends Partial<Result> {
   starter?: number;
   indicator: string;
   racks: readonly Tiles[];
-  /** The first tile is the first to be drawn. */
+  /** The first tile is the first to be drawn. It may be just the tiles that the moves draw. */
   stock: Tiles;
+  /** A draw or a take may name its tile, as in "draw K8", which is checked. */
   moves?: readonly string[];
   totals?: readonly number[];
   hand?: number;
