@@ -162,6 +162,7 @@ def test_a_rack_has_the_same_analysis(take, game, scale):
 
 def test_bad_arguments_are_named(exported, game):
     other = "101" if game == "classic" else "classic"
+    ended = play_out(Game.deal({"game": game, "max_turns": 2}, 1), random.Random(1)).record()
     calls = {
         "deal({ sed: 1 })": 'bad_request: unknown key "sed"',
         "deal({ seed: 1.5 })": 'bad_request: "seed": a whole number',
@@ -176,6 +177,9 @@ def test_bad_arguments_are_named(exported, game):
         "fromRecord({ ...bots.deal({ seed: 1 }).record(), moves: ['take'] })": "drawn: move 1: ",
         "fromRecord({ ...bots.deal({ seed: 1 }).record(), stock: 'O' })": "the moves draw 0",
         "analyse({ rack: 'R1 R1 R1', indicator: 'Y5' })": "bad_request: one R1 too many",
+        "analyse({ rack: 'R1 ?', indicator: 'Y5' })": '"rack": a tile such as R7',
+        "analyse({ rack: 'R1', indicator: 'O' })": '"indicator": a numbered tile',
+        f"fromRecord({json.dumps(ended | {'scores': [7] * 4})})": "seat 0 has 7, but the moves",
     }
     said = in_package(
         exported(game, "js"),
@@ -184,6 +188,12 @@ def test_bad_arguments_are_named(exported, game):
     )
     for message, words in zip(said, calls.values(), strict=True):
         assert words in message
+
+
+def test_an_undefined_option_is_left_out(exported, game):
+    rules = f"{{ preset: '{game}', game: undefined, players: undefined }}"
+    dealt = f"return (await loadBots()).deal({{ seed: 1, rules: {rules} }}).record();"
+    assert in_package(exported(game, "js"), dealt) == Game.deal(game, 1).record()
 
 
 def test_a_hand_that_outgrows_its_log_is_refused_its_next_move(exported, game):

@@ -46,7 +46,7 @@ from okey_env.core.unpacked_moves import UnpackedMove, new_unpacked
 from okey_env.formats.fields import MAX_POINTS
 from okey_env.formats.given_deal import GivenDeal, lay_given
 from okey_env.formats.recorded_moves import check_named
-from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need, need_of
+from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need, need_of, note
 from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT, TileList, given_or
 from okey_env.formats.view_input.ranges import within
 from okey_env.game.analysis import Findings, analyse_rack
@@ -122,7 +122,9 @@ def _check_result(record: Record, public: Public, flaw: Flaw) -> None:
         _agree(flaw, Key.END, record.end, public.end)
         _agree(flaw, Key.FINISHER, record.finisher, public.finisher)
         for seat in range(public.rules.players):
-            _agree(flaw, Key.SCORES, record.scores[seat], public.scores[seat])
+            stated, true = record.scores[seat], public.scores[seat]
+            if given_or(stated, true) != true:
+                note(flaw, messages.OTHER_SCORE, (seat, stated, true, 0))
 
 
 @kernel

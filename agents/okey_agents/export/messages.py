@@ -25,7 +25,8 @@ _VOCABULARY = (
         "rule": (  # in the order of RULES, whose last two have sentences of their own
             *(REASONS[fault] if fault else "" for fault in Fault),
             *MELD_RULES[: len(MELD_KINDS)],
-            "no move has these tiles; check how many they are, and that the okey is written O",
+            "no move has this form; check how many tiles it names, that the okey is written O, "
+            "and that no other tile has low or high",
         ),
     }
 )
@@ -46,11 +47,12 @@ HAND_OVER = _sentence("the hand is over")
 OTHER_MOVER = _sentence("this is the view of seat {0}, and seat {1} is to move")
 NO_AGENT = _sentence("no such agent was exported")
 NO_SKILL = _sentence("a skill is a number from -1 to 1, for a net without search")
-NO_STYLE = _sentence("a style is hasty, bold or careful, for a net")
+NO_STYLE = _sentence("a style is hasty, bold or careful, for a net; search is set when exporting")
 NO_MATCH = _sentence("only a net that was trained on matches can play for one")
 ILLEGAL = _sentence("{0:rule}")
 ILLEGAL_IN_RECORD = _sentence("move {1}: {0:rule}")
 OTHER_RESULT = _sentence("{0:key} is not what the moves give")
+OTHER_SCORE = _sentence('"scores": seat {0} has {1}, but the moves give {2}')
 LONG_HAND = _sentence(f"a hand has at most {MAX_HISTORY:,} moves")
 NOT_BEGUN = _sentence("this library has not begun that game or match")
 HAND_GOES_ON = _sentence("the hand is not over")

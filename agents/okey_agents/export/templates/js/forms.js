@@ -1,6 +1,6 @@
 // The JSON forms of a view and a record, from the module's numbers; and a record's way back.
 import layout from "./layout.js";
-import { bySeat, moveOf, moveText, playersOf, readRules, tileName, tileOf, tilesOf, tilesText } from "./notation.js";
+import { bySeat, indicatorOf, moveOf, moveText, playersOf, readRules, tileName, tilesOf, tilesText } from "./notation.js";
 import { writeMove, writeNumbers, writeRules } from "./notation.js";
 import { field, list, Malformed, need, object, RefusalError, whole, word } from "./values.js";
 
@@ -90,7 +90,7 @@ export function writeText(move, text, where = "") {
 export function writeRecord({ record: to, move: history }, record) {
   need(object(record).format == null || record.format === 1, "format 1");
   const [deal, rules] = [to.part("deal"), writeRules(to, record)];
-  deal.set("indicator", field(record, "indicator", tileOf));
+  deal.set("indicator", field(record, "indicator", indicatorOf));
   deal.set("starter", field(record, "starter", whole));
   bySeat(record, "racks", rules, (rack, seat) => (deal.part("racks", seat).tiles = tilesOf(rack)));
   field(record, "stock", (stock) => (deal.part("stock").tiles = tilesOf(stock)));

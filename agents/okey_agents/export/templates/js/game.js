@@ -2,7 +2,7 @@
 // the module for one call, so none needs closing.
 import { readRecord, readView, writeRecord, writeText } from "./forms.js";
 import layout from "./layout.js";
-import { moveText, tileOf, tilesOf, tilesText, writeNumbers, writeRules, writeSeed } from "./notation.js";
+import { indicatorOf, moveText, tilesOf, tilesText, writeNumbers, writeRules, writeSeed } from "./notation.js";
 import { below, field, need, onlyKeys, RefusalError, refusing, whole } from "./values.js";
 
 const { numbers, sizes, words } = layout;
@@ -137,7 +137,7 @@ export function analyse(engine, question) {
   const setup = writeSetup(engine, question, ["rack", "indicator", "rules"]);
   const indicator = refusing("bad_request", () => {
     tiles.tiles = field(question, "rack", tilesOf, true);
-    return field(question, "indicator", tileOf, true);
+    return field(question, "indicator", indicatorOf, true);
   });
   engine.run("analyse", setup, tiles, indicator, analysis);
   const texts = (groups) => groups.parts("groups", groups.get("count")).map(tilesText);

@@ -66,7 +66,7 @@ export interface MoveRequest {
   agent: string;
   /** The same view, agent and seed give the same moves. By default 0. */
   seed?: number | bigint | null;
-  /** How long `master` may search, in the place of its fixed amount of work. */
+  /** How long an agent that searches, such as `master`, may take, in the place of its fixed amount of work. */
   time_ms?: number | null;
   /** Asks for up to so many turns, from 1 to 8, as `choices`. */
   alternatives?: number | null;

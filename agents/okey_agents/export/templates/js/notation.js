@@ -4,7 +4,8 @@ import layout from "./layout.js";
 import { below, field, flag, list, Malformed, need, object, RefusalError, whole, word } from "./values.js";
 
 const { numbers, words } = layout;
-const TILES = new Map([...words.tiles.map((name, tile) => [name, tile]), ["?", numbers.NO_TILE]]);
+const TILES = new Map(words.tiles.map((name, tile) => [name, tile]));
+const PILE_TILES = new Map([...TILES, ["?", numbers.NO_TILE]]);
 const OPTIONS = new Map(Object.entries(layout.options));
 
 function wordsIn(text) {
@@ -12,17 +13,20 @@ function wordsIn(text) {
   return text.split(/[\s,]+/).filter(Boolean);
 }
 
-export function tilesOf(value, most = numbers.TILE_COUNT) {
+export function tilesOf(value, most = numbers.TILE_COUNT, known = TILES) {
   return list(Array.isArray(value) ? value : wordsIn(value), 0, most).map((name) => {
-    const tile = TILES.get(typeof name === "string" && name.toUpperCase());
+    const tile = known.get(typeof name === "string" && name.toUpperCase());
     need(tile !== undefined, "a tile such as R7, K13, O or F");
     return tile;
   });
 }
 
-export function tileOf(value) {
-  const [tile] = list(tilesOf(value, 1), 1);
-  need(tile !== numbers.NO_TILE, "a tile that is not hidden");
+export const pileOf = (value) => tilesOf(value, numbers.TILE_COUNT, PILE_TILES);
+export const tileOf = (value) => list(tilesOf(value, 1), 1)[0];
+
+export function indicatorOf(value) {
+  const tile = tileOf(value);
+  need(tile < numbers.WILD, "a numbered tile");
   return tile;
 }
 
@@ -59,13 +63,14 @@ export function moveText(move) {
   return [verb, ...parts].join(" ").trimEnd();
 }
 
-/** The options by name, with the preset's own beneath them. */
+/** The options by name, with the preset's own beneath them. One that is undefined is left out, as in JSON. */
 function optionsOf(rules) {
   const isName = typeof rules === "string" || typeof rules === "number";
   const { preset, ...changes } = isName ? { preset: rules } : object(rules);
   const named = (value) => (value === 101 ? "101" : value);
   if (preset !== undefined) word(named(preset), Object.keys(layout.presets));
-  const options = { ...layout.presets[preset], ...changes };
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  const options = { ...layout.presets[preset], ...Object.fromEntries(given) };
   need(options.game !== undefined, 'a "game" or a "preset"');
   return { ...options, game: named(options.game) };
 }

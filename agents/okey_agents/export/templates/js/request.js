@@ -1,6 +1,7 @@
 // A request for a turn becomes numbers, and the answer becomes text.
 import layout from "./layout.js";
-import { bySeat, moveOf, moveText, tileOf, tilesOf, writeMove, writeNumbers, writeRules, writeSeed } from "./notation.js";
+import { bySeat, indicatorOf, moveOf, moveText, pileOf, tileOf, tilesOf } from "./notation.js";
+import { writeMove, writeNumbers, writeRules, writeSeed } from "./notation.js";
 import { below, between, field, flag, list, need, object, onlyKeys, RefusalError, refusing, whole, word } from "./values.js";
 
 const { numbers, words } = layout;
@@ -37,10 +38,10 @@ function writeAgent(to, spec) {
 function writeView({ request, move: history }, view) {
   need(view.format == null || view.format === 1, "format 1");
   const [to, rules] = [request.part("view"), writeRules(request, view)];
-  to.set("indicator", field(view, "indicator", tileOf));
+  to.set("indicator", field(view, "indicator", indicatorOf));
   for (const key of ["seat", "stock", "starter", "hand", "finisher"]) to.set(key, field(view, key, whole));
   for (const key of ["rack", "draws"]) field(view, key, (value) => (to.part(key).tiles = tilesOf(value)));
-  bySeat(view, "piles", rules, (pile, seat) => (to.part("piles", seat).tiles = tilesOf(pile)));
+  bySeat(view, "piles", rules, (pile, seat) => (to.part("piles", seat).tiles = pileOf(pile)));
   bySeat(view, "known", rules, (known, seat) => (to.part("known", seat).tiles = isNothing(known) ? [] : tilesOf(known)));
   bySeat(view, "opened", rules, (how, seat) => to.set("opened", word(how, words.opened), seat));
   writeNumbers(to, view, ["rack_sizes", "opening_worth", "penalties", "totals", "scores"], rules);
