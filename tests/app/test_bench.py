@@ -6,9 +6,9 @@ import pytest
 
 import okey_env
 from command_line import okey
-from okey_app.bench import environments, libraries, report
+from okey_app.bench import environments, libraries
 from okey_app.bench.environments import BatchPlay, LoopPlay
-from okey_app.bench.figures import DECISIONS, Figure
+from okey_app.bench.figures import Work, in_turns
 
 
 @pytest.mark.parametrize("game", ["classic", "101"])
@@ -26,16 +26,36 @@ def test_a_replay_plays_the_recorded_hands_to_their_ends(game):
     assert (batch.replay(threads=2).decisions, batch.hands) == (400, hands)
 
 
+def test_a_raw_task_is_played_with_its_own_actions():
+    play = BatchPlay("101-raw-v1", "medium", tables=2, steps=100)
+    assert max(actions.max() for actions in play.actions) >= okey_env.Encoding("101").action_count
+    assert play.replay().hands == play.hands > 0
+
+
+def test_two_sides_take_turns_and_one_odd_round_changes_nothing():
+    order = []
+
+    def side(name, seconds):
+        return lambda: order.append(name) or Work(60, 0, seconds.pop())
+
+    ours, theirs = side("ours", [1, 2, 60, 2, 2]), side("theirs", [3, 6, 6, 6, 1])
+    work, base, ratio = in_turns(ours, theirs, 0)
+    assert (order, work.rate, base.rate, ratio) == (["ours", "theirs"] * 5, 30, 10, 3)
+
+
 def test_speeds_are_given_as_multiples_of_the_yardstick(monkeypatch):
     monkeypatch.setattr(environments, "TABLES", 4)
+    monkeypatch.setattr(environments, "STEPS", 4)
     monkeypatch.setattr(environments, "_LOOP_HANDS", 1)
-    yardstick = Figure(libraries.YARDSTICK, 1000.0, DECISIONS, comparable=True)
-    monkeypatch.setitem(report.PARTS, "libraries", lambda _: [yardstick])
+    monkeypatch.setattr(libraries, "_OTHERS", ())
+    monkeypatch.setattr(libraries, "yardstick", lambda: lambda: Work(1000, 1, 1.0))
     arguments = ("bench", "--only", "Environments, libraries", "--seconds", "0.001")
     figures = okey(*arguments, "--json").json["figures"]
-    assert len(figures) == 13
+    assert len(figures) == 17
     assert all(each["times_yardstick"] == each["value"] / 1000 for each in figures)
-    assert "101, BatchEnv of 4, medium play, encoding 2" in okey(*arguments).out
+    monkeypatch.setattr(libraries, "yardstick", lambda: None)
+    shown = okey(*arguments).out
+    assert "101-raw-v1, BatchEnv of 4, medium play" in shown and "install the extra" in shown
 
 
 def test_both_vector_environments_are_timed_on_the_same_play(monkeypatch):

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import count
 from typing import Any
@@ -22,6 +22,7 @@ from okey_agents.arena import Arena
 from okey_agents.baselines.agents import Baseline
 from okey_agents.protocol import PlannedAgent, Player
 from okey_app.bench.figures import HANDS, Clock, Figure, Work, in_turns, one_core, repeated
+from okey_app.bench.libraries import beside_yardstick
 from okey_env.core.chance import key_for
 from okey_env.encoding.versions import ENCODERS
 from okey_env.jit.structs import Array
@@ -41,18 +42,31 @@ env.step(env.last()[0]["action_mask"].argmax())
 """
 
 
+def _at_random(masks: Any, random: np.random.Generator) -> Array:
+    shares = 1 + random.random(np.shape(masks), np.float32)
+    return np.asarray((np.asarray(masks) * shares).argmax(axis=1))
+
+
 class BatchPlay:
-    def __init__(self, game: str, player: str, tables: int, steps: int = STEPS) -> None:
-        self.game, self.tables, self.hands = game, tables, 0
-        batch, agent = okey_env.BatchEnv(game, tables, encoding=2), Baseline(player, game)
-        batch.reset()
+    """`name` is a game's, which is played with planned actions and hints, or a task's."""
+
+    def __init__(self, name: str, player: str, tables: int, steps: int = 0) -> None:
+        self.options: dict[str, Any] = {"task" if name in okey_env.TASKS else "rules": name}
+        self.tables, self.hands = tables, 0
+        batch = okey_env.BatchEnv(tables=tables, encoding=2, **self.options)
+        masks, agent = batch.reset().action_mask, Baseline(player, batch.rules)
+        random = np.random.default_rng(0)
         self.actions: list[Array] = []
-        for _ in range(steps):
-            self.actions.append(agent.actions(batch))
-            self.hands += int(batch.step(self.actions[-1]).done.sum())
+        for _ in range(steps or STEPS):
+            # The agent `random` would choose among plans, even where actions are atomic.
+            chosen = _at_random(masks, random) if player == "random" else agent.actions(batch)
+            self.actions.append(chosen)
+            self.hands += int(batch.step(chosen).done.sum())
 
     def replay(self, threads: int = 1, clock: Clock = one_core, encoding: int = 2) -> Work:
-        batch = okey_env.BatchEnv(self.game, self.tables, threads=threads, encoding=encoding)
+        batch = okey_env.BatchEnv(
+            tables=self.tables, threads=threads, encoding=encoding, **self.options
+        )
         batch.reset()
         began = clock()
         for actions in self.actions:
@@ -91,20 +105,21 @@ class LoopPlay:
 
 
 def measure_environments(seconds: float) -> Iterator[Figure]:
-    """Our environments with hints, on one core."""
+    """Our environments on one core: each game with hints, and its task without them."""
     for game in GAMES:
         for player in PLAYERS:
             loop = LoopPlay(game, player, _LOOP_HANDS)
             loop.replay()  # loads the kernel that observes finished agents
-            work = repeated(loop.replay, seconds)
-            yield work.figure(f"{game}, AEC loop, {player} play")
+            yield beside_yardstick(f"{game}, AEC loop, {player} play", loop.replay, seconds)
         for player in PLAYERS:
-            play = BatchPlay(game, player, TABLES)
+            play, name = BatchPlay(game, player, TABLES), f"BatchEnv of {TABLES:,}, {player} play"
             for version in ENCODERS:
-                work = repeated(partial(play.replay, encoding=version), seconds)
-                yield work.figure(
-                    f"{game}, BatchEnv of {TABLES:,}, {player} play, encoding {version}"
-                )
+                replay = partial(play.replay, encoding=version)
+                yield beside_yardstick(f"{game}, {name}, encoding {version}", replay, seconds)
+        for player in PLAYERS:
+            play = BatchPlay(task := f"{game}-raw-v1", player, TABLES)
+            name = f"{task}, BatchEnv of {TABLES:,}, {player} play"
+            yield beside_yardstick(name, play.replay, seconds)
 
 
 _MANY_TABLES = 10 * TABLES
@@ -112,18 +127,13 @@ _LONG_RUN = 10_000_000
 _WARM_STEPS = 300
 
 
-def _speed_ratio(run: Callable[[], Work], base: Callable[[], Work], seconds: float) -> float:
-    work, base_work = in_turns(run, base, seconds)
-    return work.rate / base_work.rate
-
-
 def measure_scaling(seconds: float) -> Iterator[Figure]:
     """How a batch's speed changes with threads and with tables."""
     for game in GAMES:
         few, many = BatchPlay(game, "medium", TABLES), BatchPlay(game, "medium", _MANY_TABLES)
         two, one = partial(few.replay_by_wall_clock, 2), partial(few.replay_by_wall_clock, 1)
-        yield Figure(f"{game}, two threads over one", _speed_ratio(two, one, seconds), "×")
-        ratio = _speed_ratio(many.replay, few.replay, seconds / 10)
+        yield Figure(f"{game}, two threads over one", in_turns(two, one, seconds)[2], "×")
+        ratio = in_turns(many.replay, few.replay, seconds / 10, least=3)[2]
         yield Figure(f"{game}, speed at {_MANY_TABLES:,} tables over {TABLES:,}", ratio, "×")
 
 
@@ -197,7 +207,7 @@ class RandomLearner:
             began = one_core()
             masks = self._masks()
             spent = one_core() - began
-            actions = (np.array(masks) * (1 + self._random.random(np.shape(masks)))).argmax(axis=1)
+            actions = _at_random(masks, self._random)
             began = one_core()
             ended = self.envs.step(actions)[2].sum()
             work += Work(VECTOR_TABLES, int(ended), spent + one_core() - began)
@@ -212,12 +222,12 @@ def measure_vector(seconds: float) -> Iterator[Figure]:
                 RandomLearner(name, game, version) for name in ("OkeyVector-v0", "Okey-v0")
             )
             # Twice the time, so that the slower one too gets through whole hands.
-            work, base = in_turns(ours.play, sync.play, 2 * seconds)
+            work, base, ratio = in_turns(ours.play, sync.play, 2 * seconds)
             yield Figure(
                 f"{game}, OkeyVector-v0 of {VECTOR_TABLES}, encoding {version}", work.rate, _STEPS
             )
             yield Figure("  SyncVectorEnv over Okey-v0", base.rate, _STEPS)
-            yield Figure("    ours over that", work.rate / base.rate, "×")
+            yield Figure("    ours over that", ratio, "×")
 
 
 def _first_step(game: str, cache: str) -> float:

@@ -1,22 +1,21 @@
 """One measured figure, and the clock that takes it."""
 
+import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 DECISIONS = "decisions/s"
 HANDS = "hands/s"
+ROUNDS = 5
 
 
 @dataclass(frozen=True)
 class Figure:
-    """`times_yardstick` is filled in for the figures that are `comparable`, once all are taken."""
-
     name: str
     value: float
     unit: str
     hands_per_second: float | None = None
-    comparable: bool = False
     times_yardstick: float | None = None
 
 
@@ -35,8 +34,8 @@ class Work:
     def rate(self) -> float:
         return self.decisions / self.seconds
 
-    def figure(self, name: str) -> Figure:
-        return Figure(name, self.rate, DECISIONS, self.hands / self.seconds, comparable=True)
+    def figure(self, name: str, times_yardstick: float | None = None) -> Figure:
+        return Figure(name, self.rate, DECISIONS, self.hands / self.seconds, times_yardstick)
 
 
 Clock = Callable[[], float]
@@ -52,11 +51,21 @@ def repeated(run: Callable[[], Work], seconds: float) -> Work:
     return total
 
 
+def median(rounds: Iterable[Work]) -> Work:
+    by_rate = sorted(rounds, key=lambda work: work.rate)
+    return by_rate[len(by_rate) // 2]
+
+
 def in_turns(
-    run: Callable[[], Work], base: Callable[[], Work], seconds: float
-) -> tuple[Work, Work]:
-    """The two take turns, so that a change in the machine's load falls on both."""
-    work = base_work = Work()
-    while base_work.seconds < seconds:
-        work, base_work = work + run(), base_work + base()
-    return work, base_work
+    run: Callable[[], Work], base: Callable[[], Work], seconds: float, least: int = ROUNDS
+) -> tuple[Work, Work, float]:
+    """The median round of each, and the median of the rounds' ratios.
+
+    The two take turns, so that a change in the machine's load falls on both.
+    """
+    rounds: list[tuple[Work, Work]] = []
+    while len(rounds) < least or sum(theirs.seconds for _, theirs in rounds) < seconds:
+        rounds.append((run(), base()))
+    own, others = zip(*rounds, strict=True)
+    ratio = statistics.median(ours.rate / theirs.rate for ours, theirs in rounds)
+    return median(own), median(others), ratio

@@ -1,19 +1,20 @@
 """Other libraries' nearest games under random play, for whichever are installed."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from okey_app.bench.figures import Figure, Work, one_core, repeated
+from okey_app.bench.figures import ROUNDS, Figure, Work, in_turns, median, one_core, repeated
 
 YARDSTICK = "OpenSpiel gin rummy"
 _PGX_TABLES = 1024
 _PGX_STEPS = 8
 
 
-def open_spiel(seconds: float) -> Work:
+def open_spiel() -> Callable[[], Work]:
     """Chance steps take their time, but are not decisions."""
     game, rng = import_module("pyspiel").load_game("gin_rummy"), random.Random(0)
 
@@ -28,10 +29,10 @@ def open_spiel(seconds: float) -> Work:
             state.apply_action(rng.choice(state.legal_actions()))
         return Work(decisions, 1, one_core() - began)
 
-    return repeated(hand, seconds)
+    return hand
 
 
-def rlcard(seconds: float) -> Work:
+def rlcard() -> Callable[[], Work]:
     env, rng = import_module("rlcard").make("gin-rummy", config={"seed": 0}), random.Random(0)
 
     def hand() -> Work:
@@ -42,10 +43,10 @@ def rlcard(seconds: float) -> Work:
             decisions += 1
         return Work(decisions, 1, one_core() - began)
 
-    return repeated(hand, seconds)
+    return hand
 
 
-def pgx(seconds: float) -> Work:
+def pgx() -> Callable[[], Work]:
     """Choosing the actions is not timed, nor is compiling."""
     jax, env = import_module("jax"), import_module("pgx").make("sparrow_mahjong")
     jax.config.update("jax_platforms", "cpu")
@@ -65,17 +66,31 @@ def pgx(seconds: float) -> Work:
 
     for _ in range(_PGX_STEPS):
         one_step()
-    return repeated(one_step, seconds)
+    return one_step
 
 
-_LIBRARIES = (
-    ("pyspiel", YARDSTICK, open_spiel),
+def yardstick() -> Callable[[], Work] | None:
+    return open_spiel() if find_spec("pyspiel") else None
+
+
+def beside_yardstick(name: str, play: Callable[[], Work], seconds: float) -> Figure:
+    """The median of several rounds, taken in turns with the yardstick's if it is installed."""
+    one_round = partial(repeated, play, seconds / ROUNDS)
+    if (base := yardstick()) is None:
+        return median(one_round() for _ in range(ROUNDS)).figure(name)
+    work, _, ratio = in_turns(one_round, partial(repeated, base, seconds / ROUNDS), seconds)
+    return work.figure(name, ratio)
+
+
+_OTHERS = (
     ("rlcard", "RLCard gin rummy", rlcard),
     ("pgx", f"Pgx sparrow mahjong, {_PGX_TABLES:,} tables", pgx),
 )
 
 
 def measure(seconds: float) -> Iterator[Figure]:
-    for module, name, play in _LIBRARIES:
+    if base := yardstick():
+        yield median(repeated(base, seconds / ROUNDS) for _ in range(ROUNDS)).figure(YARDSTICK, 1.0)
+    for module, name, player in _OTHERS:
         if find_spec(module):
-            yield play(seconds).figure(name)
+            yield beside_yardstick(name, player(), seconds)

@@ -2,8 +2,8 @@
 
 import os
 import platform
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from rich.console import Console
@@ -44,27 +44,16 @@ def take(parts: Sequence[str], seconds: float, show: Callable[[int, int], None])
     for done, part in enumerate(parts):
         show(done, len(parts))
         figures += PARTS[part](seconds)
-    return list(_beside_yardstick(figures))
-
-
-def _beside_yardstick(figures: list[Figure]) -> Iterator[Figure]:
-    yardstick = next(
-        (figure.value for figure in figures if figure.name == libraries.YARDSTICK), None
-    )
-    for figure in figures:
-        if yardstick and figure.comparable:
-            figure = replace(figure, times_yardstick=figure.value / yardstick)
-        yield figure
+    return figures
 
 
 def as_document(figures: list[Figure]) -> dict[str, Any]:
-    rows = [asdict(figure) for figure in figures]
     return {
         "format": FORMAT,
         **STAMP,
         "machine": {"platform": platform.platform(), "cores": os.cpu_count()},
         "yardstick": libraries.YARDSTICK,
-        "figures": [{key: row[key] for key in row if key != "comparable"} for row in rows],
+        "figures": [asdict(figure) for figure in figures],
     }
 
 
@@ -82,5 +71,5 @@ def print_table(figures: list[Figure]) -> None:
     Console(width=110, highlight=False).print(table)
     if any(figure.times_yardstick for figure in figures):
         print(f"The yardstick is {libraries.YARDSTICK}.")
-    elif any(figure.comparable for figure in figures):
-        print('To compare with others, install the extra "bench" and run the part "libraries".')
+    elif any(figure.hands_per_second for figure in figures):
+        print('To compare with others, install the extra "bench".')

@@ -57,9 +57,10 @@ def _beside(
     for label, feed in maskable.FEEDS.items():
         learn = maskable.learner(feed(game, settings.tables), settings, width)
         learn()
-        own, theirs = in_turns(ours, partial(_timed, learn), seconds)
+        # One of its updates can take many seconds.
+        _, theirs, ratio = in_turns(ours, partial(_timed, learn), seconds, least=1)
         yield Figure(f"  MaskablePPO, {width} × {width}, on {label}", theirs.rate, DECISIONS)
-        yield Figure("    ours over that", own.rate / theirs.rate, "×")
+        yield Figure("    ours over that", ratio, "×")
 
 
 def _timed(step: Callable[[], int]) -> Work:
