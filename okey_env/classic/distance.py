@@ -20,7 +20,21 @@ from okey_env.classic.parts import (
     wants,
 )
 from okey_env.core.state import CLASSIC_RACK
-from okey_env.core.tiles import ALL_FACES, FACES, NO_TILE, Tiles, has, minus, okeys, only
+from okey_env.core.tiles import (
+    ALL_FACES,
+    FACES,
+    NO_TILE,
+    NUMBERS,
+    ONES,
+    Tiles,
+    completers,
+    has,
+    how_many,
+    in_some_meld,
+    minus,
+    okeys,
+    only,
+)
 from okey_env.jit import count, entry, kernel, lowest, on_stack
 from okey_env.jit.structs import Array, Struct
 
@@ -177,6 +191,24 @@ def measure_within(rack: Tiles, ace_high: bool, twin: int, furthest: int, reach:
 def measure(rack: Tiles, ace_high: bool, twin: int, reach: Reach) -> None:
     """Fill `reach` for 14 or 15 tiles. `twin` is a tile that pairs by itself, or NO_TILE."""
     measure_within(rack, ace_high, twin, CLASSIC_RACK, reach)
+
+
+@kernel
+def may_finish(rack: Tiles, ace_high: bool, twin: int) -> bool:
+    """A quick test that nearly all racks of 15 fail. Passing it proves nothing.
+
+    A finish leaves one tile over. Of the others, a single face needs an okey for its pair, unless
+    the shown twin spares two. A tile in no meld of held faces needs an okey within two places of
+    it, so an okey serves at most four of those.
+    """
+    singles = count(rack.once & ~rack.twice & ALL_FACES)
+    if singles <= 1 + okeys(rack) + 2 * (twin != NO_TILE):
+        return True
+    # A 1 and its 12 or 13 get the benefit of the doubt.
+    high = rack.once & ONES & (rack.once >> (NUMBERS - 1) | rack.once >> (NUMBERS - 2))
+    faces = ALL_FACES & ~(high | high << (NUMBERS - 1) | high << (NUMBERS - 2) if ace_high else 0)
+    useless, stray = faces & ~in_some_meld(rack), faces & ~completers(rack.once)
+    return how_many(rack, useless) <= 1 and how_many(rack, stray) <= 1 + 4 * okeys(rack)
 
 
 @kernel

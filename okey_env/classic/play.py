@@ -1,6 +1,6 @@
 """Which moves are legal in Classic, and what each does. Its planned actions are its moves."""
 
-from okey_env.classic.distance import Reach, finishing_tiles, measure, new_reach
+from okey_env.classic.distance import Reach, finishing_tiles, may_finish, measure, new_reach
 from okey_env.classic.scoring import lone_twin, score
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, allow_tiles, single_move
 from okey_env.core.faults import Fault
@@ -17,8 +17,8 @@ from okey_env.core.moves import (
     move_tile,
     tile_move,
 )
-from okey_env.core.state import END_STOCK, NO_SEAT, PLAYING, Public, Table
-from okey_env.core.tiles import Tiles, has
+from okey_env.core.state import CLASSIC_RACK, END_STOCK, NO_SEAT, PLAYING, Public, Table
+from okey_env.core.tiles import Tiles, has, size
 from okey_env.core.turns import blind_start, discard, draw, finish, start_fault, take
 from okey_env.jit import entry, kernel, lowest, shared
 from okey_env.jit.structs import Flags, Ints, Scratch
@@ -30,8 +30,17 @@ def measure_rack(public: Public, seat: int, rack: Tiles, reach: Reach) -> None:
 
 
 @kernel
+def is_near(public: Public, seat: int, rack: Tiles) -> bool:
+    """False if the rack has no finishing tile, which spares a mask the search."""
+    twin = lone_twin(public, seat)
+    return size(rack) > CLASSIC_RACK and may_finish(rack, public.rules.ace_high, twin)
+
+
+@kernel
 def finishes(public: Public, rack: Tiles) -> int:
     """The tiles that the seat to move, having drawn, can finish with."""
+    if not is_near(public, public.seat, rack):
+        return 0
     reach = new_reach()
     measure_rack(public, public.seat, rack, reach)
     return finishing_tiles(rack, reach)

@@ -4,6 +4,10 @@ Each meld has two swaps. Under `set_swap = "one"` a set with two okeys can have 
 no action. The first is then legal too, since the okey that it wins can replace its tile anywhere.
 """
 
+from typing import Annotated
+
+import numpy as np
+
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, single_move
 from okey_env.core.moves import (
     ADD,
@@ -12,6 +16,7 @@ from okey_env.core.moves import (
     LAY_PAIR,
     LAY_RUN,
     LAY_SET,
+    MAX_LEGAL,
     NO_END,
     Plan,
     add_move,
@@ -27,8 +32,10 @@ from okey_env.core.moves import (
 from okey_env.core.state import PAIR, RUN, SET, Knowledge, Public, is_to_move, own_rack
 from okey_env.core.tiles import COLOUR, COLOURS, NUMBER, NUMBERS, OKEY, Tiles
 from okey_env.encoding.actions import ATOMIC_LAYOUT, RUN_FORMS, RUN_STARTS, SET_FORMS
-from okey_env.jit import count, entry, kernel, lowest, shared
-from okey_env.jit.structs import FlagGrid, Ints, Rows, Scratch
+from okey_env.jit import count, entry, kernel, lowest, on_stack, shared
+from okey_env.jit.addresses import array_at
+from okey_env.jit.intrinsics import address_of
+from okey_env.jit.structs import Array, FlagGrid, Flags, Ints, Rows, Scratch, Struct
 from okey_env.okey101.melds import swap_price, swaps_whole
 from okey_env.okey101.play import legal_moves
 
@@ -37,6 +44,13 @@ _RUNS, _SETS, _PAIRS, _OKEY_PAIRS, _LONE_PAIR, _ON_RUNS, _ON_SETS, _OKEY_ADDS, _
 )
 _OKEY_ENDS = 3
 NO_ACTION = -2
+
+
+class _Legal(Struct):
+    moves: Annotated[Array, np.int64, MAX_LEGAL]
+
+
+_new_legal, _moves_at = on_stack(_Legal), array_at(Ints)
 
 
 @kernel
@@ -123,18 +137,24 @@ def atomic_plan(public: Public, rack: Tiles, action: int, plan: Plan, _scratch: 
     plan.length, plan.moves[0] = 1, move_of_action(public, rack, action)
 
 
+@shared
+def atomic_mask(public: Public, rack: Tiles, mask: Flags, scratch: Scratch) -> None:
+    """In the place of a game's `action_mask`."""
+    moves = _moves_at(address_of(_new_legal()), (MAX_LEGAL,))
+    for action in range(len(mask)):
+        mask[action] = 0
+    for index in range(legal_moves(public, rack, moves, scratch)):
+        action = _action_of(public, rack, moves[index])
+        if action != NO_ACTION:
+            mask[action] = 1
+
+
 @entry
-def atomic_masks(knowledge: Rows[Knowledge], masks: FlagGrid, room: Ints, scratch: Scratch) -> None:
-    """`room` holds MAX_LEGAL moves."""
+def atomic_masks(knowledge: Rows[Knowledge], masks: FlagGrid, scratch: Scratch) -> None:
+    """The masks of seats that are not to move are left as they are."""
     for row in range(len(knowledge)):
-        seat = knowledge[row]
-        for action in range(masks.shape[1]):
-            masks[row, action] = 0
-        legal = legal_moves(seat.public, own_rack(seat), room, scratch) if is_to_move(seat) else 0
-        for index in range(legal):
-            action = _action_of(seat.public, own_rack(seat), room[index])
-            if action != NO_ACTION:
-                masks[row, action] = 1
+        if is_to_move(knowledge[row]):
+            atomic_mask(knowledge[row].public, own_rack(knowledge[row]), masks[row], scratch)
 
 
 @entry

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, PLAN_NAMES
-from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.state import Knowledge, Table
 from okey_env.encoding.atomic import atomic_masks, atomic_moves
 from okey_env.encoding.history import recall_rows, recall_tables
@@ -79,10 +78,10 @@ class Encoding:
     def encode(self, knowledge: Rows[Knowledge]) -> tuple[Array, FlagGrid]:
         """An observation and a mask for each row of compiled views. They hold no moves yet."""
         observations = np.zeros((len(knowledge), self.size), self.dtype)
-        masks = np.empty((len(knowledge), self.action_count), np.int8)
+        masks = np.zeros((len(knowledge), self.action_count), np.int8)
         encode_loop(self.encoder.observe)(knowledge, observations.view(np.uint8), masks, scratch())
         if self.is_atomic:
-            atomic_masks(knowledge, masks, np.empty(MAX_LEGAL, np.int64), scratch())
+            atomic_masks(knowledge, masks, scratch())
         return observations, masks
 
     def states(self, tables: Rows[Table]) -> Array:

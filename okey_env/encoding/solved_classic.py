@@ -37,12 +37,9 @@ def _furthest(solved: Solved, rack: Tiles) -> int:
 
 
 @kernel
-def solve(public: Public, seat: int, rack: Tiles, cache: SolverCache) -> Solved:
+def solve(public: Public, seat: int, rack: Tiles, solved: Solved) -> Solved:
     """The answer for 15 tiles holds the answers for the racks that a spare discard leaves."""
-    solved, before = (
-        cache.racks[seat],
-        Tiles(cache.racks[seat].once, cache.racks[seat].twice),
-    )
+    before = Tiles(solved.once, solved.twice)
     variant = 2 * lone_twin(public, seat) + public.rules.ace_high
     if solved.variant == variant and before == rack:
         return solved
@@ -62,4 +59,4 @@ def solve(public: Public, seat: int, rack: Tiles, cache: SolverCache) -> Solved:
 def potential(
     public: Public, seat: int, rack: Tiles, cache: SolverCache, _scratch: Scratch
 ) -> float:
-    return -min(solve(public, seat, rack, cache).figure, FAR) / FAR
+    return -min(solve(public, seat, rack, cache.racks[seat]).figure, FAR) / FAR

@@ -36,7 +36,8 @@ class SolverCache(Struct):
     plans: Annotated[Rows[Plan], Plan, PLANS]
 
 
-# Writes a seat's observation and its mask of planned actions, and keeps the plans on offer.
+# Writes a seat's observation and its mask of planned actions, and keeps the plans on offer. A
+# longer mask is one of atomic actions, which the caller writes.
 ObserveKernel = Callable[[Knowledge, SolverCache, Bytes, Flags, Scratch], None]
 # How near a seat's rack is to a finish, from -1 to 0.
 PotentialKernel = Callable[[Public, int, Tiles, SolverCache, Scratch], float]

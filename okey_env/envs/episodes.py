@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from okey_env.core.loops import know_rows
-from okey_env.core.moves import MAX_LEGAL
 from okey_env.core.state import Knowledge, Table
-from okey_env.encoding.atomic import atomic_masks, atomic_moves
+from okey_env.encoding.atomic import atomic_mask, atomic_plan
 from okey_env.encoding.history import History
 from okey_env.encoding.solver_cache import SolverCache
 from okey_env.engines import ENGINES
@@ -30,13 +28,12 @@ from okey_env.envs.steps import (
 )
 from okey_env.errors import IllegalMoveError, OkeyError, RecordError
 from okey_env.game.game import Game
+from okey_env.jit.addresses import address_here
 from okey_env.jit.structs import (
     Array,
     HoldsArrays,
     Ints,
-    Rows,
     as_array,
-    as_rows,
     bytes_in,
     new_rows,
     scratch,
@@ -82,7 +79,7 @@ class Episodes(HoldsArrays):
             OBJECTIVES.index(options.reward),
             options.scale_for(rules),
         )
-        settings.deals_again, settings.packed_moves = deals_again, self.encoding.is_atomic
+        settings.deals_again = deals_again
         bounds = sorted({count * thread // threads for thread in range(threads + 1)})
         self._parts = [slice(first, end) for first, end in pairwise(bounds)]
         self._pool: tuple[int, ThreadPoolExecutor] | None = None
@@ -96,6 +93,10 @@ class Episodes(HoldsArrays):
     @cached_property
     def _loop(self) -> Callable[..., None]:
         encoder, apply = self.encoding.encoder, ENGINES[self.encoding.rules.game].apply
+        # Addresses hold only in this process, so a copy from a pickle looks them up again.
+        if self.encoding.is_atomic:
+            self._settings[0].atomic_plan = address_here(atomic_plan)
+            self._settings[0].atomic_mask = address_here(atomic_mask)
         return partial(advance_loop(apply, encoder.observe, encoder.potential), self._settings)
 
     @cached_property
@@ -175,7 +176,7 @@ class Episodes(HoldsArrays):
         tables = self.tables
         tables.make_room()
         self._in_parts(
-            self._advance_atomic if self.encoding.is_atomic else self._loop,
+            self._loop,
             tables.rows,
             tables.matches,
             tables.log,
@@ -203,12 +204,6 @@ class Episodes(HoldsArrays):
         if self._pool:
             self._pool[1].shutdown()
         self._pool = None
-
-    def _advance_atomic(self, *arrays: Array) -> None:
-        tables, *_, masks, actions, lent = arrays
-        atomic_moves(_knowledge_of_movers(tables), actions, actions)
-        self._loop(*arrays)
-        atomic_masks(_knowledge_of_movers(tables), masks, np.empty(MAX_LEGAL, np.int64), lent)
 
     def _in_parts(self, work: Callable[..., None], *arrays: Any) -> None:
         """Each thread gets its own rows of all the arrays, and then its scratch memory."""
@@ -243,9 +238,3 @@ class Episodes(HoldsArrays):
 
 def _with_scratch(work: Callable[..., None], arrays: list[Array]) -> None:
     work(*arrays, scratch())
-
-
-def _knowledge_of_movers(tables: Array) -> Rows[Knowledge]:
-    knowledge = new_rows(Knowledge, len(tables))
-    know_rows(as_rows(Table, tables), np.arange(len(tables)), knowledge)
-    return knowledge

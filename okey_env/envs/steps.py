@@ -11,7 +11,7 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.actions import FIRST_PLAN, single_move
-from okey_env.core.calls import ApplyKernel
+from okey_env.core.calls import ApplyKernel, call_action_mask, call_plan_of
 from okey_env.core.chance import mix, pick
 from okey_env.core.knowledge import know
 from okey_env.core.loops import begin, player_at, write_log
@@ -25,6 +25,7 @@ from okey_env.core.state import (
     RuleSet,
     Table,
     new_knowledge,
+    own_rack,
     rack_of,
 )
 from okey_env.core.tiles import has
@@ -32,6 +33,7 @@ from okey_env.encoding.history import History, follow, prefetch_history, recall
 from okey_env.encoding.layout import ByteGrid
 from okey_env.encoding.solver_cache import ObserveKernel, PotentialKernel, Solved, SolverCache
 from okey_env.jit import clear_struct, entry, kernel
+from okey_env.jit.addresses import Address
 from okey_env.jit.intrinsics import address_of, prefetch
 from okey_env.jit.structs import (
     Array,
@@ -63,7 +65,9 @@ class EpisodeSettings(Struct):
     reward_scale: float
     shaping: float
     deals_again: bool
-    packed_moves: bool  # the actions have been turned into moves already
+    # With atomic actions, the kernels that turn one into its move and that write their mask.
+    atomic_plan: Address
+    atomic_mask: Address
 
 
 class Episode(Struct):
@@ -160,12 +164,21 @@ def _close_hand(
 
 @kernel
 def _plan_of(
-    settings: EpisodeSettings, solver_cache: SolverCache, action: int, single: Plan
+    settings: EpisodeSettings,
+    table: Table,
+    solver_cache: SolverCache,
+    action: int,
+    single: Plan,
+    scratch: Scratch,
 ) -> Plan:
     """A plan that the last mask offered, or one move written to `single`."""
-    if action >= FIRST_PLAN and not settings.packed_moves:
+    if settings.atomic_plan:
+        rack = rack_of(table, table.public.seat)
+        call_plan_of(settings.atomic_plan, table.public, rack, action, single, scratch)
+    elif action >= FIRST_PLAN:
         return solver_cache.plans[action - FIRST_PLAN]
-    single.length, single.moves[0] = 1, action if settings.packed_moves else single_move(action)
+    else:
+        single.length, single.moves[0] = 1, single_move(action)
     return single
 
 
@@ -220,7 +233,7 @@ def advance_loop(
             if actions[index] == SKIP:
                 continue
             if actions[index] != NO_ACTION:
-                plan = _plan_of(settings, solver_cache, actions[index], single)
+                plan = _plan_of(settings, table, solver_cache, actions[index], single, scratch)
                 for step in range(plan.length):
                     apply(table, plan.moves[step])
                 write_log(log, lengths, index, plan)
@@ -249,6 +262,9 @@ def advance_loop(
             if settings.most_moves and index + 1 < len(tables):
                 prefetch_history(histories[index + 1], log[index + 1])
             observe(knowledge, solver_cache, observations[index], masks[index], scratch)
+            if settings.atomic_mask:
+                public, rack = knowledge.public, own_rack(knowledge)
+                call_action_mask(settings.atomic_mask, public, rack, masks[index], scratch)
             if settings.most_moves:
                 follow(histories[index], table, log[index], lengths[index])
                 recall(histories[index], knowledge, settings.most_moves, observations[index])

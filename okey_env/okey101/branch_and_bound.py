@@ -15,6 +15,8 @@ from okey_env.core.tiles import (
     OKEY_BIT,
     ONES,
     Tiles,
+    completers,
+    face_points,
     has,
     how_many,
     in_some_meld,
@@ -30,7 +32,7 @@ from okey_env.core.tiles import (
 from okey_env.jit import count, highest, inlined, kernel
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Array, Scratch, Struct
-from okey_env.okey101.pieces import NEW, NO_PIECE, Piece, Pieces
+from okey_env.okey101.pieces import MANY_WILD, NEW, NO_PIECE, Piece, Pieces
 from okey_env.okey101.proofs import (
     Proofs,
     hardest,
@@ -39,7 +41,7 @@ from okey_env.okey101.proofs import (
     prepare_proofs,
     state_key,
 )
-from okey_env.okey101.value import Memo, clear_memo, most_pairs, value_of
+from okey_env.okey101.value import Memo, clear_memo, is_worth, most_pairs
 
 # Goals. ANY_WAY stops at the first legal turn; the others are the planned actions'.
 ANY_WAY, LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID = range(4)
@@ -102,11 +104,7 @@ def _lay(planner: Planner, node: Node, index: int) -> Node:
     planner.chosen[node.depth] = index
     rest = without(Tiles(node.once, node.twice), with_okeys(piece.faces, piece.okeys))
     rest = minus(rest, piece.faces if piece.doubled else 0)
-    cost = 0
-    if planner.goal == LEAST_LAID:
-        cost = piece.size + _LAID_OKEY * piece.okeys
-    elif planner.goal == LEAST_HELD_BUT_OKEYS:
-        cost = _PRECIOUS_OKEY * piece.okeys
+    cost = piece.size + _LAID_OKEY * piece.okeys if planner.goal == LEAST_LAID else 0
     return Node(
         rest.once,
         rest.twice,
@@ -187,16 +185,18 @@ def _stop(planner: Planner, node: Node) -> None:
             planner.best[place] = planner.chosen[place]
 
 
-@inlined
-def _most_worth(planner: Planner, rest: Tiles, early_okeys: int) -> int:
-    """A bound on what these tiles can add to the opening."""
-    faces = only(rest, ALL_FACES)
-    tiles = joined(faces, with_okeys(0, early_okeys))
+@kernel
+def _may_add(planner: Planner, rest: Tiles, early_okeys: int, lacking: int) -> bool:
+    """False if these tiles cannot add this much to the opening."""
+    tiles = joined(only(rest, ALL_FACES), with_okeys(0, early_okeys))
     if planner.found.opens_with != WITH_RUNS:
-        return most_pairs(tiles, planner.twin)
+        return most_pairs(tiles, planner.twin) >= lacking
     if planner.has_melds:
-        return points(faces) + NUMBERS * early_okeys
-    return value_of(tiles, planner.memo)
+        if points(tiles) + NUMBERS * early_okeys < lacking:
+            return False
+        # A lay-off adds its number, and the tiles that are not laid off are worth no more than all.
+        lacking -= points(only(tiles, planner.found.wild_uses)) + NUMBERS * early_okeys
+    return is_worth(tiles, lacking, planner.memo)
 
 
 @kernel
@@ -211,22 +211,42 @@ def _fewest_tiles(rest: Tiles, lacking: int) -> int:
     return tiles
 
 
+@kernel
+def _fewest_held(found: Pieces, rest: Tiles) -> int:
+    """A bound on the points that stay held of the faces which only a piece with an okey can lay."""
+    if found.wild_count >= MANY_WILD:
+        return 0
+    live = found.plain_uses | (completers(rest.once) if found.opens_with == WITH_RUNS else 0)
+    stray, saved = rest.once & ALL_FACES & ~live, 0
+    for index in range(found.wild_count):
+        faces = found.wild_faces[index]
+        saved = max(saved, face_points(faces & stray) if faces & ~rest.once == 0 else 0)
+    return max(points(only(rest, stray)) - okeys(rest) * saved, 0)
+
+
 @inlined
 def _is_hopeless(planner: Planner, node: Node) -> bool:
+    """The bounds only ever cut off what cannot beat the best plan, so they never change a plan."""
     if planner.best_cost == -IMPOSSIBLE:
         return True
     rest = Tiles(node.once, node.twice)
     runs = planner.found.opens_with == WITH_RUNS
     lacking, cost = planner.need - node.worth, node.cost - planner.bonus
-    if lacking > 0 and not (runs and node.core_size + size(rest) >= planner.whole_rack):
-        if lacking > _most_worth(planner, rest, min(okeys(rest), node.early_okeys)):
-            return True
-        if planner.goal == LEAST_LAID:
+    is_short = lacking > 0 and not (runs and node.core_size + size(rest) >= planner.whole_rack)
+    wild = min(okeys(rest), node.early_okeys)
+    if planner.goal == LEAST_LAID:
+        if is_short:
             cost += _fewest_tiles(rest, lacking) if runs else lacking
-    if planner.goal == LEAST_HELD and node.left <= 1:
+            wild = min(wild, (planner.best_cost - 1 - cost) // _LAID_OKEY)
+    elif rest.once & OKEY_BIT and cost < planner.best_cost < IMPOSSIBLE:
+        cost += _fewest_held(planner.found, rest)
+    if planner.goal == LEAST_HELD and node.left <= 1 and cost <= NUMBERS:
         # With a finish in hand, only one that keeps an okey for last is better.
-        return planner.best_cost < 0 and (node.left == 1 or not has(node.once, OKEY))
-    return cost >= planner.best_cost
+        if planner.best_cost < 0 and (node.left == 1 or not has(node.once, OKEY)):
+            return True
+    elif cost >= planner.best_cost:
+        return True
+    return is_short and not _may_add(planner, rest, wild, lacking)
 
 
 @inlined
@@ -327,11 +347,8 @@ def stand_in_face(public: Public, found: Pieces, piece: Piece) -> int:
 
 
 @kernel
-def choose_pieces(public: Public, planner: Planner, must_use: int, allowance: int) -> None:
-    """Improve on `planner.best_cost` with the pieces listed, if they allow it."""
+def _search(public: Public, planner: Planner, root: Node, must_use: int) -> None:
     found = planner.found
-    planner.visits = 0
-    root = Node(found.once, found.twice, 0, 0, 0, 0, found.early_okeys, allowance, 0, 0)
     if must_use == NO_TILE:
         _descend(planner, root)
         return
@@ -343,3 +360,18 @@ def choose_pieces(public: Public, planner: Planner, must_use: int, allowance: in
             does_duty = _uses(found, piece, must_use)
         if does_duty and _can_lay(planner, root, piece):
             _descend(planner, _lay(planner, root, index))
+
+
+@kernel
+def choose_pieces(public: Public, planner: Planner, must_use: int, allowance: int) -> None:
+    """Improve on `planner.best_cost` with the pieces listed, if they allow it."""
+    found, rack = planner.found, Tiles(planner.found.once, planner.found.twice)
+    planner.visits = 0
+    # Precious okeys are let in one by one, and paid for at once, which makes every bound tighter.
+    # A plan that pays for more than it lays has been seen before, at its true cost.
+    precious = okeys(rack) if planner.goal == LEAST_HELD_BUT_OKEYS else 0
+    for laid in range(precious + 1):
+        once, twice = without(rack, with_okeys(0, precious - laid))
+        cost = _PRECIOUS_OKEY * laid
+        root = Node(once, twice, precious - laid, cost, 0, 0, found.early_okeys, allowance, 0, 0)
+        _search(public, planner, root, must_use)

@@ -48,6 +48,7 @@ NEW = -1
 NO_PIECE = -1
 # Dense racks with two okeys stay below 4,000.
 MAX_PIECES = 6144
+MANY_WILD = 256
 
 
 class Piece(Struct):
@@ -85,6 +86,9 @@ class Pieces(Struct):
     wild_uses: int
     exchangeable: int
     count: int
+    # The pieces with an okey, and their faces if they are fewer than MANY_WILD.
+    wild_count: int
+    wild_faces: Annotated[Array, np.int64, MANY_WILD]
     # Under `layoff_cap_per = "meld"`, the lay-offs that the two ends of each meld share.
     shares_room: bool
     room: Annotated[Array, np.int8, MAX_MELDS]
@@ -115,6 +119,8 @@ def _add(found: Pieces, kind: int, meld: int, faces: int, size: int, wild: int) 
     top = highest(faces) if faces else OKEY
     piece.next, found.first[top] = found.first[top], found.count
     found.count += 1
+    found.wild_faces[min(found.wild_count, MANY_WILD - 1)] = faces
+    found.wild_count += wild > 0
     if meld != NEW or kind == PAIR:
         found.wild_uses |= faces
         found.plain_uses |= 0 if wild else faces
@@ -310,7 +316,7 @@ def _add_lay_offs(found: Pieces, public: Public, swaps: Swaps, made: int) -> Non
 @kernel
 def list_pieces(found: Pieces, public: Public, swaps: Swaps, made: int) -> None:
     """`made` marks the swaps whose okeys have been taken into the rack."""
-    found.count = found.plain_uses = found.wild_uses = 0
+    found.count = found.wild_count = found.plain_uses = found.wild_uses = 0
     for tile in range(TILES):
         found.first[tile] = NO_PIECE
     twin = lone_pair_tile(public)

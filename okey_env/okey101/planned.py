@@ -18,7 +18,7 @@ from okey_env.core.actions import (
 from okey_env.core.faults import Fault
 from okey_env.core.moves import TAKE, Plan, append
 from okey_env.core.state import PLAYING, UNOPENED, WITH_PAIRS, WITH_RUNS, Public
-from okey_env.core.tiles import NO_TILE, OKEY, Tiles, has, joined, size, without
+from okey_env.core.tiles import NO_TILE, OKEY, OKEY_BIT, Tiles, has, joined, minus, size, without
 from okey_env.core.turns import blind_start
 from okey_env.jit import copy_struct, entry, kernel, on_stack, shared
 from okey_env.jit.structs import Array, Flags, Rows, Scratch, Struct
@@ -31,10 +31,10 @@ from okey_env.okey101.branch_and_bound import (
 )
 from okey_env.okey101.effects import lay_openly, tiles_laid, tiles_won
 from okey_env.okey101.melds import list_swaps, new_swaps
-from okey_env.okey101.opening import owes_opening
+from okey_env.okey101.opening import opening_need, owes_opening
 from okey_env.okey101.planner import may_open, plan_turn
 from okey_env.okey101.play import can_take, ending_fault
-from okey_env.okey101.value import Memo
+from okey_env.okey101.value import Memo, is_worth
 
 _GOALS = np.array([LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID, LEAST_HELD])
 
@@ -87,6 +87,10 @@ def _is_worth_making(public: Public, rack: Tiles, name: int, memo: Memo, offers:
             return not unopened and swaps.count > 0
         # With no okey in reach the two goals differ only in that the first prefers a finish.
         finishes = size(Tiles(offers.once[LAY_ALL], offers.twice[LAY_ALL])) == 1
+        if unopened and has(rack.once, OKEY) and swaps.count == 0 and not finishes:
+            # They do not differ either if every opening needs all the okeys.
+            need = opening_need(public, public.seat, WITH_RUNS)
+            return is_worth(minus(rack, OKEY_BIT), need, memo)
         return swaps.count > 0 or has(rack.once, OKEY) or (finishes and has(public.seen_once, OKEY))
     has_duty = public.must_use != NO_TILE or owes_opening(public, size(rack))
     return has_duty and offers.plans[LAY_ALL].length > 0

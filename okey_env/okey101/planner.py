@@ -13,6 +13,7 @@ from okey_env.core.tiles import (
     NUMBERS,
     OKEY,
     Tiles,
+    completers,
     has,
     in_some_meld,
     joined,
@@ -54,7 +55,7 @@ from okey_env.okey101.opening import (
 )
 from okey_env.okey101.pieces import list_pieces
 from okey_env.okey101.plan_moves import write_plan
-from okey_env.okey101.value import Memo, most_pairs, value_of
+from okey_env.okey101.value import Memo, is_worth, most_pairs
 
 # Above any rack's points, and below the cost of laying an okey that could be kept.
 _SWAP_BONUS = 300
@@ -141,10 +142,15 @@ def reachable_finish(public: Public, rack: Tiles, kind: int, planner: Planner) -
 
 
 @kernel
+def _least_value(public: Public, rack: Tiles) -> int:
+    """That an opening of runs and sets needs. One that leaves only the last tile may be small."""
+    return min(opening_need(public, public.seat, WITH_RUNS), points(rack) - NUMBERS)
+
+
+@kernel
 def value_may_open(public: Public, rack: Tiles, value: int) -> bool:
     """False if an unopened rack of this best value cannot open with runs and sets."""
-    need = opening_need(public, public.seat, WITH_RUNS)
-    return value >= min(need, points(rack) - NUMBERS)
+    return value >= _least_value(public, rack)
 
 
 @kernel
@@ -153,21 +159,37 @@ def may_open(public: Public, rack: Tiles, kind: int, memo: Memo) -> bool:
     if kind == WITH_PAIRS:
         need = opening_need(public, public.seat, WITH_PAIRS)
         return most_pairs(rack, lone_pair_tile(public)) >= need
-    live = in_some_meld(rack)
+    live, least = in_some_meld(rack), _least_value(public, rack)
     if public.must_use != NO_TILE and not has(live | 1 << OKEY, public.must_use):
         return False
     bound = points(only(rack, live)) + NUMBERS * okeys(rack)
-    return value_may_open(public, rack, bound) and value_may_open(
-        public, rack, value_of(rack, memo)
-    )
+    return bound >= least and is_worth(rack, least, memo)
+
+
+@kernel
+def _surely_completes(public: Public, rack: Tiles, memo: Memo) -> bool:
+    """Whether new melds alone make up an opening that has begun, with one tile set aside.
+
+    No option limits the melds of an opening, so they can all be laid, and that tile discarded.
+    """
+    seat, kind = public.seat, public.opened[public.seat]
+    lacking = opening_need(public, seat, kind) - public.opening_worth[seat]
+    loose = rack.once & ~(completers(rack.once) if kind == WITH_RUNS else rack.twice) or rack.once
+    rest = minus(rack, loose & -loose)
+    if kind == WITH_PAIRS:
+        return bool(most_pairs(rest, lone_pair_tile(public)) >= lacking)
+    return is_worth(rest, lacking, memo)
 
 
 @kernel
 def can_complete(public: Public, rack: Tiles, planner: Planner) -> bool:
     """Whether the seat to move, having drawn or taken, has some legal way to end its turn."""
     opened = public.opened[public.seat]
-    if public.must_use == NO_TILE and (opened == UNOPENED or not owes_opening(public, size(rack))):
-        return True
+    if public.must_use == NO_TILE:
+        if opened == UNOPENED or not owes_opening(public, size(rack)):
+            return True
+        if _surely_completes(public, rack, planner.memo):
+            return True
     plan = new_plan()
     for kind in (WITH_PAIRS, WITH_RUNS):
         possible = (

@@ -31,6 +31,7 @@ from okey_env.core.state import (
     SET,
     UNOPENED,
     WITH_PAIRS,
+    WITH_RUNS,
     Public,
     new_public,
     offered_tile,
@@ -51,7 +52,7 @@ from okey_env.core.tiles import (
     size,
     without,
 )
-from okey_env.core.turns import start_fault
+from okey_env.core.turns import blind_start, start_fault
 from okey_env.jit import copy_struct, count, entry, kernel, lowest, shared
 from okey_env.jit.structs import Ints, Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
@@ -73,7 +74,7 @@ from okey_env.okey101.opening import (
     room_on,
     seats_opened,
 )
-from okey_env.okey101.planner import can_complete
+from okey_env.okey101.planner import can_complete, may_open
 
 
 @kernel
@@ -139,7 +140,8 @@ def _old_meld_fault(public: Public, move: int) -> int:
 
 
 @kernel
-def _table_fault(public: Public, rack: Tiles, move: int, planner: Planner) -> int:
+def _table_fault(public: Public, rack: Tiles, move: int, explains: bool, planner: Planner) -> int:
+    """Telling a stranded tile from a small opening takes a second search, only if it `explains`."""
     is_new = move_kind(move) < ADD
     found = _new_meld_fault(public, move) if is_new else _old_meld_fault(public, move)
     if found:
@@ -160,16 +162,13 @@ def _table_fault(public: Public, rack: Tiles, move: int, planner: Planner) -> in
     if can_complete(after, rest, planner):
         return Fault.NONE
     after.must_use = NO_TILE
-    return (
-        Fault.TAKEN_TILE_STRANDED
-        if can_complete(after, rest, planner)
-        else Fault.OPENING_OUT_OF_REACH
-    )
+    is_stranded = explains and can_complete(after, rest, planner)
+    return Fault.TAKEN_TILE_STRANDED if is_stranded else Fault.OPENING_OUT_OF_REACH
 
 
-@kernel
-def _fault(public: Public, rack: Tiles, move: int, planner: Planner) -> int:
-    kind = move_kind(move)
+@shared
+def fault(public: Public, rack: Tiles, move: int, scratch: Scratch) -> int:
+    kind, planner = move_kind(move), new_planner(scratch)
     if public.end != PLAYING:
         return Fault.HAND_OVER
     if kind == SHOW:
@@ -185,7 +184,7 @@ def _fault(public: Public, rack: Tiles, move: int, planner: Planner) -> int:
     if not public.drawn:
         return Fault.NOT_DRAWN
     if kind > FINISH:
-        return _table_fault(public, rack, move, planner)
+        return _table_fault(public, rack, move, True, planner)
     if not has(rack.once, move_tile(move)):
         return Fault.NOT_HELD
     if (size(rack) == 1) != (kind == FINISH):
@@ -193,30 +192,24 @@ def _fault(public: Public, rack: Tiles, move: int, planner: Planner) -> int:
     return ending_fault(public, rack)
 
 
-@shared
-def fault(public: Public, rack: Tiles, move: int, scratch: Scratch) -> int:
-    return _fault(public, rack, move, new_planner(scratch))
-
-
 @kernel
-def _list_new_melds(rack: Tiles, out: Ints, listed: int) -> int:
+def _list_new_melds(rack: Tiles, with_runs: bool, with_pairs: bool, out: Ints, listed: int) -> int:
     wild = okeys(rack)
-    for face in range(FACES):
+    for face in range(FACES if with_runs or with_pairs else 0):
         held = (rack.once >> face) & 0b111 if NUMBER[face] <= NUMBERS - 2 else 0
         colours = 0
         for colour in range(COLOURS if face < NUMBERS else 0):
             colours |= ((rack.once >> (face + NUMBERS * colour)) & 1) << colour
-        for real in range(1, ALL_COLOURS if held | colours else 0):
+        is_enough = with_runs and max(count(held), count(colours)) + wild >= 3
+        for real in range(1, ALL_COLOURS if is_enough else 0):
             for kind, possible in ((RUN, held), (SET, colours)):
-                if real & ~possible == 0 and count(real) + wild >= 3:
-                    out[listed] = lay_move(kind, face, 3, real)
-                    listed += 1
+                out[listed] = lay_move(kind, face, 3, real)
+                listed += (real & ~possible == 0) & (count(real) + wild >= 3)
         for length, real in ((2, 0b11), (2, 0b01), (1, 0b01)):
-            if has(rack.once, face):
-                out[listed] = lay_move(PAIR, face, length, real)
-                listed += 1
+            out[listed] = lay_move(PAIR, face, length, real)
+            listed += with_pairs & has(rack.once, face)
     out[listed] = lay_move(PAIR, OKEY, 2, 0)
-    return listed + 1
+    return listed + with_pairs
 
 
 @kernel
@@ -239,22 +232,36 @@ def _list_on_melds(public: Public, rack: Tiles, out: Ints, listed: int) -> int:
     return listed + swaps.count
 
 
+@kernel
+def _list_table_moves(public: Public, rack: Tiles, planner: Planner, out: Ints, listed: int) -> int:
+    """Those that the rack has the tiles for, of the kinds that the seat might lay."""
+    opened = public.opened[public.seat]
+    if opened == UNOPENED:
+        # A first meld is legal only as part of a whole opening of its kind.
+        with_runs = may_open(public, rack, WITH_RUNS, planner.memo)
+        with_pairs = may_open(public, rack, WITH_PAIRS, planner.memo)
+    else:
+        with_runs, with_pairs = opened == WITH_RUNS, seats_opened(public, WITH_PAIRS) > 0
+    listed = _list_new_melds(rack, with_runs, with_pairs, out, listed)
+    return listed if opened == UNOPENED else _list_on_melds(public, rack, out, listed)
+
+
 @entry
 def legal_moves(public: Public, rack: Tiles, out: Ints, scratch: Scratch) -> int:
-    """List every move that the rack has the tiles for, and keep those without a fault."""
-    listed = 0
-    for move in range(0 if public.drawn else SHOW):
-        out[listed] = move
-        listed += 1
-    if public.drawn:
-        tiles = rack.once
-        while tiles:
-            out[listed] = tile_move(FINISH if size(rack) == 1 else DISCARD, lowest(tiles))
-            listed += 1
-            tiles &= tiles - 1
-        listed = _list_on_melds(public, rack, out, _list_new_melds(rack, out, listed))
-    legal, planner = 0, new_planner(scratch)
-    for index in range(listed):
+    """The moves without a `fault`."""
+    if public.end != PLAYING:
+        return 0
+    planner = new_planner(scratch)
+    if not public.drawn:
+        start, takes = blind_start(public), can_take(public, rack, planner)
+        out[0], out[1] = (TAKE, PASS) if takes and start == PASS else (start, TAKE)
+        return 1 + takes
+    legal, tiles = 0, rack.once if ending_fault(public, rack) == Fault.NONE else 0
+    while tiles:
+        out[legal] = tile_move(FINISH if size(rack) == 1 else DISCARD, lowest(tiles))
+        legal += 1
+        tiles &= tiles - 1
+    for index in range(legal, _list_table_moves(public, rack, planner, out, legal)):
         out[legal] = out[index]
-        legal += _fault(public, rack, out[legal], planner) == Fault.NONE
+        legal += _table_fault(public, rack, out[legal], False, planner) == Fault.NONE
     return legal

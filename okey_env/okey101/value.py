@@ -265,6 +265,22 @@ def value_of(rack: Tiles, memo: Memo) -> int:
 
 
 @kernel
+def is_worth(rack: Tiles, least: int, memo: Memo) -> bool:
+    """Whether `value_of` is at least this. It stops at the first way that is enough."""
+    if rack.once & OKEY_BIT and _recall(memo, rack) != _UNKNOWN:
+        return _recall(memo, rack) >> _VALUE_SHIFT >= least
+    faces = only(rack, ALL_FACES)
+    plain = _solve_faces(faces, memo) >> _VALUE_SHIFT
+    if plain >= least or plain + okeys(rack) * _BEST_MELD < least:
+        return plain >= least
+    found, short = memo.wild, (least << _VALUE_SHIFT) - 1
+    for index in range(_list_melds(1, faces.once, ~faces.once | meldable(faces.once), found)):
+        if _with_meld(short, faces, found.melds[index], plain, memo) > short:
+            return True
+    return okeys(rack) == 2 and value_of(rack, memo) >= least
+
+
+@kernel
 def value_and_spare(rack: Tiles, memo: Memo) -> tuple[int, int]:
     """The best value, and the tiles whose loss would keep it."""
     answer = _solve(rack, memo)

@@ -7,23 +7,12 @@ import pytest
 import oracle_racks as oracle
 from okey_env.classic.distance import Reach, measure
 from okey_env.classic.scoring import leftover
-from okey_env.core.tiles import NO_TILE, Tiles
 from okey_env.jit.structs import new
 from okey_env.solvers import best_melds, most_pairs, nearest_finish
 from oracle_racks import FACES, OKEY, minus, plus, real
-from random_racks import random_rack
+from random_racks import BY_INDEX, index, masks, random_rack
 
-BY_INDEX = (*FACES, OKEY)
 both_aces = pytest.mark.parametrize("ace_high", [False, True])
-
-
-def index(tile):
-    return BY_INDEX.index(tile) if tile else NO_TILE
-
-
-def masks(rack):
-    held = [{tile for tile in rack if rack.count(tile) >= copies} for copies in (1, 2)]
-    return Tiles(*(sum(1 << index(tile) for tile in tiles) for tiles in held))
 
 
 def faces_of(mask):

@@ -1,6 +1,18 @@
 """Seeded racks, far richer in melds and okeys than dealt ones."""
 
+from okey_env.core.tiles import NO_TILE, Tiles
 from oracle_racks import FACES, OKEY, plus
+
+BY_INDEX = (*FACES, OKEY)
+
+
+def index(tile):
+    return BY_INDEX.index(tile) if tile else NO_TILE
+
+
+def masks(rack):
+    held = [{tile for tile in rack if rack.count(tile) >= copies} for copies in (1, 2)]
+    return Tiles(*(sum(1 << index(tile) for tile in tiles) for tiles in held))
 
 
 def crowded_faces(rng, at_least):

@@ -1,6 +1,6 @@
 """101's observation and mask, from a seat's knowledge."""
 
-from okey_env.core.actions import PLANS
+from okey_env.core.actions import ACTIONS_101, PLANS
 from okey_env.core.knowledge import unseen
 from okey_env.core.moves import TAKE
 from okey_env.core.state import (
@@ -190,17 +190,20 @@ def observe(
     scratch: Scratch,
 ) -> None:
     """All but the moves. The observation has hints if it has room for them."""
-    public, offers = knowledge.public, new_offers()
+    public, offers, has_hints = knowledge.public, new_offers(), len(observation) > _TABLE_BYTES
     rack, planner = own_rack(knowledge), new_planner(scratch)
     write_table(knowledge, observation[_MOVES_BYTES:])
     prefetch_next_row(observation, 0)
     prefetch_next_row(observation, 1)
-    offer_actions(knowledge, cache, planner, offers, mask)
+    # The value comes first, since the mask can then read it from the memo.
+    if has_hints:
+        solve(knowledge.seat, rack, public.drawn, cache, planner.memo)
+    if has_hints or len(mask) == ACTIONS_101:
+        offer_actions(knowledge, cache, planner, offers, mask)
     prefetch_next_row(observation, 2)
     prefetch_next_row(observation, 3)
-    if len(observation) > _TABLE_BYTES:
-        solved = solve(knowledge.seat, rack, public.drawn, cache, planner.memo)
-        hints = _hints_in(observation)
+    if has_hints:
+        solved, hints = cache.racks[knowledge.seat], _hints_in(observation)
         _write_hints(knowledge, solved, offers, hints)
         if mask[TAKE]:
             _write_take(public, rack, solved.figure, planner.memo, hints.take_hints)
