@@ -12,7 +12,7 @@ from okey_env import BatchEnv
 from okey_env.core.moves import TAKE
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
-from okey_train.learners.ppo_play import Timestep, advantages_of
+from okey_train.learners.policy.actor import Timestep, advantages_of, with_choices
 from okey_train.loop import built_learner, own_torch, train
 from tiny_runs import tiny, tiny_file
 
@@ -52,6 +52,29 @@ def test_a_transition_runs_to_the_seats_own_next_choice_and_gathers_its_rewards(
     last_of_seat_0 = 10 - 3
     first_of_seat_0 = 0.5 + 0.25 + 3 - 1 + 0.5 * last_of_seat_0
     np.testing.assert_array_equal(advantages, [first_of_seat_0, -10 - 2, last_of_seat_0, 2, np.nan])
+    returns = advantages_of(hand + next_hand, discount=1, gae_lambda=None)
+    np.testing.assert_array_equal(returns, [10.75 - 1, -10 - 2, 10 - 3, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("gae_lambda", [0, None])
+def test_a_choice_that_waits_for_its_outcome_gets_the_same_advantage_later(gae_lambda):
+    random = np.random.default_rng(0)
+    moments = [
+        moment(seat, value, rewards, done)
+        for seat, value, rewards, done in zip(
+            random.choice([0, 1, None], 60),
+            random.integers(9, size=60),
+            random.integers(9, size=(60, 2)),
+            np.arange(60) % 15 == 14,
+            strict=True,
+        )
+    ]
+    waiting, found = [], []
+    for first in range(0, 60, 4):
+        advantages = advantages_of(waiting := waiting + moments[first : first + 4], 1, gae_lambda)
+        found += advantages[~np.isnan(advantages)].tolist()
+        waiting = with_choices(waiting, np.isnan(advantages))
+    assert not waiting and sorted(found) == sorted(advantages_of(moments, 1, gae_lambda))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ SCRIPT = """
 import json, os, sys
 from pathlib import Path
 from okey_train.config_files import read_config
-from okey_train.learners.ppo import PPO
+from okey_train.learners.policy.ppo import PPO
 from okey_train.loop import train
 
 rank, update = os.environ["RANK"], PPO.update

@@ -2,7 +2,8 @@
 
 from okey_train.learners.base import Learner
 from okey_train.learners.imitate import Imitate
-from okey_train.learners.ppo import PPO
+from okey_train.learners.policy.dmc import DMC
+from okey_train.learners.policy.ppo import PPO
 from okey_train.learners.td import TD
 
-LEARNERS: dict[str, type[Learner]] = {"ppo": PPO, "td": TD, "imitate": Imitate}
+LEARNERS: dict[str, type[Learner]] = {"ppo": PPO, "dmc": DMC, "td": TD, "imitate": Imitate}

@@ -1,4 +1,4 @@
-"""The `[ppo]` section of a config."""
+"""The keys that the sections `[ppo]` and `[dmc]` of a config share."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
@@ -8,11 +8,13 @@ from pydantic import Field, model_validator
 from okey_agents.nets.policy import MOST_LAYERS
 from okey_train.settings import Count, EncodingVersion, Positive, Settings, Share, Weight
 
+SMALLEST_MINIBATCH = 2  # since advantages are divided by their spread
+
 Width = Annotated[int, Field(ge=1, le=16_384)]
 Layers = Annotated[int, Field(ge=1, le=MOST_LAYERS)]
 
 
-class PPOSettings(Settings):
+class PolicySettings(Settings):
     actions: Literal["planned", "atomic"] = Field(
         default="planned", description="as in the environments"
     )
@@ -41,18 +43,11 @@ class PPOSettings(Settings):
     minibatches: Count = Field(default=16, description="gradient steps in each pass")
     learning_rate: Positive = Field(default=8e-3, description="SOAP's, at the start")
     final_learning_rate: Weight = Field(default=5e-5, description="at the end; it falls linearly")
-    entropy: Weight = Field(default=0.02, description="the weight of the entropy bonus at first")
-    final_entropy: Weight = Field(default=0.002, description="and at the end")
-    barrier: Weight = Field(default=0.01, description="the weight of the barrier at first")
-    final_barrier: Weight = Field(default=0.0015, description="and at the end")
     guess_weight: Weight = Field(
         default=1.0, description="for `tiles` without hints: the weight of guessing them"
     )
     weight_decay: Share = Field(default=0.0, description="as in AdamW")
     discount: Share = Field(default=1.0, description="from a seat's decision to its next")
-    gae_lambda: Share = Field(default=0.4, description="lower trusts the critic more")
-    clip: Positive = Field(default=0.2, description="how far a probability may move in a step")
-    value_weight: Weight = Field(default=1.0, description="the weight of the critic's loss")
     max_grad_norm: Positive = Field(default=1.0, description="longer gradients are cut to this")
 
     @model_validator(mode="wrap")
@@ -68,6 +63,15 @@ class PPOSettings(Settings):
         # A resume and a start must be able to tell what was stated from what only follows.
         settings.model_fields_set.intersection_update(given)
         return settings
+
+    @model_validator(mode="after")
+    def _minibatches_can_be_filled(self) -> Self:
+        if (actions := self.tables * self.horizon) < SMALLEST_MINIBATCH * self.minibatches:
+            raise ValueError(
+                f"a step's {actions:,} actions are too few for {self.minibatches} minibatches: "
+                'raise "tables" or "horizon"'
+            )
+        return self
 
     def scheduled(self, name: str, progress: float) -> float:
         """A setting that goes linearly to its `final_` one."""

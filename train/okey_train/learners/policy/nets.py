@@ -1,4 +1,4 @@
-"""PPO's net: the policy that a config names, and whatever training needs besides."""
+"""A learner's net: the policy that a config names, and whatever training needs besides."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from okey_agents.spec import imported
 from okey_env.encoding import Encoding
 from okey_env.errors import OkeyError
 from okey_env.words import did_you_mean, either, quote
-from okey_train.learners.ppo_settings import PPOSettings
+from okey_train.learners.policy.settings import PolicySettings
 
 _CRITIC_PLANES = ("rack", "seats", "turn", "openings", "rack_hints", "take_hints")
 _CRITIC_WIDTH = 64
@@ -21,7 +21,7 @@ _WHOLE_HINTS = ("rack_hints", "take_hints", "plan_hints")
 
 
 class Judgement(NamedTuple):
-    log_probabilities: Tensor
+    scores: Tensor  # an illegal action's is far below all others
     values: Tensor
     features: Features | None = None  # of a tile net
 
@@ -29,7 +29,7 @@ class Judgement(NamedTuple):
 class ActorCritic(nn.Module):
     """`seen` is the encoding of the observations. The policy may be shown them without hints."""
 
-    def __init__(self, settings: PPOSettings, encoding: Encoding, seen: Encoding) -> None:
+    def __init__(self, settings: PolicySettings, encoding: Encoding, seen: Encoding) -> None:
         super().__init__()
         is_built_in, self._size = settings.net in NETS, encoding.size
         sizes = {"width": settings.width, "layers": settings.layers}
@@ -61,8 +61,7 @@ class ActorCritic(nn.Module):
         else:
             scores, values = self.policy.scores_and_values(observation, mask)  # type: ignore[operator]
         # Not minus infinity, whose product with a probability of zero is no number.
-        log_probabilities = scores.float().where(mask, -1e9).log_softmax(dim=1)
-        return Judgement(log_probabilities, values.float().view(-1), features)
+        return Judgement(scores.float().where(mask, -1e9), values.float().view(-1), features)
 
 
 class _Critic(nn.Module):
