@@ -22,6 +22,7 @@ python -m own_net --steps 200
 okey eval py:own_net:make easy --rules classic --hands 200 --workers 1
 okey train "$root/examples/own_learner.toml" --out own --minutes 0.1
 okey eval py:okey_train:load_run:own easy --rules classic --hands 200 --workers 1
+python -m self_play_ppo --minutes 0.1 --hands 8
 python -m openspiel_ismcts --simulations 10 --hands 4
 python -m sb3_maskable_ppo --minutes 0.1 --hands 8
 python -m torchrl_ppo --rounds 2

@@ -18,8 +18,8 @@ from okey_train.settings import Positive, Share, Weight
 
 
 class PPOSettings(PolicySettings):
-    entropy: Weight = Field(default=0.02, description="the weight of the entropy bonus at first")
-    final_entropy: Weight = Field(default=0.002, description="and at the end")
+    entropy: Weight = Field(default=0.1, description="the weight of the entropy bonus at first")
+    final_entropy: Weight = Field(default=0.04, description="and at the end")
     barrier: Weight = Field(default=0.01, description="the weight of the barrier at first")
     final_barrier: Weight = Field(default=0.0015, description="and at the end")
     proximity: Weight = Field(

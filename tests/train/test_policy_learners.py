@@ -12,10 +12,12 @@ from okey_env import BatchEnv
 from okey_env.core.moves import TAKE
 from okey_env.errors import OkeyError
 from okey_eval import evaluate
+from okey_train.config_files import on_task, read_config, with_keys
 from okey_train.learners.policy.actor import Timestep, advantages_of, with_choices
 from okey_train.loop import built_learner, own_torch, train
 from tiny_runs import tiny, tiny_file
 
+SMALL = {"tables": 64, "horizon": 48, "minibatches": 12, "width": 16, "learning_rate": 0.01}
 OWN_NET = """
 import torch
 from okey_agents.nets.policy import load_policy
@@ -89,15 +91,33 @@ def test_a_choice_that_waits_for_its_outcome_gets_the_same_advantage_later(gae_l
     ids=["classic", "encoding 1", "101", "no hints", "atomic"],
 )
 def test_ppo_learns(rules, options, steps, hands):
-    sizes = {"tables": 64, "horizon": 48, "minibatches": 12, "width": 16}
-    config = tiny(rules=rules, ppo=sizes | {"learning_rate": 0.01} | options)
+    assert_learns(tiny(rules=rules, ppo=SMALL | options), steps, hands)
+
+
+@pytest.mark.parametrize("name", ["mmd", "dmc"])
+def test_the_other_reference_learners_learn(name):
+    config = on_task(read_config(name), "classic-v1")
+    sizes = [f"{config.learner}.{key}={value}" for key, value in SMALL.items()]
+    assert_learns(with_keys(config, sizes), steps=8, hands=400)
+
+
+def assert_learns(config, steps, hands):
     with own_torch(config), built_learner(config) as learner:
-        untrained = learner.agent(learner.checkpoint())
+        agents = [learner.agent(learner.checkpoint())]
         for _ in range(steps):
             learner.update(0)
-        trained = learner.agent(learner.checkpoint())
-    before, after = (evaluate(agent, "random", rules, hands) for agent in (untrained, trained))
+        agents.append(learner.agent(learner.checkpoint()))
+    before, after = (evaluate(agent, "random", config.rules, hands) for agent in agents)
     assert after.edge_ci95[0] > max(before.edge_ci95[1], 0)
+
+
+def test_mirror_descent_stays_nearer_to_the_policy_that_played_the_higher_its_proximity():
+    def divergence(proximity):
+        config = tiny(ppo=SMALL | {"proximity": proximity, "clip": 1000.0}, league={})
+        with own_torch(config), built_learner(config) as learner:
+            return sum(learner.update(0)[1]["policy/kl"] for _ in range(2))
+
+    assert divergence(10.0) < divergence(0.0) / 2
 
 
 @pytest.mark.parametrize(
