@@ -1,8 +1,9 @@
 """Processor time of the last commit beside that of an earlier commit, in one run.
 
-python scripts/against_release.py COMMIT [starts] [steps] [--wheel dist/okey-*.whl]
+python scripts/against_release.py COMMIT [starts] [steps] [aec] [vector] [--wheel okey-*.whl]
 
-`starts` needs an empty cache for both, and so takes some minutes. `steps` uses the usual one.
+`starts` needs an empty cache for both, and so takes some minutes. The others use the usual one:
+`steps` times BatchEnv and the champion, `aec` the AEC loop, and `vector` OkeyVector-v0.
 """
 
 import argparse
@@ -16,7 +17,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-ROUNDS = 9
+ROUNDS = 7
+GAMES = ("classic", "101")
 FIRST_STEP = """
 import okey_env
 env = okey_env.env("{}")
@@ -59,6 +61,19 @@ for hand in range(2 * {1}):
         env.step(None if over or cut else legal[int(random.random() * len(legal))])
 print(time.process_time() - began)
 """
+VECTOR = """
+import time, gymnasium, numpy
+envs = gymnasium.make_vec("okey_env:OkeyVector-v0", 256, rules="{0}", flat=True, encoding=2)
+random, spent = numpy.random.default_rng(0), 0
+envs.reset(seed=0)
+for step in range(170):
+    masks = envs.action_masks()
+    actions = (masks * (1 + random.random(masks.shape))).argmax(axis=1)
+    began = time.process_time()
+    envs.step(actions)
+    spent += (time.process_time() - began) * (step >= 20)  # by then all kernels are loaded
+print(spent)
+"""
 
 
 class Tree:
@@ -95,14 +110,15 @@ class Tree:
         return self.seconds(program)
 
 
-def show(name, old, new):
-    print(f"| {name} | {old:.2f} s | {new:.2f} s | {new / old:.3f} |", flush=True)
+def show(name, old, new, ratio=None):
+    print(f"| {name} | {old:.2f} s | {new:.2f} s | {ratio or new / old:.3f} |", flush=True)
 
 
 def show_medians(name, trees, program, prints=False):
     """The two take turns, after a round that fills their caches."""
     rounds = [[tree.seconds(program, prints) for tree in trees] for _ in range(1 + ROUNDS)]
-    show(name, *map(statistics.median, zip(*rounds[1:], strict=True)))
+    columns = zip(*((old, new, new / old) for old, new in rounds[1:]), strict=True)
+    show(name, *map(statistics.median, columns))
 
 
 def starts(trees, wheel):
@@ -125,17 +141,29 @@ def starts(trees, wheel):
 
 
 def steps(trees):
-    for game, hands in (("classic", 150), ("101", 600)):
+    for game in GAMES:
         show_medians(f"BatchEnv, {game}", trees, BATCH.format(game, "medium", 400, "step"), True)
         program = BATCH.format(game, "champion", 40, "decide")
         show_medians(f"champion's decisions, {game}", trees, program, True)
+
+
+def aec(trees):
+    for game, hands in zip(GAMES, (150, 600), strict=True):
         show_medians(f"the AEC loop, {game}", trees, AEC.format(game, hands), True)
+
+
+def vector(trees):
+    for game in GAMES:
+        show_medians(f"OkeyVector-v0 against medium, {game}", trees, VECTOR.format(game), True)
+
+
+WITH_FULL_CACHE = {part.__name__: part for part in (steps, aec, vector)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("commit")
-    parser.add_argument("parts", nargs="*", choices=("starts", "steps"), default="starts")
+    parser.add_argument("parts", nargs="*", choices=("starts", *WITH_FULL_CACHE), default="starts")
     parser.add_argument("--wheel")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -149,8 +177,9 @@ def main():
             shutil.unpack_archive(f"{tree.folder}.tar", tree.folder)
         if "starts" in given.parts:
             starts(trees, given.wheel)
-        if "steps" in given.parts:
-            steps([Tree(tree.folder, None) for tree in trees])
+        for name, part in WITH_FULL_CACHE.items():
+            if name in given.parts:
+                part([Tree(tree.folder, None) for tree in trees])
 
 
 if __name__ == "__main__":

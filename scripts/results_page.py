@@ -113,7 +113,7 @@ def _draw_speed(figure):
 PLOTS = {
     "learning": (_draw_learning, 5.4, "Learning curves"),
     "skill_dial": (_draw_skills, 3.0, "The edge at each skill level"),
-    "speed": (_draw_speed, 4.4, "Decisions a second, beside other libraries"),
+    "speed": (_draw_speed, 5.2, "Decisions a second, beside other libraries"),
 }
 
 

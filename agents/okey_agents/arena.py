@@ -2,19 +2,25 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from okey_agents.protocol import AgentError, ObservingAgent, PlannedAgent, Player, illegal_move
-from okey_env.core.loops import player_at
+from okey_env.core.calls import call_apply
+from okey_env.core.knowledge import know
+from okey_env.core.loops import player_at, write_log
 from okey_env.core.match import MatchState
-from okey_env.core.state import PLAYING, Table
+from okey_env.core.moves import MAX_PLAN, Plan, new_plan
+from okey_env.core.state import MAX_SEATS, PLAYING, Knowledge, Table, new_knowledge
+from okey_env.encoding.solver_cache import Solved
+from okey_env.engines import ENGINES
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.game import Game
 from okey_env.jit import entry
-from okey_env.jit.structs import HoldsArrays, IntGrid, Ints, Rows
+from okey_env.jit.addresses import Address, address_here, indirect
+from okey_env.jit.structs import HoldsArrays, IntGrid, Ints, Rows, Scratch, new_rows, scratch
 from okey_env.rules import Rules
 from okey_env.tables import Tables, as_ints
 from okey_env.words import plural
@@ -55,6 +61,44 @@ def _sort_by_mover(
             lengths[mover] += 1
 
 
+@indirect
+def call_seated(
+    kernel: Address, knowledge: Knowledge, key: int, solved: Solved, plan: Plan, scratch: Scratch
+) -> None:
+    """Writes the moves of an action. `solved` is this seat's alone, and lasts between its turns."""
+    raise NotImplementedError
+
+
+@entry
+def _play_seated(
+    seated: Address,
+    apply: Address,
+    player: int,
+    tables: Rows[Table],
+    matches: Rows[MatchState],
+    seating: IntGrid,
+    solved: Rows[Solved],
+    log: IntGrid,
+    lengths: Ints,
+    which: Ints,
+    keys: Ints,
+    scratch: Scratch,
+) -> None:
+    """At each of these tables, as long as the same player is to move and the log has room."""
+    knowledge, plan = new_knowledge(), new_plan()
+    for row in range(len(which)):
+        index, public = which[row], tables[which[row]].public
+        while public.end == PLAYING and not 0 < log.shape[1] < lengths[index] + MAX_PLAN:
+            if seating[index, player_at(matches, public, public.seat)] != player:
+                break
+            know(tables[index], public.seat, knowledge)
+            own = solved[MAX_SEATS * index + public.seat]
+            call_seated(seated, knowledge, keys[row], own, plan, scratch)
+            for step in range(plan.length):
+                call_apply(apply, tables[index], plan.moves[step])
+            write_log(log, lengths, index, plan)
+
+
 class Arena(HoldsArrays):
     """`seating[table, seat]` is an index into `players`, or CALLER.
 
@@ -67,7 +111,7 @@ class Arena(HoldsArrays):
         self.tables, self.players, self.seating = tables, players, as_ints(seating)
         # Unless empty, each table's key for the planned agents, in the place of their own.
         self.keys = np.empty(0, np.int64)
-        # Each player's decisions, and its own time for them.
+        # Each player's decisions in `step`, and its own time for them.
         self.decisions, self.seconds = [0] * len(players), [0.0] * len(players)
         # The tables that wait for each player, and last for the caller.
         self._queues = np.empty((len(players) + 1, len(tables)), np.int64)
@@ -75,19 +119,48 @@ class Arena(HoldsArrays):
 
     def play(self) -> Ints:
         """Play until only the caller can move. Return the tables at which it is to."""
-        while self.step():
+        while self._step(self._move_on):
             pass
         return self._queues[CALLER, : self._lengths[CALLER]].copy()
 
     def step(self) -> bool:
         """One action at each table that waits for a player. False if there was no such table."""
+        return self._step(self._move)
+
+    def _step(self, move: Callable[[int, Ints], None]) -> bool:
         tables = self.tables
         _sort_by_mover(tables.rows, tables.matches, self.seating, self._queues, self._lengths)
         lengths = self._lengths.tolist()[:CALLER]
         for place, length in enumerate(lengths):
             if length:
-                self._move(place, self._queues[place, :length])
+                move(place, self._queues[place, :length])
         return any(lengths)
+
+    @cached_property
+    def _solved(self) -> Rows[Solved]:
+        return new_rows(Solved, MAX_SEATS * len(self.tables))
+
+    def _move_on(self, place: int, which: Ints) -> None:
+        """One action, or for an agent with a `seated` kernel all until another's."""
+        agent, tables = self.players[place].agent, self.tables
+        if not isinstance(agent, PlannedAgent) or agent.seated is None:
+            self._move(place, which)
+            return
+        tables.make_room()
+        _play_seated(
+            address_here(agent.seated),
+            address_here(ENGINES[tables.rules.game].apply),
+            place,
+            tables.rows,
+            tables.matches,
+            self.seating,
+            self._solved,
+            tables.log,
+            tables.log_lengths,
+            which,
+            self.keys[which] if len(self.keys) else np.full(len(which), agent.key),
+            scratch(),
+        )
 
     def _move(self, place: int, which: Ints) -> None:
         (name, agent, _), tables = self.players[place], self.tables

@@ -157,6 +157,8 @@ class PlannedAgent(BatchAgent):
     """A subclass gives `decide`; every way of asking for a move comes down to it."""
 
     deals_at_once = MANY_DEALS
+    # A kernel that makes the same choices faster for an arena: see `call_seated` there.
+    seated: object = None
 
     def __init__(self, rules: RulesLike, seed: int = 0) -> None:
         super().__init__(rules)

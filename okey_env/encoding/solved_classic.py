@@ -1,9 +1,9 @@
 """A Classic rack's distance and outs, from the cache of its table where that will do."""
 
-from okey_env.classic.distance import finishing_tiles, measure_within, new_reach
+from okey_env.classic.distance import Reach, finishing_tiles, measure_within, new_reach
 from okey_env.classic.scoring import lone_twin
 from okey_env.core.state import CLASSIC_RACK, Public
-from okey_env.core.tiles import NO_TILE, OKEY_BIT, Tiles, has, size
+from okey_env.core.tiles import ALL_FACES, NO_TILE, OKEY_BIT, Tiles, has, okeys, size
 from okey_env.encoding.shared import rank_in
 from okey_env.encoding.solver_cache import Solved, SolverCache, only_loss
 from okey_env.jit import count, kernel, lowest
@@ -53,6 +53,18 @@ def solve(public: Public, seat: int, rack: Tiles, solved: Solved) -> Solved:
     solved.once, solved.twice = rack
     solved.variant = variant
     return solved
+
+
+@kernel
+def recall_reach(solved: Solved, reach: Reach) -> None:
+    """Enough of `measure`'s answer to choose a take, a discard or a finish by."""
+    rack = Tiles(solved.once, solved.twice)
+    reach.distance, reach.wanted, reach.spare = solved.figure, solved.outs[0], solved.spare
+    # A complete rack's `spare` already holds all of its finishing tiles.
+    reach.kept, tiles = CLASSIC_RACK - okeys(rack) - solved.figure, solved.spare & ALL_FACES
+    for rank in range(count(tiles)):
+        reach.outs[lowest(tiles)] = solved.outs[rank]
+        tiles &= tiles - 1
 
 
 @kernel

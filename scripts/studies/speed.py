@@ -9,8 +9,8 @@ from studies.cells import figure
 from studies.playing import ROOT, okey
 
 
-def _bench(parts):
-    return okey("bench", "--only", parts, "--seconds", 1.5)["figures"]
+def _bench(parts, seconds=1.5):
+    return okey("bench", "--only", parts, "--seconds", seconds)["figures"]
 
 
 def _named(each):
@@ -24,7 +24,7 @@ def _named(each):
 
 
 def environments():
-    for each in _bench("environments,libraries"):
+    for each in _bench("environments,libraries", 0.75):
         yield {
             "Environment": each["name"],
             "Decisions a second": figure(round(each["value"], -2), "{:,.0f}"),
@@ -34,7 +34,7 @@ def environments():
 
 
 def vector_environment():
-    yield from map(_named, _bench("vector"))
+    yield from map(_named, _bench("vector", 0.75))
 
 
 def scaling():

@@ -6,6 +6,9 @@ import zlib
 import numpy as np
 import pytest
 
+from okey_agents.arena import Arena
+from okey_agents.baselines.agents import Baseline
+from okey_agents.protocol import Player
 from okey_env import BatchEnv
 from okey_env.classic.distance import finishing_tiles, may_finish, measure, new_reach
 from okey_env.core.actions import FIRST_PLAN
@@ -16,6 +19,8 @@ from okey_env.jit import entry
 from okey_env.jit.structs import Scratch, scratch
 from okey_env.okey101.branch_and_bound import new_planner
 from okey_env.okey101.value import best_value, is_worth
+from okey_env.rules import as_rules
+from okey_env.tables import Tables
 from oracle_racks import FACES, OKEY, real, shapes
 from random_positions import random_101_position
 from random_racks import index, masks, random_rack
@@ -65,6 +70,24 @@ def test_a_rack_is_worth_its_best_value_and_no_more(cases):
         rack = masks(random_rack(rng, rng.randint(1, 22)))
         value = best_value(rack, scratch())
         assert _is_worth(rack, value, scratch()) and not _is_worth(rack, value + 1, scratch())
+
+
+@pytest.mark.parametrize("game", ENGINES)
+def test_medium_plays_the_same_when_it_keeps_its_solutions(cases, game):
+    for rng in cases(12):
+        rules = as_rules(random_rules(rng, game))
+        players = [Player(name, Baseline(name, rules, 7)) for name in ("medium", "easy")]
+        seating = np.array([rng.choices([0, 0, 0, 1], k=4) for _ in range(16)])
+        kept, afresh = (Arena(Tables(rules, 16, logged=True), players, seating) for _ in range(2))
+        # The second hand finds the solutions of the first.
+        for keys in np.array([rng.sample(range(1 << 30), 16) for _ in range(2)]):
+            for arena in (kept, afresh):
+                arena.tables.deal(arena.tables.everyone(), keys)
+            kept.play()
+            while afresh.step():
+                pass
+            for table in range(16):
+                assert kept.tables.moves(table) == afresh.tables.moves(table), rules
 
 
 def digest_of_turns(count):

@@ -20,6 +20,7 @@ KERNELS: dict[str, dict[str, object]] = {
     "medium": {"classic": classic.medium, "101": okey101.medium},
     "hard": {"classic": classic.hard, "101": okey101.hard},
 }
+_SEATED_MEDIUM = {"classic": classic.seated_medium, "101": okey101.seated_medium}
 BASELINES = ("random", *KERNELS)
 
 
@@ -53,3 +54,4 @@ class Baseline(CompiledAgent):
     def __init__(self, name: str, rules: RulesLike, seed: int = 0) -> None:
         super().__init__(rules, seed)
         self.bot = _bot(name, self.rules.game)
+        self.seated = _SEATED_MEDIUM[self.rules.game] if name == "medium" else None

@@ -14,26 +14,26 @@ from okey_agents.heuristics.lookahead.ways import (
 from okey_agents.heuristics.rules_of_thumb import best_finish, widest_discards
 from okey_env.classic.distance import Reach, finishing_tiles, new_reach
 from okey_env.classic.play import measure_rack, show_fault
-from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, single_move
 from okey_env.core.chance import pick_bit
 from okey_env.core.faults import Fault
 from okey_env.core.knowledge import knowledge_key, unseen
-from okey_env.core.moves import SHOW, TAKE
+from okey_env.core.moves import SHOW, TAKE, Plan
 from okey_env.core.state import Knowledge, offered_tile, own_rack
 from okey_env.core.tiles import ALL_FACES, OKEY, OKEY_BIT, Tiles, has, minus, plus, size
 from okey_env.core.turns import blind_start
+from okey_env.encoding.solved_classic import recall_reach, solve
+from okey_env.encoding.solver_cache import Solved
 from okey_env.jit import kernel, lowest, shared
 from okey_env.jit.structs import Scratch
 
 
 @kernel
-def _choose(knowledge: Knowledge, seed: int, counts_outs: bool) -> int:
-    """`easy`'s action, or with `counts_outs` that of `medium`."""
+def _choose(knowledge: Knowledge, seed: int, counts_outs: bool, reach: Reach) -> int:
+    """`easy`'s action for a measured rack, or with `counts_outs` that of `medium`."""
     public, rack = knowledge.public, own_rack(knowledge)
     if show_fault(public, rack) == Fault.NONE:
         return SHOW
-    reach = new_reach()
-    measure_rack(public, public.seat, rack, reach)
     if not public.drawn:
         lowers = reach.distance > 0 and has(reach.wanted | OKEY_BIT, offered_tile(public))
         return TAKE if lowers else blind_start(public)
@@ -43,14 +43,31 @@ def _choose(knowledge: Knowledge, seed: int, counts_outs: bool) -> int:
     return FIRST_DISCARD + pick_bit(knowledge_key(knowledge, seed), tiles)
 
 
+@kernel
+def _choose_afresh(knowledge: Knowledge, seed: int, counts_outs: bool) -> int:
+    reach = new_reach()
+    measure_rack(knowledge.public, knowledge.public.seat, own_rack(knowledge), reach)
+    return _choose(knowledge, seed, counts_outs, reach)
+
+
 @shared
 def easy(knowledge: Knowledge, seed: int, _scratch: Scratch) -> int:
-    return _choose(knowledge, seed, False)
+    return _choose_afresh(knowledge, seed, False)
 
 
 @shared
 def medium(knowledge: Knowledge, seed: int, _scratch: Scratch) -> int:
-    return _choose(knowledge, seed, True)
+    return _choose_afresh(knowledge, seed, True)
+
+
+@shared
+def seated_medium(
+    knowledge: Knowledge, seed: int, solved: Solved, plan: Plan, _scratch: Scratch
+) -> None:
+    """The search that chose a discard has also measured the rack that it left."""
+    public, rack, reach = knowledge.public, own_rack(knowledge), new_reach()
+    recall_reach(solve(public, public.seat, rack, solved), reach)
+    plan.length, plan.moves[0] = 1, single_move(_choose(knowledge, seed, True, reach))
 
 
 # What one more missing tile costs a way to finish, and the weights of the other kinds of way.

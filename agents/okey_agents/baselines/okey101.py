@@ -21,10 +21,10 @@ from okey_agents.heuristics.rules_of_thumb import (
     safe_discards,
 )
 from okey_agents.heuristics.tile_counts import draws_left, run_ways, set_ways
-from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, OPEN_PAIRS
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, OPEN_PAIRS, single_move
 from okey_env.core.chance import pick_bit
 from okey_env.core.knowledge import knowledge_key, unseen
-from okey_env.core.moves import TAKE, new_plan
+from okey_env.core.moves import TAKE, Plan, new_plan
 from okey_env.core.state import (
     UNOPENED,
     WITH_PAIRS,
@@ -49,6 +49,7 @@ from okey_env.core.tiles import (
     size,
 )
 from okey_env.core.turns import blind_start, forget_turn
+from okey_env.encoding.solver_cache import Solved
 from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, shared
 from okey_env.jit.structs import Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
@@ -60,14 +61,14 @@ from okey_env.okey101.value import most_pairs, value_and_spare, value_of
 
 
 @kernel
-def _choose(knowledge: Knowledge, seed: int, keeps_best: bool, planner: Planner) -> int:
-    """`easy`'s action, or with `keeps_best` that of `medium`."""
+def _choose(knowledge: Knowledge, seed: int, keeps_best: bool, planner: Planner, plan: Plan) -> int:
+    """`easy`'s action, or with `keeps_best` that of `medium`. If it lays, `plan` has the moves."""
     public, rack = knowledge.public, own_rack(knowledge)
     if not public.drawn:
         return TAKE if can_use_offered(public, rack, planner) else blind_start(public)
     unopened = public.opened[public.seat] == UNOPENED
     value, spare = value_and_spare(rack, planner.memo) if unopened else (0, rack.once)
-    action = lay_at_once(public, rack, value, planner, new_plan())
+    action = lay_at_once(public, rack, value, planner, plan)
     if action != NO_LAYING:
         return action
     if size(rack) == 1:
@@ -81,12 +82,22 @@ def _choose(knowledge: Knowledge, seed: int, keeps_best: bool, planner: Planner)
 
 @shared
 def easy(knowledge: Knowledge, seed: int, scratch: Scratch) -> int:
-    return _choose(knowledge, seed, False, new_planner(scratch))
+    return _choose(knowledge, seed, False, new_planner(scratch), new_plan())
 
 
 @shared
 def medium(knowledge: Knowledge, seed: int, scratch: Scratch) -> int:
-    return _choose(knowledge, seed, True, new_planner(scratch))
+    return _choose(knowledge, seed, True, new_planner(scratch), new_plan())
+
+
+@shared
+def seated_medium(
+    knowledge: Knowledge, seed: int, _solved: Solved, plan: Plan, scratch: Scratch
+) -> None:
+    """The search that decides to lay has also made the plan."""
+    action = _choose(knowledge, seed, True, new_planner(scratch), plan)
+    if action < FIRST_PLAN:
+        plan.length, plan.moves[0] = 1, single_move(action)
 
 
 # An opponent with fewer tiles than this may finish at any moment.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from gymnasium import spaces
@@ -12,15 +12,16 @@ from gymnasium.vector.utils import batch_space
 
 from okey_agents.gym.opponents import Opponents
 from okey_agents.spec import AgentLike
-from okey_env.core.match import STILL_IN
+from okey_env.core.match import STILL_IN, MatchState
 from okey_env.envs.batch import MAX_TABLES, MAX_THREADS
 from okey_env.envs.episodes import Episodes
 from okey_env.envs.options import Options, flat_space, observation_space
-from okey_env.envs.steps import NO_ACTION, SKIP
+from okey_env.envs.steps import NO_ACTION, SKIP, StepResult
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import one_of, whole
 from okey_env.game.game import Game, seed_key
-from okey_env.jit.structs import Array, HoldsArrays, Ints, as_array
+from okey_env.jit import entry
+from okey_env.jit.structs import Array, HoldsArrays, IntGrid, Ints, Rows, as_rows
 from okey_env.render import FRAMES_A_SECOND, RENDER_MODES, check_mode, render
 from okey_env.rules import RulesLike, as_rules
 from okey_env.tasks import takes_task
@@ -28,6 +29,10 @@ from okey_env.tasks import takes_task
 Infos = dict[str, Any]
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
+# Who acts next at a table. The last of these that any table waits for goes first.
+_LEARNER, _OPPONENTS, _DEALER = range(3)
+_Doubles = Annotated[Array, np.float64, 1]
+_Bools = Annotated[Array, np.bool_, 1]
 
 
 class _SeatDraws:
@@ -41,6 +46,35 @@ class _SeatDraws:
         if not self._ahead:
             self._ahead = self._random.integers(self._players, size=32).tolist()[::-1]
         return self._ahead.pop()
+
+
+@entry
+def _collect(
+    results: Rows[StepResult],
+    matches: Rows[MatchState],
+    seats: Ints,
+    rewards: _Doubles,
+    scores: IntGrid,
+    ended: _Bools,
+    truncated: _Bools,
+    actions: Ints,
+) -> int:
+    """Take in the last results, and say who acts next. The tables to act at get NO_ACTION."""
+    turn = _LEARNER
+    for table in range(len(results)):
+        result, seat, actions[table] = results[table], seats[table], _LEARNER
+        rewards[table] += result.rewards[seat]
+        if result.hand_over:
+            for player in range(scores.shape[1]):
+                scores[table, player] += result.scores[player]
+            is_out = len(matches) > 0 and matches[table].lasted[seat] != STILL_IN
+            ended[table], truncated[table] = result.done or is_out, result.truncated and not is_out
+        if not ended[table] and (result.hand_over or result.seat != seat):
+            actions[table] = _DEALER if result.hand_over else _OPPONENTS
+        turn = max(turn, actions[table])
+    for table in range(len(results)):
+        actions[table] = NO_ACTION if actions[table] == turn else SKIP
+    return turn
 
 
 class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
@@ -85,7 +119,6 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
         self.action_space = batch_space(self.single_action_space, count)
         self.state_space = flat_space(encoding, encoding.state_size)
         self.seats = np.zeros(count, np.int64)
-        self._everyone = np.arange(count)
         self._seat_draws: dict[int, _SeatDraws] = {}
         self._is_playing = False
         # An episode has ended; its end has been told; and it was cut off.
@@ -214,36 +247,20 @@ class OneSeatVectorEnv(VectorEnv[Any, Any, Any], HoldsArrays):
     def _play(self, actions: Ints) -> None:
         """Play these actions, and then the other seats until each table waits or has ended."""
         # If an opponent fails, the hands cannot go on.
-        self._is_playing, episodes = False, self._episodes
+        self._is_playing, episodes, matches = False, self._episodes, self._episodes.tables.matches
+        results = as_rows(StepResult, episodes.results)
+        outcomes = self._rewards, self._scores, self._ended, self._truncated
         while True:
             episodes.advance(actions)
-            if len(dealt := self._collect()):
-                episodes.deal_next(dealt)
-                actions[:], actions[dealt] = SKIP, NO_ACTION
-                continue
-            waiting = ~self._ended & (episodes.results["seat"] != self.seats)
-            if not waiting.any():
+            turn = _collect(results, matches, self.seats, *outcomes, actions)
+            if turn == _LEARNER:
                 break
-            self._opponents.arena.play()
-            actions = np.where(waiting, NO_ACTION, SKIP)
+            if turn == _DEALER:
+                episodes.deal_next(np.flatnonzero(actions == NO_ACTION))
+            else:
+                self._opponents.arena.play()
         episodes.masks[self._ended] = 1
         self._is_playing = True
-
-    def _collect(self) -> Ints:
-        """Take in the last results. Return the tables whose match needs its next hand."""
-        results = self._episodes.results
-        self._rewards += results["rewards"][self._everyone, self.seats]
-        over = np.flatnonzero(results["hand_over"])
-        if not len(over):
-            return over
-        self._scores[over] += results["scores"][over, : self.rules.players]
-        is_out = np.zeros(len(over), bool)
-        if self._episodes.in_match:
-            is_out = as_array(self._episodes.tables.matches)["lasted"][over, self.seats[over]]
-            is_out = is_out != STILL_IN
-        self._ended[over] = results["done"][over] | is_out
-        self._truncated[over] = results["truncated"][over] & ~is_out
-        return over[~self._ended[over]]
 
     def _infos(self, present: Array, due: Array) -> Infos:
         """The tables that are `due` have taken a step. The others that are present have begun."""
