@@ -62,7 +62,8 @@ class Actor:
 
         Also gives the rows whose outcome is known. The others come again in the next rollout.
         """
-        settings, arena, known = self._settings, self._league.arena(self._env.tables), np.zeros(0)
+        settings, arena = self._settings, self._league.arena(self._env.tables)
+        known: Array = np.zeros(0, bool)
         while known.sum() < SMALLEST_MINIBATCH * settings.minibatches:
             self._timesteps += [self._act(arena, chances) for _ in range(settings.horizon)]
             advantages = advantages_of(self._timesteps, settings.discount, self._gae_lambda)
