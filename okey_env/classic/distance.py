@@ -35,7 +35,7 @@ from okey_env.core.tiles import (
     okeys,
     only,
 )
-from okey_env.jit import count, entry, kernel, lowest, on_stack
+from okey_env.jit import count, entry, kernel, lowest, on_stack, shared
 from okey_env.jit.structs import Array, Struct
 
 PAIRS_NEEDED = 7
@@ -166,7 +166,7 @@ def _note_pairs(reach: Reach, faces: Tiles, pairs_needed: int, free_places: int)
         left_out ^= bit
 
 
-@kernel
+@shared
 def measure_within(rack: Tiles, ace_high: bool, twin: int, furthest: int, reach: Reach) -> None:
     """`measure` for a rack known to be at most this far. If it is just so, `groups` is not set."""
     faces = only(rack, ALL_FACES)

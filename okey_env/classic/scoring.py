@@ -28,7 +28,7 @@ from okey_env.core.tiles import (
     okeys,
     points,
 )
-from okey_env.jit import count, entry, kernel, lowest, on_stack
+from okey_env.jit import count, entry, kernel, lowest, on_stack, shared
 from okey_env.jit.structs import Rows
 
 FINISH_POINTS = 2
@@ -137,7 +137,7 @@ def seat_points(public: Public, seat: int, for_finish: int) -> int:
     return -(for_finish + is_shown * public.rules.show_points) * hand_multiplier(public)
 
 
-@kernel
+@shared
 def score(table: Table, last: int) -> None:
     """Score a hand that has just ended. `last` is the finishing tile, if there is one."""
     public = table.public

@@ -21,7 +21,7 @@ from okey_env.core.state import (
     Table,
     sides_of,
 )
-from okey_env.jit import clear_struct, copy_struct, kernel, on_stack
+from okey_env.jit import clear_struct, copy_struct, kernel, on_stack, shared
 from okey_env.jit.structs import Array, Int8, Struct
 
 STILL_IN = 1 << 62  # MatchState.lasted
@@ -79,7 +79,7 @@ def seat_of(match: MatchState, player: int) -> int:
     return seat
 
 
-@kernel
+@shared
 def deal_hand(match: MatchState, table: Table) -> None:
     """Deal the next hand of a match that is not over, to the players who are still in."""
     rules = _new_rules()
@@ -156,7 +156,7 @@ def _count_hand(match: MatchState, public: Public) -> None:
     _pass_the_start(match)
 
 
-@kernel
+@shared
 def settle_hand(match: MatchState, table: Table) -> None:
     """Count a hand that `deal_hand` dealt and that is over. Call it once for each."""
     public = table.public

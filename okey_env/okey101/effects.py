@@ -34,7 +34,7 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NO_TILE, Tiles, has, joined, with_okeys, without
 from okey_env.core.turns import discard, draw, finish, part_with, receive, take
-from okey_env.jit import entry, kernel
+from okey_env.jit import entry, kernel, shared
 from okey_env.okey101.melds import end_reached, free_okeys, lay_off, okeys_freed, tiles_of, worth_of
 from okey_env.okey101.opening import seats_opened
 from okey_env.okey101.penalties import discard_penalty, opening_bonus, swap_fine, take_fine
@@ -111,7 +111,7 @@ def _end_opening(public: Public) -> None:
     public.opening = False
 
 
-@kernel
+@shared
 def lay_openly(public: Public, move: int) -> None:
     """All that a table move does but for changing the rack."""
     laid, seat = tiles_laid(move), public.seat

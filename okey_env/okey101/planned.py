@@ -96,7 +96,7 @@ def _is_worth_making(public: Public, rack: Tiles, name: int, memo: Memo, offers:
     return has_duty and offers.plans[LAY_ALL].length > 0
 
 
-@kernel
+@shared
 def offer_plans(public: Public, rack: Tiles, planner: Planner, offers: Offers) -> None:
     """For a seat that has drawn or taken."""
     for name in range(PLANS):

@@ -27,7 +27,7 @@ from okey_env.core.state import (
     same_side,
 )
 from okey_env.core.tiles import OKEY, Tiles, okeys, points
-from okey_env.jit import copy_struct, entry, kernel, lowest
+from okey_env.jit import copy_struct, entry, kernel, lowest, shared
 from okey_env.jit.addresses import Address
 from okey_env.jit.structs import Ints, Rows
 from okey_env.okey101.opening import seats_opened
@@ -134,7 +134,7 @@ def total_of(score: Score) -> int:
     return total
 
 
-@kernel
+@shared
 def score(table: Table, last: int) -> None:
     """Score a hand that has just ended."""
     public = table.public

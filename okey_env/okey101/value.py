@@ -27,7 +27,7 @@ from okey_env.core.tiles import (
     points,
     same_number,
 )
-from okey_env.jit import count, entry, highest, kernel
+from okey_env.jit import count, entry, highest, kernel, shared
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Array, Scratch, Struct
 
@@ -237,7 +237,7 @@ def _solve_two_okeys(faces: Tiles, plain: int, memo: Memo) -> int:
     return best
 
 
-@kernel
+@shared
 def _solve(rack: Tiles, memo: Memo) -> int:
     """Try each meld that an okey could be in, unless it cannot reach the best value so far."""
     if not rack.once & OKEY_BIT:

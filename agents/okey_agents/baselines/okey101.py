@@ -60,7 +60,7 @@ from okey_env.okey101.play import can_use_offered
 from okey_env.okey101.value import most_pairs, value_and_spare, value_of
 
 
-@kernel
+@shared
 def _choose(knowledge: Knowledge, seed: int, keeps_best: bool, planner: Planner, plan: Plan) -> int:
     """`easy`'s action, or with `keeps_best` that of `medium`. If it lays, `plan` has the moves."""
     public, rack = knowledge.public, own_rack(knowledge)

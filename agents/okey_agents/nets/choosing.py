@@ -104,7 +104,7 @@ def _charge_for_points(net: Net, rows: FloatGrid, scale: float, valued: ValuedCa
         valued.scores[row] -= min(most - points[row], net.match_doubt)
 
 
-@kernel
+@shared
 def weigh(bot: Bot, knowledge: Knowledge, valued: ValuedCandidates, scratch: Scratch) -> None:
     """A score is then the value and the style's leaning, less any charge for a match."""
     value_candidates(bot, knowledge, valued, scratch)

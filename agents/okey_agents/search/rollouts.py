@@ -84,7 +84,7 @@ def add_root(roots: RootTurns, action: int, prior: float, leaning: float) -> Roo
     return root
 
 
-@kernel
+@shared
 def list_roots(
     bot: Bot, seat: Knowledge, key: int, within: float, roots: RootTurns, scratch: Scratch
 ) -> None:
@@ -215,7 +215,7 @@ def _play_deal(bot: Bot, deal: Table, key: int, roots: RootTurns, scratch: Scrat
     return played
 
 
-@kernel
+@shared
 def value_roots(
     bot: Bot, seat: Knowledge, key: int, rollouts: int, roots: RootTurns, scratch: Scratch
 ) -> None:

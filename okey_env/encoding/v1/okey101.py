@@ -58,7 +58,7 @@ from okey_env.encoding.v1.planes import (
     Rack101Row,
     Take101Row,
 )
-from okey_env.jit import clear_struct, count, highest, kernel, lowest
+from okey_env.jit import clear_struct, count, highest, kernel, lowest, shared
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Flags, Scratch, bytes_in
 from okey_env.okey101.branch_and_bound import new_planner
@@ -204,7 +204,7 @@ def _write_hints(knowledge: Knowledge, solved: Solved, offers: Offers, hints: Hi
                 _write_plan(public, offers.after[name], left, hints.plan_hints[name])
 
 
-@kernel
+@shared
 def observe(
     knowledge: Knowledge,
     cache: SolverCache,

@@ -53,7 +53,7 @@ from okey_env.encoding.v2.planes import (
     Rack101Row,
     Take101Row,
 )
-from okey_env.jit import clear_struct, count, highest, kernel, lowest
+from okey_env.jit import clear_struct, count, highest, kernel, lowest, shared
 from okey_env.jit.intrinsics import inside
 from okey_env.jit.structs import Flags, Scratch, bytes_in
 from okey_env.okey101.branch_and_bound import new_planner
@@ -98,7 +98,7 @@ def _write_laying(public: Public, laid: Laid) -> None:
                 noted += 1
 
 
-@kernel
+@shared
 def write_table(knowledge: Knowledge, row: Bytes) -> None:
     public, board, laid, melded = knowledge.public, _board_in(row), _laid_in(row), Tiles(0, 0)
     write_piles(knowledge, row[:PILES_101])
@@ -181,7 +181,7 @@ def _write_hints(knowledge: Knowledge, solved: Solved, offers: Offers, hints: Hi
                 _write_plan(public, offers.after[name], left, hints.plan_hints[name])
 
 
-@kernel
+@shared
 def observe(
     knowledge: Knowledge,
     cache: SolverCache,

@@ -34,7 +34,7 @@ from okey_env.formats.view_input.partial import (
     piled,
     tally,
 )
-from okey_env.jit import clear_struct, kernel
+from okey_env.jit import clear_struct, kernel, shared
 
 
 @kernel
@@ -221,7 +221,7 @@ def _grown(view: PartialView, public: Public, flaw: Flaw) -> None:
     need(flaw, added == 0 or turn.opening == 0, ViewFault.GROWN_IN_OPENING)
 
 
-@kernel
+@shared
 def check_position(view: PartialView, public: Public, flaw: Flaw) -> None:
     _game(view, public, flaw)
     need(flaw, (view.end == END_FINISH) == (view.finisher != NO_SEAT), ViewFault.FINISHER)

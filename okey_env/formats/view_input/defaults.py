@@ -26,7 +26,7 @@ from okey_env.core.state import (
 )
 from okey_env.core.tiles import NO_TILE, points
 from okey_env.formats.view_input.partial import ABSENT, PartialView, given_or, holds, piled, push
-from okey_env.jit import kernel, on_stack
+from okey_env.jit import kernel, on_stack, shared
 from okey_env.jit.structs import Array, Struct
 from okey_env.okey101.melds import meld_tiles, worth_of
 from okey_env.okey101.opening import opening_need
@@ -178,7 +178,7 @@ def _discards(view: PartialView, rules: RuleSet) -> int:
     return max(piled(view, players), min(fewest, rules.max_turns - (view.end == PLAYING)))
 
 
-@kernel
+@shared
 def fill_in(view: PartialView, public: Public) -> None:
     """Only the scores and the draws may stay absent."""
     rules, turn = public.rules, view.turn

@@ -32,7 +32,7 @@ from okey_env.formats.view_input.partial import (
     push,
     tally,
 )
-from okey_env.jit import clear_struct, kernel
+from okey_env.jit import clear_struct, kernel, shared
 from okey_env.jit.addresses import Address
 from okey_env.jit.structs import Ints, Scratch
 
@@ -202,7 +202,7 @@ def _take_as_given(view: PartialView, public: Public) -> None:
         public.penalties[seat] = given_or(view.penalties[seat], public.penalties[seat])
 
 
-@kernel
+@shared
 def replay_view(
     fault: Address,
     apply: Address,

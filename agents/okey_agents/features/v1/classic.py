@@ -199,7 +199,7 @@ def _good_discards(survey: Survey, rack: Tiles, tiles: int, least: float) -> int
     return chosen
 
 
-@kernel
+@shared
 def list_turns(
     knowledge: Knowledge, may_decline: bool, rows: FloatGrid, turns: Rows[Candidate], at: int
 ) -> tuple[int, int]:

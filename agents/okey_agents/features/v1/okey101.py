@@ -302,7 +302,7 @@ def _takes_so_far(public: Public) -> int:
     return takes
 
 
-@kernel
+@shared
 def list_turns(
     knowledge: Knowledge, survey: Survey, planner: Planner, rows: FloatGrid, turns: Rows[Candidate]
 ) -> None:

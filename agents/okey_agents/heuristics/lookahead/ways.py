@@ -25,7 +25,7 @@ from okey_env.classic.parts import (
 )
 from okey_env.core.state import Knowledge
 from okey_env.core.tiles import ALL_FACES, FACES, OKEY, Tiles, copies, minus, okeys, only
-from okey_env.jit import count, kernel, lowest, on_stack
+from okey_env.jit import count, kernel, lowest, on_stack, shared
 from okey_env.jit.structs import Array, Struct
 
 _MELDS = 4
@@ -139,7 +139,7 @@ def _add_parts(
         _add_singles(ways, rest.once, rest, kept, melds)
 
 
-@kernel
+@shared
 def weigh_draws(knowledge: Knowledge, hidden: Tiles, ways: Ways) -> None:
     """Weigh each face by its unseen copies, and by how likely each is to be drawn or offered."""
     read_piles(knowledge.public, hidden, ways.faces)
@@ -163,7 +163,7 @@ def coming_outs(ways: Ways, hidden: Tiles, outs: int) -> tuple[float, float, flo
     return float(drawn), float(offered), float(either)
 
 
-@kernel
+@shared
 def count_ways(rack: Tiles, ace_high: bool, kept: int, ways: Ways) -> None:
     """For 15 tiles whose nearest finish keeps `kept` of them, once the faces are weighed."""
     faces = only(rack, ALL_FACES)
