@@ -4,6 +4,7 @@ import gc
 import os
 import random
 import signal
+import sys
 
 import pytest
 
@@ -13,6 +14,9 @@ import programs
 # in the tests' child processes too.
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Many containers set this. Every child process would then compile the project's Python again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 # A shell's background job ignores Ctrl-C, and so would the processes that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 programs.put_on_path()
@@ -38,10 +42,16 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.skip(f"needs {program}, which is not on the PATH"))
 
 
-def pytest_collection_finish():
-    """Compiling makes millions of objects, and the collector would look through torch each time."""
-    gc.freeze()
-    gc.set_threshold(20_000)
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Importing and compiling make millions of objects, which the collector would look through."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -58,6 +68,15 @@ def _unless_wrongly_skipped(report, config):
     if report.skipped and not hasattr(report, "wasxfail") and config.getoption("no_skips"):
         report.outcome, report.longrepr = "failed", f"--no-skips: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def warm_child():
+    """`with warm_child(module, *arguments, cwd=folder) as child`: `python -m`, torch imported."""
+    import warm_python  # which copies the environment as it is set above
+
+    with warm_python.parent() as start:
+        yield start
 
 
 @pytest.fixture

@@ -76,6 +76,8 @@ def test_one_small_net_plays_a_game_under_any_rules(presets):
 
 
 def test_no_built_in_agent_imports_torch():
+    for spec in ("medium", "hard", "master"):
+        load(spec, "classic").warm_up()  # or the child would have to import the compiler
     script = (
         "import sys, okey_agents, okey_env\n"
         "view = okey_env.Game.deal('classic', seed=0, starter=0).view(0)\n"

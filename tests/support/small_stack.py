@@ -1,4 +1,4 @@
-"""`small_stack.py WORK GAME FOLDER` does that work on threads with 256 KB of stack."""
+"""`small_stack.py GAME FOLDER` plays, measures and trains on threads with 256 KB of stack."""
 
 import gc
 import sys
@@ -13,10 +13,6 @@ import okey_env
 from command_line import okey
 from okey_agents.spec import BUILT_IN
 from tiny_runs import tiny_file
-
-
-def deal(game, _folder):
-    okey_env.Game.deal(game, seed=1)
 
 
 def agents(game):
@@ -72,8 +68,8 @@ def everything(game, folder):
 
 
 if __name__ == "__main__":
-    work, game, folder = sys.argv[1:]
+    game, folder = sys.argv[1:]
     threading.stack_size(256 * 1024)
     with ThreadPoolExecutor(1) as pool:
-        pool.submit({"deal": deal, "everything": everything}[work], game, Path(folder)).result()
+        pool.submit(everything, game, Path(folder)).result()
     gc.collect()

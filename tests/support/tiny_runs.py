@@ -1,7 +1,6 @@
 """Training runs that take a fraction of a second."""
 
 import os
-import sys
 from pathlib import Path
 
 from okey_agents.nets.checkpoint import Checkpoint
@@ -10,7 +9,6 @@ from okey_train.run_folder import RunFolder
 from okey_train.state import State
 
 ROOT = Path(__file__).parents[2]
-OKEY = [sys.executable, "-m", "okey_app"]
 
 
 def tiny(**changes):

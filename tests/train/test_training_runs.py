@@ -2,7 +2,6 @@ import errno
 import os
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,7 +18,8 @@ from okey_train.config_files import changed
 from okey_train.loop import built_learner, train
 from okey_train.run_folder import RunFolder
 from okey_train.state import pack_state
-from tiny_runs import OKEY, ROOT, child_environment, last_weights, state_of, tiny, tiny_file
+from processes import has_gone
+from tiny_runs import ROOT, last_weights, state_of, tiny, tiny_file
 
 QUICK = [f"--set={key}" for key in ("select.hands=4", "select.final_hands=4", "ppo.tables=8")]
 
@@ -132,16 +132,13 @@ def test_a_run_goes_on_whichever_write_found_the_disk_full(writes, tmp_path, mon
     assert len(curve_steps(tmp_path, "loss/value")) == 2
 
 
-def test_a_killed_run_goes_on_from_its_last_save(tmp_path):
+def test_a_killed_run_goes_on_from_its_last_save(tmp_path, warm_child):
     config, run = tiny_file(tmp_path, steps=100_000, save_seconds=0.001), tmp_path / "run"
-    command = [*OKEY, "train", config, "--out", run]
-    with subprocess.Popen(command, env=child_environment(), stderr=subprocess.DEVNULL) as child:
-        try:
-            while not (run / "state.safetensors").exists() or state_of(run).status.step < 3:
-                assert child.poll() is None
-                time.sleep(0.05)
-        finally:
-            child.kill()
+    with warm_child("okey_app", "train", config, "--out", run, cwd=tmp_path) as child:
+        while not (run / "state.safetensors").exists() or state_of(run).status.step < 3:
+            assert not has_gone(child.pid), child.wait()
+            time.sleep(0.05)
+        child.kill()
     saved = state_of(run).status.step
     outcome = okey("train", config, "--out", run, "--resume", "--steps", saved + 2, "--json")
     assert f"Resuming from step {saved}" in outcome.err and outcome.json["step"] == saved + 2

@@ -1,8 +1,6 @@
 import json
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import psutil
@@ -11,7 +9,7 @@ from torch.distributed import HashStore, TCPStore
 
 from okey_eval import process_group
 from okey_train.loop import train
-from tiny_runs import ROOT, child_environment, last_weights, tiny, tiny_file
+from tiny_runs import ROOT, last_weights, tiny, tiny_file
 
 # Each process has a folder of its own, as on two machines, and reports what it ends with.
 SCRIPT = """
@@ -56,8 +54,9 @@ with process_group.joined_group() as group:
 """
 
 
-@contextmanager
-def two_processes(script, folder):
+@pytest.fixture
+def two_processes(tmp_path, warm_child):
+    """Starts a script twice, as `torchrun` would."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         # Torch's own store would listen on every interface.
         port, handle = listener.getsockname()[1], listener.detach()
@@ -68,30 +67,20 @@ def two_processes(script, folder):
         "WORLD_SIZE": "2",
         "TORCHELASTIC_USE_AGENT_STORE": "True",
     }
-    children = [
-        subprocess.Popen(
-            [sys.executable, "-c", script],
-            cwd=folder,
-            env=child_environment(RANK=rank, **group),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        for rank in "01"
-    ]
-    try:
-        yield children
-    finally:
-        for child in children:
-            child.kill()
-            child.communicate()
+    with ExitStack() as running:
+
+        def start(script):
+            (tmp_path / "script.py").write_text(script)
+            children = (warm_child("script", cwd=tmp_path, RANK=rank, **group) for rank in "01")
+            return [*map(running.enter_context, children)]
+
+        yield start
 
 
-def test_a_slow_process_is_waited_for_and_a_silent_one_is_not(tmp_path):
-    with two_processes(SLOW_THEN_SILENT, tmp_path) as (first, _):
-        out, err = first.communicate(timeout=300)
+def test_a_slow_process_is_waited_for_and_a_silent_one_is_not(two_processes):
+    status, out, err = two_processes(SLOW_THEN_SILENT)[0].wait()
     assert out.startswith("[0, 1] lo")
-    assert first.returncode == 2 and "cannot be reached" in err and "Traceback" not in err
+    assert status == 2 and "cannot be reached" in err and "Traceback" not in err
 
 
 @pytest.mark.parametrize("first", ["10.0.0.1", "127.0.1.1"])
@@ -113,13 +102,12 @@ def test_world_size_without_torchrun_trains_alone(tmp_path, monkeypatch):
         assert train(tiny(steps=1), tmp_path).is_settled
 
 
-def test_two_processes_resume_one_run_play_apart_and_keep_the_same_weights(tmp_path):
+def test_two_processes_resume_one_run_play_apart_and_keep_the_same_weights(tmp_path, two_processes):
     alone = train(tiny(steps=2), tmp_path / "run-0")
     before = last_weights(tmp_path / "run-0")
     tiny_file(tmp_path, steps=3)
-    with two_processes(SCRIPT, tmp_path) as children:
-        printed = [child.communicate(timeout=300)[0] for child in children]
-    assert [child.returncode for child in children] == [0, 0]
+    statuses, printed, errors = zip(*(child.wait() for child in two_processes(SCRIPT)), strict=True)
+    assert statuses == (0, 0), errors
     first, second = (json.loads((tmp_path / f"ended-{rank}.json").read_text()) for rank in "01")
     assert first["weights"] == second["weights"] and first["seed"] != second["seed"]
     assert int(printed[0]) == alone.decisions + first["decisions"] + second["decisions"]
@@ -149,7 +137,7 @@ train(config_of(options | dict(select=dict(hands=4, final_hands=4))), Path("run"
 """
 
 
-def test_a_learner_of_ones_own_shares_its_gradients_too(tmp_path):
-    with two_processes(OWN_LEARNER.format(examples=str(ROOT / "examples")), tmp_path) as children:
-        first, second = (child.communicate(timeout=300)[0].split(" ", 1) for child in children)
+def test_a_learner_of_ones_own_shares_its_gradients_too(two_processes):
+    children = two_processes(OWN_LEARNER.format(examples=str(ROOT / "examples")))
+    first, second = (child.wait()[1].split(" ", 1) for child in children)
     assert first[0] != second[0] and first[1] == second[1]
