@@ -53,16 +53,16 @@ class Task:
 
 
 _CLASSIC, _101 = Rules.preset("classic"), Rules.preset("101")
-# The last two columns come from `python scripts/measure.py task_units task_hands`.
+# The last two columns come from `python scripts/measure.py task_units task_spreads`.
 _TASKS = {
     task.name: task
     for task in (
-        Task("classic-v1", _CLASSIC, "planned", True, 0.105, 64_000),
-        Task("classic-raw-v1", _CLASSIC, "planned", False, 0.105, 64_000),
-        Task("101-v1", _101, "planned", True, 23.4, 24_000),
-        Task("101-raw-v1", _101, "atomic", False, 23.4, 24_000),
-        Task("team101-v1", Rules.preset("team101"), "planned", True, 88.3, 8_000),
-        Task("duel101-v1", _101.replace(players=2), "planned", True, 92.0, 6_000),
+        Task("classic-v1", _CLASSIC, "planned", True, 0.110, 56_000),
+        Task("classic-raw-v1", _CLASSIC, "planned", False, 0.110, 56_000),
+        Task("101-v1", _101, "planned", True, 24.0, 26_000),
+        Task("101-raw-v1", _101, "atomic", False, 24.0, 26_000),
+        Task("team101-v1", Rules.preset("team101"), "planned", True, 85.4, 9_000),
+        Task("duel101-v1", _101.replace(players=2), "planned", True, 88.4, 5_500),
     )
 }
 TASKS = tuple(_TASKS)

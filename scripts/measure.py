@@ -37,7 +37,7 @@ STUDIES = {
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
         *(training.policy, training.policy_losses),
         *(training.ppo_configs, training.imitation, training.beliefs),
-        *(tasks.task_units, tasks.task_hands),
+        *(tasks.task_units, tasks.task_spreads),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),
         *(player_base.quick_rating, player_base.quick_rating_memory),

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import results_page
-from okey_env import View
+from okey_env import TASKS, View
 from okey_env.core.faults import Fault
 from okey_env.options import CUSTOMS, OPTIONS, PRESETS
+from okey_env.tasks import task_named
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -45,6 +46,23 @@ def test_every_link_leads_somewhere(page):
 def test_every_published_figure_is_the_stored_one():
     assert (DOCS / "results.md").read_text("utf-8") == results_page.page()
     assert (DOCS.parent / "README.md").read_text("utf-8") == results_page.readme()
+
+
+@pytest.mark.parametrize("task", [*map(task_named, TASKS)], ids=TASKS)
+def test_a_tasks_unit_and_hands_are_the_measured_and_the_published_ones(task):
+    unit, spreads = (
+        next(
+            r
+            for r in results_page.stored(study)["rows"]
+            if task_named(r["Task"]).rules == task.rules
+        )
+        for study in ("task_units", "task_spreads")
+    )
+    assert task.champion_edge == float(f"{unit['Edge']['value']:.3g}")
+    widest = max(cell["value"] for heading, cell in spreads.items() if heading != "Task")
+    assert widest / task.hands**0.5 / task.champion_edge < 0.05
+    row = rf"\| `{task.name}` \|.* {task.actions} \|.* {task.champion_edge} \| {task.hands:,} \|"
+    assert re.search(row, (DOCS / "benchmark.md").read_text("utf-8"))
 
 
 def test_the_smallest_view_is_accepted():

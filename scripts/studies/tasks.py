@@ -1,4 +1,4 @@
-"""The two numbers that each task stores: the edge that scores 1, and the default hands."""
+"""What each task's two numbers rest on: the edge that scores 1, and the default hands."""
 
 import math
 
@@ -26,17 +26,17 @@ def task_units():
         }
 
 
-def task_hands():
-    """The hands for a margin of 0.05 in the score, from the spread of a short run."""
+def task_spreads():
+    """The margin of the edge that `okey score` measures, times the root of its hands.
+
+    A task's default hands are the square of this over a twentieth of its unit, with room to spare.
+    """
     for name in _UNIT_HANDS:
-        task, row = task_named(name), {"Task": name}
+        rules, row = task_named(name).rules, {"Task": name}
         for agent, independent in _SPREAD_AGENTS:
-            result = evaluate(
-                *(agent, "medium", task.rules, _SPREAD_HANDS, SEED),
-                adjust=True,
-                independent=independent,
-            )
-            margin = (result.adjusted_edge_ci95[1] - result.adjusted_edge) / task.champion_edge
+            options = {"adjust": True, "independent": independent}
+            result = evaluate(agent, "medium", rules, _SPREAD_HANDS, SEED, **options)
+            margin = result.adjusted_edge_ci95[1] - result.adjusted_edge
             heading = f"`{agent}`" + ", independent deals" * independent
-            row[heading] = 100 * math.ceil(result.hands * (margin / 0.05) ** 2 / 100)
+            row[heading] = figure(margin * math.sqrt(result.hands), "{:.3g}")
         yield row

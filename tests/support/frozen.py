@@ -18,6 +18,7 @@ from crowded import crowded_views
 from okey_app.cli import build_app
 from okey_env import TASKS, BatchEnv, Game
 from okey_env.tasks import task_named
+from okey_eval import score
 
 FORMATS = Path(__file__).parents[1] / "formats"
 NAMES, DIGESTS = FORMATS / "public-names.txt", FORMATS / "digests-1.json"
@@ -87,6 +88,13 @@ def task_digest(name):
     return _digest([json.dumps([task.rules.to_dict(), task.options, played]).encode()])
 
 
+def scoring_digest(name):
+    """Its unit, its default hands, and the deals that it is scored on."""
+    task, played = task_named(name), score("easy", name, hands=4, workers=1)
+    numbers = [task.champion_edge, task.hands, round(played.edge_champion, 3)]
+    return _digest([json.dumps(numbers).encode()])
+
+
 def _played(batch):
     medium, out, parts = okey_agents.load("medium", batch.rules), batch.reset(), []
     for _ in range(120):
@@ -137,6 +145,7 @@ DIGESTERS = {
     "baseline": baseline_digest,
     "observations": observation_digest,
     "task": task_digest,
+    "scoring": scoring_digest,
     "features": feature_digest,
     "values": value_digest,
 }
@@ -164,7 +173,7 @@ def digest_keys():
             yield from (f"features {preset} {net}{words}" for words in ("", ":match"))
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
     yield from (f"baseline champion-2 {preset}" for preset in ("classic", "team101", "cezali"))
-    yield from (f"task {name}" for name in TASKS)
+    yield from (f"{kind} {name}" for kind in ("task", "scoring") for name in TASKS)
 
 
 def add_what_is_new():
