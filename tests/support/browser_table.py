@@ -18,6 +18,23 @@ PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobil
 # The first hand of a game may have to wait for the compiler.
 PATIENCE_MS = 300_000
 FINGER_PX = 14
+# Without these, Chromium renders its own toolbar anew for every page. The option replaces
+# Playwright's list, so the second part repeats what matters of that.
+_FEATURES_OFF = """
+    InitialWebUI WebUIOmniboxAimPopup WebUIOmniboxPopup WebUIReloadButton
+    RenderDocument SpareRendererForSitePerProcess
+
+    AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+    DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay
+    MediaRouter NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+""".split()
+_OPTIONS = ["--disable-gpu", f"--disable-features={','.join(_FEATURES_OFF)}"]
+# The page would go on asking for a server that is gone. Loading another page costs far more.
+_FREEZE = """() => {
+  fetch = () => new Promise(() => {});
+  Storage.prototype.setItem = () => {};
+  localStorage.clear();
+}"""
 ARRANGE = """(rows) => {
   const saved = JSON.parse(localStorage["okey.rack"]);
   const [[shape, slots]] = Object.entries(saved.layouts);
@@ -64,7 +81,7 @@ def chromium():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     assert path, "the table's tests need chromium on PATH"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=path, args=_OPTIONS)
         yield browser
         browser.close()
 
@@ -91,9 +108,7 @@ def visit(page, address):
     try:
         yield Player(page)
     finally:
-        # The page would go on asking for a server that is gone.
-        page.goto(f"{address}icon.svg")
-        page.evaluate("localStorage.clear()")
+        page.evaluate(_FREEZE)
         page.remove_listener("pageerror", note)
     assert not errors, errors[0]
 
