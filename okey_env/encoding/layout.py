@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from typing import Annotated, Any, NamedTuple, get_type_hints
+from functools import cache
+from typing import Annotated, Any, NamedTuple, cast, get_type_hints
 
 import numpy as np
 import numpy.typing as npt
@@ -68,6 +69,7 @@ def units_of(layout: Layout) -> tuple[Array, Array]:
     return units[0], units[1]
 
 
+@cache
 def _plane(section: Any, name: str) -> Plane:
     dtype = dtype_of(section)[name]
     columns = dtype.base.names
@@ -81,4 +83,5 @@ def _plane(section: Any, name: str) -> Plane:
 
 def layout_of(sections: Iterable[type[Struct]]) -> Layout:
     """The fields of these structs, one struct after another."""
-    return end_to_end(_plane(each, name) for each in sections for name in each.__annotations__)
+    structs = cast(Iterable[Any], sections)  # mypy takes a struct's class to be unhashable
+    return end_to_end(_plane(each, name) for each in structs for name in each.__annotations__)

@@ -73,16 +73,18 @@ def test_master_values_a_thrown_okey_far_below_its_choice():
     assert best.value - worst.value > 90
 
 
+# Fewer hands make this harder to pass. Classic needs more, since luck decides more of it.
 @pytest.mark.parametrize("rules", ["classic", "101"])
 @pytest.mark.parametrize(
-    ("better", "worse", "hands"),
+    ("better", "worse", "in_classic", "in_101"),
     [
-        ("easy", "random", 400),
-        ("medium", "easy", 2000),
-        ("hard", "medium", 8000),
-        ("champion", "medium", 4000),
-        ("champion", "champion@0", 1000),
+        ("easy", "random", 400, 400),
+        ("medium", "easy", 2000, 2000),
+        ("hard", "medium", 8000, 2000),
+        ("champion", "medium", 4000, 800),
+        ("champion", "champion@0", 400, 200),
     ],
 )
-def test_each_level_beats_the_one_below(rules, better, worse, hands):
+def test_each_level_beats_the_one_below(rules, better, worse, in_classic, in_101):
+    hands = in_101 if rules == "101" else in_classic
     assert evaluate(better, worse, rules, hands=hands, seed=0, workers=1).edge_ci95[0] > 0

@@ -42,7 +42,8 @@ def play_turn(game, moves):
 )
 def test_a_hand_is_played_as_the_agent_itself_would_play_it(server, rules, agent):
     game = Game.deal(rules, seed=3)
-    for seed in range(24):
+    # Such a name stands for a numbered one, which plays the longer stretch.
+    for seed in range(4 if f"{agent}-1" in BUILT_IN else 24):
         if not game.over:
             view = game.view(game.seat)
             moves = server.moves(view.to_dict(), agent, seed=seed)

@@ -86,9 +86,9 @@ def missing_colours(tiles):
 @remembered
 def new_runs_and_sets(rack):
     """The melds of three in a rack, as (kind, tiles, worth)."""
-    found = set()
+    found, held, okeys = set(), set(rack), rack.count(OKEY)
     for shape in shapes(False):
-        if len(shape) == 3:
+        if len(shape) == 3 and len(held.intersection(shape)) + okeys >= 3:
             for tiles in fillings(shape, rack):
                 kind = "set" if shape[0][1] == shape[1][1] else "run"
                 found.add((kind, plus((), tiles) if kind == "set" else tiles, points(shape)))
