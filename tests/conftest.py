@@ -14,6 +14,7 @@ import programs
 # in the tests' child processes too.
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # in tests that ask for more threads, none spins
 # Many containers set this. Every child process would then compile the project's Python again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -142,6 +143,7 @@ class Config(Settings):
         return flat
 
 
+@cache
 def config_type() -> type[Config]:
     """Config, with a section for each learner."""
     sections: dict[str, Any] = {
