@@ -13,7 +13,6 @@ from okey_env.core.tiles import (
     NUMBERS,
     OKEY,
     Tiles,
-    completers,
     has,
     in_some_meld,
     joined,
@@ -167,29 +166,11 @@ def may_open(public: Public, rack: Tiles, kind: int, memo: Memo) -> bool:
 
 
 @kernel
-def _surely_completes(public: Public, rack: Tiles, memo: Memo) -> bool:
-    """Whether new melds alone make up an opening that has begun, with one tile set aside.
-
-    No option limits the melds of an opening, so they can all be laid, and that tile discarded.
-    """
-    seat, kind = public.seat, public.opened[public.seat]
-    lacking = opening_need(public, seat, kind) - public.opening_worth[seat]
-    loose = rack.once & ~(completers(rack.once) if kind == WITH_RUNS else rack.twice) or rack.once
-    rest = minus(rack, loose & -loose)
-    if kind == WITH_PAIRS:
-        return bool(most_pairs(rest, lone_pair_tile(public)) >= lacking)
-    return is_worth(rest, lacking, memo)
-
-
-@kernel
 def can_complete(public: Public, rack: Tiles, planner: Planner) -> bool:
     """Whether the seat to move, having drawn or taken, has some legal way to end its turn."""
     opened = public.opened[public.seat]
-    if public.must_use == NO_TILE:
-        if opened == UNOPENED or not owes_opening(public, size(rack)):
-            return True
-        if _surely_completes(public, rack, planner.memo):
-            return True
+    if public.must_use == NO_TILE and (opened == UNOPENED or not owes_opening(public, size(rack))):
+        return True
     plan = new_plan()
     for kind in (WITH_PAIRS, WITH_RUNS):
         possible = (

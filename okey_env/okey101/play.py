@@ -14,6 +14,7 @@ from okey_env.core.moves import (
     SWAP,
     TAKE,
     add_move,
+    colours_of,
     lay_move,
     move_kind,
     move_meld,
@@ -37,18 +38,21 @@ from okey_env.core.state import (
     offered_tile,
 )
 from okey_env.core.tiles import (
-    COLOURS,
-    FACES,
+    ALL_FACES,
     NO_TILE,
     NUMBER,
     NUMBERS,
     OKEY,
+    ONE_COLOUR,
     Tiles,
+    below,
     contains,
     has,
+    in_some_meld,
     joined,
     okeys,
     plus,
+    same_number,
     size,
     without,
 )
@@ -56,6 +60,7 @@ from okey_env.core.turns import blind_start, start_fault
 from okey_env.jit import copy_struct, count, entry, kernel, lowest, shared
 from okey_env.jit.structs import Ints, Scratch
 from okey_env.okey101.branch_and_bound import Planner, new_planner
+from okey_env.okey101.completion import can_go_on
 from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid, tiles_won
 from okey_env.okey101.melds import (
     end_reached,
@@ -156,10 +161,13 @@ def _table_fault(public: Public, rack: Tiles, move: int, explains: bool, planner
     rest = joined(without(rack, laid), tiles_won(public, move))
     if rest.once == 0:
         return Fault.MUST_KEEP_TILE
+    # No table move gives a duty to a seat that has opened and could end its turn.
+    if public.opened[public.seat] != UNOPENED and ending_fault(public, rack) == Fault.NONE:
+        return Fault.NONE
     after = new_public()
     copy_struct(after, public)
     lay_openly(after, move)
-    if can_complete(after, rest, planner):
+    if can_go_on(after, rest, planner):
         return Fault.NONE
     after.must_use = NO_TILE
     is_stranded = explains and can_complete(after, rest, planner)
@@ -193,21 +201,39 @@ def fault(public: Public, rack: Tiles, move: int, scratch: Scratch) -> int:
 
 
 @kernel
-def _list_new_melds(rack: Tiles, with_runs: bool, with_pairs: bool, out: Ints, listed: int) -> int:
-    wild = okeys(rack)
-    for face in range(FACES if with_runs or with_pairs else 0):
-        held = (rack.once >> face) & 0b111 if NUMBER[face] <= NUMBERS - 2 else 0
-        colours = 0
-        for colour in range(COLOURS if face < NUMBERS else 0):
-            colours |= ((rack.once >> (face + NUMBERS * colour)) & 1) << colour
-        is_enough = with_runs and max(count(held), count(colours)) + wild >= 3
-        for real in range(1, ALL_COLOURS if is_enough else 0):
-            for kind, possible in ((RUN, held), (SET, colours)):
-                out[listed] = lay_move(kind, face, 3, real)
-                listed += (real & ~possible == 0) & (count(real) + wild >= 3)
+def _list_threes(rack: Tiles, face: int, out: Ints, listed: int) -> int:
+    """The runs that begin at this face, and for a red one the sets of its number."""
+    held = (rack.once >> face) & 0b111 if NUMBER[face] <= NUMBERS - 2 else 0
+    in_set = rack.once & same_number(face) if face < NUMBERS else 0
+    colours = colours_of(in_set) if in_set else 0
+    places = held | colours
+    real = places & -places
+    while 0 < real < ALL_COLOURS:
+        for kind, possible in ((RUN, held), (SET, colours)):
+            out[listed] = lay_move(kind, face, 3, real)
+            listed += (real & ~possible == 0) & (count(real) + okeys(rack) >= 3)
+        real = (real - places) & places
+    return listed
+
+
+@kernel
+def _list_new_melds(
+    public: Public, rack: Tiles, with_runs: bool, with_pairs: bool, out: Ints, listed: int
+) -> int:
+    live, wild = in_some_meld(rack) if with_runs else 0, okeys(rack)
+    starts = live | below(live) | below(below(live)) if wild else live & below(live)
+    starts |= (live | live >> NUMBERS | live >> 2 * NUMBERS | live >> 3 * NUMBERS) & ONE_COLOUR
+    paired = rack.once if wild else rack.twice | rack.once & 1 << public.indicator
+    paired &= ALL_FACES if with_pairs else 0
+    faces = starts | paired
+    while faces:
+        face = lowest(faces)
+        faces &= faces - 1
+        if has(starts, face):
+            listed = _list_threes(rack, face, out, listed)
         for length, real in ((2, 0b11), (2, 0b01), (1, 0b01)):
             out[listed] = lay_move(PAIR, face, length, real)
-            listed += with_pairs & has(rack.once, face)
+            listed += has(paired, face)
     out[listed] = lay_move(PAIR, OKEY, 2, 0)
     return listed + with_pairs
 
@@ -242,7 +268,7 @@ def _list_table_moves(public: Public, rack: Tiles, planner: Planner, out: Ints, 
         with_pairs = may_open(public, rack, WITH_PAIRS, planner.memo)
     else:
         with_runs, with_pairs = opened == WITH_RUNS, seats_opened(public, WITH_PAIRS) > 0
-    listed = _list_new_melds(rack, with_runs, with_pairs, out, listed)
+    listed = _list_new_melds(public, rack, with_runs, with_pairs, out, listed)
     return listed if opened == UNOPENED else _list_on_melds(public, rack, out, listed)
 
 

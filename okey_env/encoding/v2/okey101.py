@@ -39,7 +39,7 @@ from okey_env.encoding.layout import Bytes
 from okey_env.encoding.shared import PARTNERS, next_seat_passed, outs_of, prefetch_next_row, row_of
 from okey_env.encoding.solved_101 import offer_actions, solve
 from okey_env.encoding.solver_cache import Solved, SolverCache
-from okey_env.encoding.v2.board import byte, place_tiles, signed, write_board, write_piles
+from okey_env.encoding.v2.board import DIGITS, byte, signed, write_board, write_piles
 from okey_env.encoding.v2.planes import (
     MIDDLE,
     PILES_101,
@@ -109,7 +109,8 @@ def write_table(knowledge: Knowledge, row: Bytes) -> None:
         meld = public.melds[index]
         _write_meld(meld, row_of(public, knowledge.seat, meld.seat), laid.melds[index])
         melded = joined(melded, meld_tiles(public, meld))
-    place_tiles(melded, MAX_SEATS, board)
+    for tile in range(TILES if public.meld_count else 0):
+        board.placed[tile] += DIGITS[MAX_SEATS] * copies(melded, tile)
     for seat in range(public.rules.players):
         opening = laid.openings[row_of(public, knowledge.seat, seat)]
         opening.with_runs = public.opened[seat] == WITH_RUNS
