@@ -36,7 +36,7 @@ STUDIES = {
         *(strength.match_play, strength.skills, strength.styles, strength.opponents),
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
         *(training.policy, training.policy_losses),
-        *(training.ppo_configs, training.imitation, training.beliefs),
+        *(training.quick_ppo_runs, training.without_hints, training.imitation, training.beliefs),
         *(tasks.task_units, tasks.task_spreads),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),

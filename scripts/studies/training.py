@@ -38,27 +38,33 @@ def champion_curves():
         yield {"Game": game, "curve": list(_curve(ROOT / "runs" / f"champion-{game}"))}
 
 
-def quick_runs():
-    for game in GAMES:
-        for seed in range(3):
-            with TemporaryDirectory() as run:
-                trained = okey("train", game, "--out", run, "--seed", seed)
-                row = {"Game": f"`{game}`", "Seed": seed, "Decisions": trained["decisions"]}
-                for opponent in ("easy", "medium"):
-                    row[f"Against `{opponent}`"] = edge(evaluate(run, opponent, game, 20_000, SEED))
-                yield row | {"curve": list(_curve(run))}
-
-
-def ppo_configs():
-    for config in (
-        *("classic-ppo", "classic-no-hints", "101-ppo", "101-no-hints"),
-        *("101-atomic", "101-atomic --set ppo.hints=false"),
-    ):
+def _quick_runs(suffix, opponents):
+    for game, seed in product(GAMES, range(3)):
         with TemporaryDirectory() as run:
-            options = "--out", run, "--decisions", 1_000_000, *_ONE_MEASUREMENT
-            okey("train", *config.split(), *options)
-            result = evaluate(run, "medium", config.partition("-")[0], 12_000, SEED)
-            yield {"Config": f"`{config}`", "Against `medium`": edge(result)}
+            trained = okey("train", game + suffix, "--out", run, "--seed", seed)
+            row = {"Game": f"`{game}`", "Seed": seed, "Decisions": trained["decisions"]}
+            for opponent in opponents:
+                row[f"Against `{opponent}`"] = edge(evaluate(run, opponent, game, 20_000, SEED))
+            yield row | {"curve": list(_curve(run))}
+
+
+def quick_runs():
+    return _quick_runs("", ("easy", "medium"))
+
+
+def quick_ppo_runs():
+    return _quick_runs("-ppo", ("medium",))
+
+
+def without_hints():
+    """It reads the runs of `okey train CONFIG --out runs/CONFIG`."""
+    for config, game in (("classic-no-hints", "classic"), ("101-raw", "101")):
+        run = ROOT / "runs" / config
+        yield {
+            "Config": f"`{config}`",
+            "Decisions": list(_curve(run))[-1]["Decisions"],
+            "Against `medium`": edge(evaluate(run, "medium", game, 20_000, SEED)),
+        }
 
 
 def policy():

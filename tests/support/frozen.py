@@ -11,6 +11,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import torch
 from typer.main import get_command
 
 import okey_agents
@@ -135,6 +136,17 @@ def value_digest(preset):
     return _digest(_rounded(values / 10) for _, values in weighed(preset))
 
 
+def policy_digest(game):
+    """A shipped policy's weights and its inputs. Its scores' last bits differ by processor."""
+    net, medium = okey_agents.load("policy-1", game).policy.net, okey_agents.load("medium", game)
+    parts = [weights.numpy().tobytes() for _, weights in sorted(net.state_dict().items())]
+    (batch := BatchEnv(game, tables=16, seed=1, encoding=2)).reset()
+    for _ in range(60):
+        inputs = net.inputs(torch.from_numpy(batch.step(medium.actions(batch)).observation))
+        parts += (_rounded(each.numpy()) for each in inputs)
+    return _digest(parts)
+
+
 def crowded_digest(spec):
     agent = okey_agents.load(spec, "101")
     return _digest("; ".join(agent.turn(view)).encode() for view in crowded_views(150))
@@ -142,6 +154,7 @@ def crowded_digest(spec):
 
 DIGESTERS = {
     "crowded": crowded_digest,
+    "policy": policy_digest,
     "baseline": baseline_digest,
     "observations": observation_digest,
     "task": task_digest,
@@ -173,6 +186,7 @@ def digest_keys():
             yield from (f"features {preset} {net}{words}" for words in ("", ":match"))
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
     yield from (f"baseline champion-2 {preset}" for preset in ("classic", "team101", "cezali"))
+    yield from ("policy classic", "policy 101")
     yield from (f"{kind} {name}" for kind in ("task", "scoring") for name in TASKS)
 
 
