@@ -156,6 +156,18 @@ def test_a_damaged_state_is_refused_and_kept(length, tmp_path):
     assert state.stat().st_size == length
 
 
+@pytest.mark.parametrize(("peak", "margin", "kept"), [(1, 0.1, 1), (1, 0.3, 2), (0, 0.3, 0)])
+def test_earlier_weights_need_a_clear_lead_unless_the_run_began_with_them(
+    peak, margin, kept, tmp_path, monkeypatch
+):
+    def play(_, checkpoint, hands, stage):
+        edge = 0.1 * (checkpoint.training["step"] == peak)
+        return SimpleNamespace(edge=edge, edge_ci95=(edge - margin, edge + margin))
+
+    monkeypatch.setattr(selection.Selection, "_play", play)
+    assert train(tiny(steps=2, select={"times": 2}), tmp_path).best.step == kept
+
+
 @pytest.fixture
 def peaked(tmp_path, monkeypatch):
     """A finished run whose best weights are those of step 1 of 2, and stay the best."""

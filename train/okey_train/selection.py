@@ -62,9 +62,13 @@ class Selection:
 
     def settle(self, status: RunStatus) -> None:
         """The best of many noisy figures was probably lucky, so it must beat the last again."""
-        if status.best != status.curve[-1]:
+        if status.best and status.best != status.curve[-1]:
             last, hands = self._present(status), self._config.select.final_hands
-            if self._play(last, hands, stage=1).edge >= self._play(self.best, hands, stage=1).edge:
+            earlier, later = (self._play(each, hands, stage=1) for each in (self.best, last))
+            # A run's last weights are nearly always its best, so a lead that is within the
+            # noise does not count. That says nothing about the weights that it was given.
+            noise = (later.edge_ci95[1] - later.edge) / 2 if status.best.step else 0
+            if later.edge + noise >= earlier.edge:
                 status.best, self.best = status.curve[-1], last
         status.is_settled = True
 
