@@ -15,6 +15,7 @@ from pathlib import Path
 from okey_env.formats.files import write_atomically
 from okey_env.release import STAMP
 from studies import (
+    benchmark,
     decisions,
     exports,
     intervals,
@@ -44,7 +45,7 @@ STUDIES = {
         *(speed.environments, speed.vector_environment, speed.scaling, speed.ppo_speed),
         *(speed.startup, speed.serving, speed.slowest_views, exports.exports),
     )
-}
+} | benchmark.STUDIES
 
 
 def machine():
@@ -66,7 +67,8 @@ def main():
             rows.append(row)
         stored = {"format": 1, **STAMP, "machine": machine(), "rows": rows}
         text = json.dumps(stored, indent=1, ensure_ascii=False)
-        write_atomically(ROOT / "docs/results" / f"{name}.json", text + "\n")
+        (file := ROOT / "docs/results" / f"{name}.json").parent.mkdir(exist_ok=True)
+        write_atomically(file, text + "\n")
         print(f"{name} took {time.monotonic() - began:.0f} s", flush=True)
 
 

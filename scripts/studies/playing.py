@@ -1,5 +1,6 @@
 """What the studies share: their deals, and their ways to play."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import numpy as np
 from okey_env.rules import as_rules
 from okey_eval.play.schedule import Schedule, field_of
 from okey_eval.play.workers import Workers
+from studies.cells import points
 
 ROOT = Path(__file__).parents[2]
 SEED = 2026  # of `okey eval`, whose deals neither training nor the choice of a checkpoint meets
@@ -50,3 +52,11 @@ def okey(*words):
     """What a command prints with --json."""
     command = [sys.executable, "-m", "okey_app", *map(str, words), "--json"]
     return json.loads(subprocess.check_output(command))
+
+
+def curve_of(run):
+    """The edges that a run measured while it trained."""
+    with (Path(run) / "edges.csv").open() as file:
+        for row in csv.DictReader(file):
+            mean, high = float(row["edge"]), float(row["high"])
+            yield {"Decisions": int(row["decisions"]), "Edge": points(mean, high - mean)}

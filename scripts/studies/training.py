@@ -1,6 +1,5 @@
 """What the shipped configs reach, and what they win from the agents."""
 
-import csv
 from collections import Counter
 from itertools import product
 from pathlib import Path
@@ -18,24 +17,17 @@ from okey_env.formats.played_hands import PlayedHands
 from okey_eval import evaluate
 from okey_eval.statistics import mean_of
 from okey_train.recorded import RecordedHands
-from studies.cells import edge, estimated, figure, points, with_interval
-from studies.playing import GAMES, ROOT, SEED, edges_by_deal, okey
+from studies.cells import edge, estimated, figure, with_interval
+from studies.playing import GAMES, ROOT, SEED, curve_of, edges_by_deal, okey
 
 _ONE_MEASUREMENT = ("--set", "select.times=1")
 _COPY_HANDS = {"classic": 24_000, "101": 8_000}
 
 
-def _curve(run):
-    with (Path(run) / "edges.csv").open() as file:
-        for row in csv.DictReader(file):
-            mean, high = float(row["edge"]), float(row["high"])
-            yield {"Decisions": int(row["decisions"]), "Edge": points(mean, high - mean)}
-
-
 def champion_curves():
     """It reads the runs of `okey train champion-GAME --out runs/champion-GAME`."""
     for game in GAMES:
-        yield {"Game": game, "curve": list(_curve(ROOT / "runs" / f"champion-{game}"))}
+        yield {"Game": game, "curve": list(curve_of(ROOT / "runs" / f"champion-{game}"))}
 
 
 def _quick_runs(suffix, opponents):
@@ -45,7 +37,7 @@ def _quick_runs(suffix, opponents):
             row = {"Game": f"`{game}`", "Seed": seed, "Decisions": trained["decisions"]}
             for opponent in opponents:
                 row[f"Against `{opponent}`"] = edge(evaluate(run, opponent, game, 20_000, SEED))
-            yield row | {"curve": list(_curve(run))}
+            yield row | {"curve": list(curve_of(run))}
 
 
 def quick_runs():
@@ -58,11 +50,11 @@ def quick_ppo_runs():
 
 def without_hints():
     """It reads the runs of `okey train CONFIG --out runs/CONFIG`."""
-    for config, game in (("classic-no-hints", "classic"), ("101-raw", "101")):
+    for config, game in (("classic-raw", "classic"), ("101-raw", "101")):
         run = ROOT / "runs" / config
         yield {
             "Config": f"`{config}`",
-            "Decisions": list(_curve(run))[-1]["Decisions"],
+            "Decisions": list(curve_of(run))[-1]["Decisions"],
             "Against `medium`": edge(evaluate(run, "medium", game, 20_000, SEED)),
         }
 
