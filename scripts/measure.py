@@ -21,6 +21,7 @@ from studies import (
     intervals,
     player_base,
     ratings,
+    search,
     speed,
     strength,
     tasks,
@@ -33,7 +34,7 @@ STUDIES = {
     study.__name__: study
     for study in (
         *(strength.strength, strength.baselines, strength.partners, strength.champion_gains),
-        *(strength.champion_costs, strength.master_gains, strength.search_time),
+        *(strength.champion_costs, strength.extremes, strength.switches),
         *(strength.match_play, strength.skills, strength.styles, strength.opponents),
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
         *(training.policy, training.policy_losses),
@@ -45,7 +46,13 @@ STUDIES = {
         *(speed.environments, speed.vector_environment, speed.scaling, speed.ppo_speed),
         *(speed.startup, speed.serving, speed.slowest_views, exports.exports),
     )
-} | benchmark.STUDIES
+}
+STUDIES |= benchmark.STUDIES | search.STUDIES
+
+
+def parts_of(study):
+    """A long study has parts, such as "master_gains/101", which can be measured one by one."""
+    return [name for name in STUDIES if study in (name, name.partition("/")[0])]
 
 
 def machine():
@@ -57,8 +64,9 @@ def machine():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("studies", nargs="+", choices=STUDIES, metavar="STUDY", help="%(choices)s")
-    for name in parser.parse_args().studies:
+    names = dict.fromkeys(each for name in STUDIES for each in (name.partition("/")[0], name))
+    parser.add_argument("studies", nargs="+", choices=names, metavar="STUDY", help="%(choices)s")
+    for name in (part for study in parser.parse_args().studies for part in parts_of(study)):
         began, rows = time.monotonic(), []
         for row in STUDIES[name]():
             print(

@@ -12,6 +12,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from measure import parts_of
 from studies.cells import written
 
 ROOT = Path(__file__).parents[1]
@@ -21,7 +22,9 @@ TITLES = {"classic": "Classic", "101": "101", "cezali": "101 with fines (cezali)
 
 
 def stored(study):
-    return json.loads((RESULTS / f"{study}.json").read_text("utf-8"))
+    files = (RESULTS / f"{part}.json" for part in parts_of(study))
+    parts = [json.loads(file.read_text("utf-8")) for file in files if file.exists()]
+    return parts[0] | {"rows": [row for part in parts for row in part["rows"]]}
 
 
 def markdown(rows):

@@ -27,6 +27,18 @@ def single_move(action: int) -> int:
 
 
 @kernel
+def partial_lay(name: int, held: int, last: int) -> int:
+    """For compiled agents only: that plan as if the seat lacked a tile, and then a discard."""
+    return ACTIONS_101 + (name * TILES + held) * TILES + last
+
+
+@kernel
+def parts_of_partial_lay(action: int) -> tuple[int, int, int]:
+    packed = action - ACTIONS_101
+    return packed // TILES**2, packed // TILES % TILES, packed % TILES
+
+
+@kernel
 def allow_tiles(mask: Flags, first: int, tiles: int) -> None:
     while tiles:
         mask[first + lowest(tiles)] = 1

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.actions import (
+    ACTIONS_101,
     FIRST_DISCARD,
     FIRST_FINISH,
     FIRST_PLAN,
@@ -13,6 +14,7 @@ from okey_env.core.actions import (
     OPEN_PAIRS,
     PLANS,
     allow_tiles,
+    parts_of_partial_lay,
     single_move,
 )
 from okey_env.core.faults import Fault
@@ -140,8 +142,12 @@ def action_mask(public: Public, rack: Tiles, mask: Flags, scratch: Scratch) -> N
 
 @entry
 def plan_of(public: Public, rack: Tiles, action: int, plan: Plan, scratch: Scratch) -> None:
-    """The atomic moves of a legal action."""
-    if action >= FIRST_PLAN:
+    """The atomic moves of a legal action, or of a partial lay."""
+    if action >= ACTIONS_101:
+        name, held, last = parts_of_partial_lay(action)
+        make_plan(public, minus(rack, 1 << held), name, new_planner(scratch), plan)
+        append(plan, single_move(FIRST_DISCARD + last))
+    elif action >= FIRST_PLAN:
         make_plan(public, rack, action - FIRST_PLAN, new_planner(scratch), plan)
     else:
         plan.length = 0

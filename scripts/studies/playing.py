@@ -19,6 +19,8 @@ GAMES = ("classic", "101")
 PRESETS = ("classic", "team", "101", "team101")
 _OTHER_RULES = {
     "salon-101.toml": ROOT / "configs/rules/salon-101.toml",
+    "solver": {"game": "101", "unopened_penalty": 101, "held_okey": "everyone", "layoff_cap": 2}
+    | {"extra_pairs": 3, "swap_fine": 101},
     "101, players=2": {"game": "101", "players": 2},
     "101, hands=1": {"game": "101", "hands": 1},
     "101, hands=3": {"game": "101", "hands": 3},

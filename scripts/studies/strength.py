@@ -4,12 +4,33 @@ import time
 
 from okey_agents import load
 from okey_app.server.benchmark import champions_views
+from okey_env.options import LARGEST, OPTIONS
 from okey_eval import evaluate
 from okey_eval.statistics import mean_of
 from studies.cells import edge, estimated, figure, with_interval
 from studies.playing import PRESETS, SEED, edges_by_deal, okey, wins_by_deal
 
 _HANDS = {"classic": 90_000, "team": 60_000, "101": 48_000, "team101": 16_000}
+_EXTREME_HANDS = {"classic": 8000, "101": 4000}
+_NO_SWITCH = ("game", "at_limit")  # of a hand
+_EXTREMES = {
+    "101": {
+        "max_turns": (1, 6, 12),
+        "threshold": (1, 151, 181, LARGEST),
+        "min_pairs": (1, 10),
+        "unopened_penalty": (0, LARGEST),
+        "playable_penalty": (0, LARGEST),
+        "okey_penalty": (0, LARGEST),
+        "swap_fine": (LARGEST,),
+        "bonus_points": (1,),
+        "bonus_pairs": (1,),
+        "layoff_limit": (1,),
+        "layoff_cap": (1,),
+        "extra_pairs": (0,),
+        "max_multiplier": (1,),
+    },
+    "classic": {"max_turns": (1, 12, 30), "show_points": (0, LARGEST)},
+}
 
 
 def strength():
@@ -61,60 +82,30 @@ def champion_gains():
         yield {"Rules": f"`{rules}`", "Other seats": f"`{others}`", "Hands": hands, "Gain": gain}
 
 
-def master_gains():
-    for rules, others, hands in (
-        ("101", "medium", 4000),
-        ("101", "champion-1", 4000),
-        ("cezali", "champion-1", 2000),
-        ("salon-101.toml", "champion-1", 2000),
-        ("team101", "champion-1", 9600),
-        ("katlamali", "champion-1", 9600),
-        ("masabasi", "champion-1", 6400),
-        ("101, players=2", "champion-1", 6400),
-    ):
-        master, champion = (
-            edges_by_deal(agent, others, rules, hands, adjust=True)
-            for agent in ("master", "champion")
-        )
-        yield {
-            "Rules": f"`{rules}`",
-            "Other seats": f"`{others}`",
-            "Hands": hands,
-            "Gain over `champion-1`": _gain(master, others, rules, hands, adjust=True),
-            "Gain over `champion`": estimated(mean_of(master - champion)),
-        }
+def _against_baselines(game, name, value, hands):
+    row = {"Rules": f"`{game}, {name}={str(value).lower()}`"}
+    for others in ("medium", "hard"):
+        result = evaluate("champion", others, {"game": game, name: value}, hands, SEED)
+        row[f"Against `{others}`"] = edge(result)
+    return row
 
 
-def searcher(rules, seed, rollouts):
-    master = load("master", rules, seed)
-    master.bot |= {"rollouts": int(rollouts)}
-    return master
+def extremes():
+    """Each option that is a number, at those ends of its range that are not its default."""
+    for game, settings in _EXTREMES.items():
+        for name, values in settings.items():
+            for value in values:
+                yield _against_baselines(game, name, value, _EXTREME_HANDS[game])
 
 
-def search_time():
-    hands = 3200
-    champion = edges_by_deal("champion", "medium", "101", hands, adjust=True)
-    for rollouts in (20, 75, 300, 1200):
-        spec = f"py:{__name__}:searcher:{rollouts}"
-        yield {
-            "Rollouts": rollouts,
-            "A decision that is searched": figure(_search_milliseconds(spec), "{:.0f} ms"),
-            "Hands": hands,
-            "Gain over `champion`": estimated(
-                mean_of(edges_by_deal(spec, "medium", "101", hands, adjust=True) - champion)
-            ),
-        }
-
-
-def _search_milliseconds(spec):
-    """The mean over the decisions that take long enough to have had a search."""
-    master, times = load(spec, "101"), []
-    for view in champions_views("101", 12):
-        began = time.process_time()
-        master.decide(view.knowledge)
-        times.append(1000 * (time.process_time() - began))
-    searched = [each for each in times if each > 1]
-    return sum(searched) / len(searched)
+def switches():
+    """Each other value of each option that is a word or a switch."""
+    for game, hands in _EXTREME_HANDS.items():
+        for name, option in OPTIONS.items():
+            is_switch = isinstance(option.default, bool)
+            values = (not option.default,) if is_switch else option.words[1:]
+            for value in values if option.game in (None, game) and name not in _NO_SWITCH else ():
+                yield _against_baselines(game, name, value, hands)
 
 
 def champion_costs():

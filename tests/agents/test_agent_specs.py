@@ -120,8 +120,8 @@ def test_an_identity_is_the_weights_the_modifiers_and_the_code(tmp_path, monkeyp
     rules = Rules("101")
     load("champion", rules).checkpoint.save(tmp_path / "best.safetensors")
     same = [
-        ["champion", "champion-2", "mine=Champion", tmp_path],
-        ["master", "master-2", "champion:search", f"{tmp_path}:search"],
+        ["champion", "champion-3", "mine=Champion", tmp_path],
+        ["master", "master-3", "champion:search", f"{tmp_path}:search"],
         ["master:bold,search=50", "champion:search=50, bold"],
         *(
             [spec]
@@ -154,7 +154,7 @@ def test_any_value_net_searches_as_master_does(tmp_path):
         return load(spec, "101", seed=3).act_batch(views)
 
     assert moves(f"{tmp_path}:search,bold") == moves("master:bold") != moves("champion:bold")
-    assert moves("champion:search=300") == moves("master") != moves("champion:search=20")
+    assert moves("champion:search=700") == moves("master") != moves("champion:search=20")
 
 
 def test_classic_is_searched_only_with_a_number_of_rollouts():
@@ -170,7 +170,7 @@ PLAY = {
     ("skill", 1): ("champion-2@0.3", "61217ecc741e898d"),
     ("style", 1): ("champion-2:bold", "e4d2d13ba1c84bff"),
     ("match", 1): ("champion-2:match", "d5a2ace9de248175"),
-    ("search", 1): ("champion-2:search=16", "8914c207dd5f2eeb"),
+    ("search", 2): ("champion-2:search=16", "5a363bbcd3cb1c0f"),
 }
 
 

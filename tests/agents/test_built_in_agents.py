@@ -12,6 +12,7 @@ from okey_env import BatchEnv, Encoding, Game, Match, Rules, View
 from okey_env.engines import ENGINES
 from okey_env.rules import as_rules
 from okey_env.tables import Tables
+from okey_eval import evaluate
 from positions import position
 from rule_mixes import random_rules
 
@@ -175,3 +176,28 @@ def test_environments_and_matches_play_on_from_read_only_buffers():
     assert np.array_equal(copied["observation"], one_seat.step(action)[0]["observation"])
     match = Match("101", seed=1)
     assert through_read_only_buffers(match).next_hand().record() == match.next_hand().record()
+
+
+@pytest.mark.parametrize("option", [{"max_turns": 8}, {"threshold": 181}, {"threshold": 10**9}])
+def test_the_champion_allows_for_a_turn_limit_and_for_a_high_threshold(option):
+    rules = {"game": "101"} | option
+    new, old = (
+        evaluate(name, "medium", rules, 1200, workers=1) for name in ("champion", "champion-2")
+    )
+    assert new.edge > max(old.edge_ci95[1], 0)
+
+
+@pytest.mark.parametrize("game", ["classic", "101"])
+def test_under_other_rules_the_third_champion_values_all_as_the_second_does(game, cases):
+    for rng in cases(6):
+        rules = as_rules(random_rules(rng, game)).replace(max_turns=200)
+        rules = rules.replace(threshold=min(rules.threshold, 131)) if game == "101" else rules
+        batch, agents = (
+            BatchEnv(rules, 8, seed=0),
+            [okey_agents.load(f"champion-{n}", rules) for n in (2, 3)],
+        )
+        batch.reset()
+        for _ in range(40):
+            second, third = (agent.weigh(batch.knowledge())[1] for agent in agents)
+            assert second.tolist() == third.tolist()
+            batch.step(agents[0].actions(batch))

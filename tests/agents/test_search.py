@@ -4,11 +4,18 @@ import numpy as np
 import pytest
 
 import okey_agents
+from okey_agents.compiled.bot import Bot
+from okey_agents.search.rollouts import search_close_roots
+from okey_agents.search.roots import RootTurns
 from okey_agents.search.sampling import Arrears, sample_deal
-from okey_env import Game
+from okey_env import BatchEnv, Game
+from okey_env.core.actions import ACTIONS_101
 from okey_env.core.knowledge import determinize
-from okey_env.core.state import Table
-from okey_env.jit.structs import new, scratch
+from okey_env.core.state import Knowledge, Table
+from okey_env.core.tiles import Tiles
+from okey_env.engines import ENGINES
+from okey_env.jit import entry
+from okey_env.jit.structs import Scratch, new, scratch
 from okey_env.notation.tiles import listed
 from okey_env.rules import as_rules
 from positions import play, position
@@ -38,6 +45,62 @@ def test_search_feeds_the_next_seat_its_finish_while_two_opponents_have_yet_to_o
     assert okey_agents.load("master", "101").appraise(game.view(0))[0].moves == ("discard K9",)
     play(game, "discard K9; take; run K7 K8 K9; finish Y12")
     assert game.scores == [14, -101, 202, 202]
+
+
+def planned_turns(game):
+    """The moves of each legal action."""
+    seat = game.view(game.seat).knowledge[0]
+    rack, engine = Tiles(int(seat.rack_once), int(seat.rack_twice)), ENGINES["101"]
+    legal = np.flatnonzero(engine.masks(game.view(game.seat).knowledge)[0])
+    return [engine.plan(seat.public, rack, action) for action in legal.tolist()]
+
+
+def test_partial_lays_are_legal_turns_that_no_plan_makes_and_act_follows_them(cases):
+    partial = 0
+    for rng in cases(12):
+        rules = as_rules(random_rules(rng, "101"))
+        game, medium = Game.deal(rules, seed=rng.randrange(999)), okey_agents.load("medium", rules)
+        searcher = okey_agents.load("champion:search=64", rules)
+        while not game.over and len(game.moves) < 150:
+            view = game.view(game.seat)
+            if view.public.drawn and searcher.decide(view.knowledge)[0] >= ACTIONS_101:
+                partial, turn, tried = partial + 1, searcher.turn(view), game.copy()
+                assert [move.code for move in turn[:-1]] not in planned_turns(game)
+                for move in turn:
+                    assert searcher.act(tried.view(view.seat)) == move
+                    tried.play(move)
+                assert turn[-1].startswith("discard")
+            for move in medium.turn(view):
+                game.play(move)
+    assert partial >= 3
+
+
+def test_a_searcher_keeps_to_the_actions_of_a_planned_environment():
+    batch, searcher = BatchEnv("101", 16, seed=0), okey_agents.load("champion:search=16", "101")
+    out, would_hold = batch.reset(), 0
+    for _ in range(30):
+        actions = searcher.actions(batch)
+        assert out.action_mask[range(16), actions].all()
+        would_hold += (searcher.decide(batch.knowledge()) >= ACTIONS_101).sum()
+        out = batch.step(actions)
+    assert would_hold
+
+
+@entry
+def search(bot: Bot, seat: Knowledge, roots: RootTurns, room: Scratch) -> None:
+    search_close_roots(bot, seat, 0, roots, room)
+
+
+def test_more_work_widens_the_search_and_most_of_it_goes_to_the_best_turns():
+    view = position("101", rack="R4 R5 R6 Y9 B9 K9 K2 B1 Y1 R13 Y12 B7 K11", opened="runs").view(0)
+    deals = {}
+    for rollouts in (64, 1600):
+        roots, bot = new(RootTurns), okey_agents.load(f"champion:search={rollouts}", "101").bot
+        search(bot.rows[0], view.knowledge[0], roots, scratch())
+        deals[rollouts] = [roots.of[place].deals for place in range(roots.count)]
+        assert sum(deals[rollouts]) < rollouts + roots.count
+    assert len(deals[64]) == 4 < len(deals[1600])
+    assert max(deals[1600]) > 3 * min(deals[1600])
 
 
 def sampled_deals(view, count):

@@ -139,12 +139,12 @@ def test_time_counts_from_arrival_and_is_shared_with_those_who_wait(held, monkey
 
 def test_master_stops_searching_when_no_time_is_left():
     game = Game.deal("101", seed=0)
-    view, readings = game.view(game.seat), [10, 0, 10, 10, 10, 10]
+    view, readings = game.view(game.seat), [0] * 5 + [10] * 40
     assert load("master", "101").timed(10_000, lambda: 0).turn(view) == load(
         "champion", "101"
     ).turn(view)
     load("master", "101").timed(10_000, readings.pop).turn(view)
-    assert readings == [10]
+    assert len(readings) == 4
 
 
 def test_the_searches_of_callers_that_left_are_stopped_or_never_begun(held, monkeypatch):

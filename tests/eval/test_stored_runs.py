@@ -11,8 +11,9 @@ import pytest
 
 from command_line import okey
 from okey_agents import load
-from okey_agents.champion.shipped import SHIPPED
+from okey_agents.champion.shipped import SHIPPED, plays_alike
 from okey_agents.spec import CODE_VERSIONS
+from okey_env import Rules
 
 BOT = "import okey_agents\ndef make(rules, seed): return okey_agents.load('easy', rules, seed)\n"
 KINDS = {"compare": "comparison", "rank": "tournament"}
@@ -94,6 +95,15 @@ def test_a_new_champion_does_not_inherit_the_old_ones_deals(run, monkeypatch):
     files_of_deals()[0].unlink()
     with pytest.warns(UserWarning, match=r"mine plays as champion-1@0\.5"):
         assert run("mine=champion@0.5", "--resume").json == first
+
+
+def test_a_champion_that_plays_alike_under_the_runs_rules_needs_no_resume(run, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setitem(SHIPPED, "champion", "champion-2")
+        first = run("mine=champion@0.5").json
+    assert run("mine=champion@0.5").json == first
+    assert not plays_alike("champion-2", "champion-3", Rules("101", max_turns=12))
+    assert not plays_alike("champion-2", "champion-3", Rules("101", threshold=181))
 
 
 def test_the_first_releases_champion_goes_on_as_champion_1(run):

@@ -19,7 +19,7 @@ from crowded import crowded_views
 from okey_app.cli import build_app
 from okey_env import TASKS, BatchEnv, Game
 from okey_env.tasks import task_named
-from okey_eval import score
+from okey_eval import evaluate, score
 
 FORMATS = Path(__file__).parents[1] / "formats"
 NAMES, DIGESTS = FORMATS / "public-names.txt", FORMATS / "digests-1.json"
@@ -152,7 +152,20 @@ def crowded_digest(spec):
     return _digest("; ".join(agent.turn(view)).encode() for view in crowded_views(150))
 
 
+def extreme_digest(spec):
+    """Under the options that version 3 of the features treats otherwise."""
+    edges = (
+        evaluate(spec, "medium", rules, 80, workers=1).edge
+        for rules in (
+            {"game": "classic", "max_turns": 30},
+            {"game": "101", "max_turns": 12, "threshold": 161},
+        )
+    )
+    return _digest(repr(round(edge, 6)).encode() for edge in edges)
+
+
 DIGESTERS = {
+    "extreme": extreme_digest,
     "crowded": crowded_digest,
     "policy": policy_digest,
     "baseline": baseline_digest,
@@ -186,6 +199,8 @@ def digest_keys():
             yield from (f"features {preset} {net}{words}" for words in ("", ":match"))
     yield from (f"baseline champion-1@0.5 {preset}" for preset in ("classic", "101"))
     yield from (f"baseline champion-2 {preset}" for preset in ("classic", "team101", "cezali"))
+    yield from (f"baseline champion-3 {preset}" for preset in ("classic", "cezali"))
+    yield from (f"extreme champion-{number}" for number in (2, 3))
     yield from ("policy classic", "policy 101")
     yield from (f"{kind} {name}" for kind in ("task", "scoring") for name in TASKS)
 

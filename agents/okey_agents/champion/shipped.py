@@ -4,12 +4,14 @@ import warnings
 from functools import cache, lru_cache
 from importlib import resources
 
+from okey_agents.features.v3 import HIGH_THRESHOLD
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.rules import Rules
 
 FIRST_CHAMPION = "champion-1"
 # The folder of weights behind each name. A numbered one is frozen, like the baselines.
-SHIPPED = {FIRST_CHAMPION: FIRST_CHAMPION, "champion-2": "champion-2", "champion": "champion-2"}
+SHIPPED = {f"champion-{number}": f"champion-{number}" for number in (1, 2, 3)}
+SHIPPED["champion"] = "champion-3"
 POLICIES = {"policy-1": "policy-1", "policy": "policy-1"}  # these need torch
 SHIPPED |= POLICIES
 # Each of these is short for a champion with `:search`.
@@ -23,15 +25,21 @@ class NearestChampionWarning(UserWarning):
 
 def shipped_net(rules: Rules, name: str = "champion") -> Checkpoint:
     """`champion-1` has a net for each of four presets, and the others have a net for each game."""
-    folder = SHIPPED[name]
-    return _shipped(folder, _nearest_preset(rules) if folder == FIRST_CHAMPION else rules.game)
+    name = SHIPPED[name]
+    return _shipped(name, _nearest_preset(rules) if name == FIRST_CHAMPION else rules.game)
 
 
 @cache
-def _shipped(folder: str, net: str) -> Checkpoint:
-    weights = resources.files("okey_agents") / "weights" / folder
+def _shipped(name: str, net: str) -> Checkpoint:
+    weights = resources.files("okey_agents") / "weights" / name
     with resources.as_file(weights / f"{net}.safetensors") as file:
         return Checkpoint.read(file)
+
+
+def plays_alike(earlier: str, later: str, rules: Rules) -> bool:
+    """Whether these two specs differ only in champions that play the same under these rules."""
+    is_usual = rules.max_turns >= Rules(rules.game).max_turns and rules.threshold <= HIGH_THRESHOLD
+    return is_usual and earlier.replace("champion-2", "champion-3", 1) == later
 
 
 def _preset_of(rules: Rules) -> str:

@@ -28,6 +28,7 @@ DIALS = {
         "101": {"worst": 1.1, "bend": 20.0, "power": 0.7, "lapses": 0.32},
     },
 }
+DIALS[3] = DIALS[2]
 # A fine for a taken discard sets the candidates about this much further apart.
 _UNDER_FINES = 1.7
 _JUST_BEHIND = 0.01  # in points

@@ -1,5 +1,6 @@
 """A compiled agent as a struct: the addresses of its parts, and its settings."""
 
+import math
 from typing import Annotated
 
 import numpy as np
@@ -13,7 +14,7 @@ from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, move_kind, new_plan
 from okey_env.core.state import Knowledge, Table, new_knowledge, new_table, own_rack
 from okey_env.engines import ENGINES
 from okey_env.jit import kernel, on_stack
-from okey_env.jit.addresses import Address, Linked, array_at, indirect
+from okey_env.jit.addresses import Address, Linked, array_at, indirect, read_clock
 from okey_env.jit.intrinsics import address_of
 from okey_env.jit.structs import Array, Flags, Scratch, Struct
 
@@ -34,8 +35,8 @@ class Dial(Struct):
 
 class Net(Struct):
     list_seat: Address
-    list_for_match: Address  # if it has learned to play for a match
-    first_match_input: int  # the inputs that show the match are the last
+    first_match_input: int
+    match_inputs: int  # how many show the match; 0 unless it has learned to play for one
     match_doubt: float  # how many points its values for a match may be off
     widths: Address  # of the inputs, of each hidden layer and of the output
     depth: int  # how many those are
@@ -65,6 +66,9 @@ class Bot(Struct):
     for_match: bool
     make_likely: Address  # adjusts a sampled deal
     rollouts: int  # for each decision
+    holds_back: bool  # its search tries partial lays, which are no actions of the environment
+    net_deals: float  # the net's opinion of a turn counts as so many rollouts
+    net_error: float  # how far off it is between two discards, in units of its output
     clock: Address
     due: float  # by that clock
 
@@ -108,6 +112,11 @@ def share_of(key: int, number: int) -> float:
 
 
 @kernel
+def seconds_left(bot: Bot) -> float:
+    return bot.due - read_clock(bot.clock) if bot.clock else math.inf
+
+
+@kernel
 def legal_actions(bot: Bot, seat: Knowledge, mask: Mask, scratch: Scratch) -> None:
     flags = _flags_at(address_of(mask), (ACTIONS_101,))
     call_action_mask(bot.action_mask, seat.public, own_rack(seat), flags, scratch)
@@ -130,24 +139,16 @@ def play(bot: Bot, table: Table, action: int, turn: Turn, scratch: Scratch) -> N
 
 
 @kernel
-def complete_turn(
-    bot: Bot, choose: Address, table: Table, action: int, key: int, turn: Turn, scratch: Scratch
+def turn_from(
+    bot: Bot, choose: Address, seat: Knowledge, action: int, key: int, turn: Turn, scratch: Scratch
 ) -> None:
     """Play this action, and then those that `choose` gives."""
-    knowledge = new_knowledge()
+    table, knowledge = new_table(), new_knowledge()
+    begin_turn(seat, table, turn)
     play(bot, table, action, turn, scratch)
     while move_kind(turn.moves[turn.length - 1]) not in (DRAW, PASS, DISCARD, FINISH):
         know(table, table.public.seat, knowledge)
         play(bot, table, call_choose(choose, bot, knowledge, key, scratch), turn, scratch)
-
-
-@kernel
-def turn_from(
-    bot: Bot, choose: Address, seat: Knowledge, action: int, key: int, turn: Turn, scratch: Scratch
-) -> None:
-    table = new_table()
-    begin_turn(seat, table, turn)
-    complete_turn(bot, choose, table, action, key, turn, scratch)
 
 
 @kernel

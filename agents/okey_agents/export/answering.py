@@ -104,7 +104,7 @@ def _find_bot(agents: ExportedAgents, request: Request, teams: bool, bot: Bot, f
             need(flaw, agent.takes_style and 0 <= bot.style < _STYLES, messages.NO_STYLE)
         if request.match != ABSENT:
             bot.for_match = request.match == 1
-            is_able = bot.net.list_for_match != 0
+            is_able = bot.net.match_inputs != 0
             need(flaw, request.match == 0 or (bot.for_match and is_able), messages.NO_MATCH)
 
 

@@ -21,9 +21,9 @@ from okey_env.jit.structs import (
     as_rows,
 )
 
-NO_PLAN = -1
+NO_PLAN = NOT_GIVEN = -1
 # Of one decision, in any version of the features.
-MOST_ROWS, MOST_FEATURES = 43, 11_776
+MOST_ROWS, MOST_FEATURES = 43, 13_056
 
 
 class Candidate(Struct):
@@ -35,14 +35,19 @@ class Candidate(Struct):
     throws_back: bool  # it takes a tile only to discard it again
 
 
-# Writes one seat's rows from a given place on. It returns their end, and the action if none.
-ListKernel = Callable[[Knowledge, FloatGrid, Rows[Candidate], int, Scratch], tuple[int, int]]
+# Writes one seat's rows from the place `at` on, and returns their end and the action if none.
+# A `given` move is a legal draw, discard or finish. It gets the only row, though no candidate.
+ListKernel = Callable[
+    [Knowledge, bool, int, FloatGrid, Rows[Candidate], int, Scratch], tuple[int, int]
+]
 
 
 @indirect
 def call_list_seat(
     kernel: Address,
     knowledge: Knowledge,
+    for_match: bool,
+    given: int,
     rows: FloatGrid,
     turns: Rows[Candidate],
     at: int,

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from okey_agents.features import v3
 from okey_agents.features.candidates import (
     MOST_FEATURES,
     MOST_ROWS,
+    NOT_GIVEN,
     Candidate,
     Candidates,
     ListKernel,
@@ -30,10 +32,13 @@ from okey_env.jit.structs import (
     scratch,
 )
 
+_FLOAT = np.float32().itemsize
+
 
 @entry
 def _list_rows(
     list_seat: Address,
+    for_match: bool,
     knowledge: Rows[Knowledge],
     rows: FloatGrid,
     turns: Rows[Candidate],
@@ -43,27 +48,23 @@ def _list_rows(
 ) -> int:
     at = 0
     for seat in range(len(knowledge)):
-        end, forced[seat] = call_list_seat(list_seat, knowledge[seat], rows, turns, at, scratch)
+        end, forced[seat] = call_list_seat(
+            list_seat, knowledge[seat], for_match, NOT_GIVEN, rows, turns, at, scratch
+        )
         sizes[seat], at = end - at, end
     return at
 
 
 class Features:
-    """`row` is a struct of floats, and a seat has at most `most_rows` of them.
+    """`row` is a struct of floats, and a seat has at most `most_rows` of them."""
 
-    `for_match` is the same, but also fills in the inputs that show the match, if there are any.
-    """
-
-    def __init__(
-        self,
-        row: Any,
-        most_rows: int,
-        list_seat: ListKernel,
-        list_for_match: ListKernel | None = None,
-    ) -> None:
-        self._row, self.width = row, bytes_in(row) // np.float32().itemsize
+    def __init__(self, row: Any, most_rows: int, list_seat: ListKernel) -> None:
+        self._row, self.width = row, bytes_in(row) // _FLOAT
         self._most_rows, self.list_seat = most_rows, list_seat
-        self.for_match = Features(row, most_rows, list_for_match) if list_for_match else None
+        # The inputs that show the match, if any.
+        gains = row.__annotations__.get("gains")
+        first = self.column("gains") if gains else 0
+        self.match_inputs = range(first, first + (bytes_in(gains) // _FLOAT if gains else 0))
         assert most_rows <= MOST_ROWS and most_rows * self.width <= MOST_FEATURES
 
     def column(self, name: str) -> int:
@@ -72,14 +73,22 @@ class Features:
         offset: int = 0
         for field in name.split("."):
             dtype, offset = dtype[field], offset + dtype.fields[field][1]
-        return offset // np.float32().itemsize
+        return offset // _FLOAT
 
-    def candidates(self, knowledge: Rows[Knowledge]) -> Candidates:
+    def candidates(self, knowledge: Rows[Knowledge], for_match: bool = False) -> Candidates:
+        """The inputs that show the match are zero, unless it is `for_match`."""
         room = len(knowledge) * self._most_rows
         rows, turns = np.empty((room, self.width), np.float32), new_rows(Candidate, room)
         sizes, forced = np.empty((2, len(knowledge)), np.int64)
         used = _list_rows(
-            address_here(self.list_seat), knowledge, rows, turns, sizes, forced, scratch()
+            address_here(self.list_seat),
+            for_match,
+            knowledge,
+            rows,
+            turns,
+            sizes,
+            forced,
+            scratch(),
         )
         return Candidates(rows[:used], as_array(turns)[:used], sizes, forced)
 
@@ -90,11 +99,11 @@ FEATURES = {
         "101": Features(okey101_row.Row, okey101.MOST_ROWS, okey101.list_seat),
     },
     2: {
-        "classic": Features(
-            classic_v2.Row, classic.MOST_ROWS, classic_v2.list_seat, classic_v2.list_for_match
-        ),
-        "101": Features(
-            okey101_v2.Row, okey101_v2.MOST_ROWS, okey101_v2.list_seat, okey101_v2.list_for_match
-        ),
+        "classic": Features(classic_v2.Row, classic.MOST_ROWS, classic_v2.list_seat),
+        "101": Features(okey101_v2.Row, okey101_v2.MOST_ROWS, okey101_v2.list_seat),
+    },
+    3: {
+        "classic": Features(classic_v2.Row, classic.MOST_ROWS, v3.list_classic),
+        "101": Features(v3.Row, okey101_v2.MOST_ROWS, v3.list_101),
     },
 }

@@ -12,6 +12,7 @@ from okey_agents.features.candidates import (
     MOST_FEATURES,
     MOST_ROWS,
     NO_PLAN,
+    NOT_GIVEN,
     Candidate,
     call_list_seat,
     first_best,
@@ -23,7 +24,7 @@ from okey_env.core.moves import DRAW, PASS
 from okey_env.core.state import Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.jit import kernel, on_stack, shared
-from okey_env.jit.addresses import Address, array_at
+from okey_env.jit.addresses import array_at
 from okey_env.jit.intrinsics import address_of
 from okey_env.jit.structs import Array, FloatGrid, Floats, Ints, Rows, Scratch, Struct
 from okey_env.objectives import scale_of
@@ -57,13 +58,15 @@ def _run_net(net: Net, scale: float, valued: ValuedCandidates, values: Floats) -
 
 @kernel
 def list_rows(
-    net: Net, lister: Address, seat: Knowledge, at: int, valued: ValuedCandidates, scratch: Scratch
+    bot: Bot, seat: Knowledge, given: int, valued: ValuedCandidates, scratch: Scratch
 ) -> None:
-    """Those that a ListKernel writes from the first row on, when it is given `at`."""
-    width = _ints_at(net.widths, (1,))[0]
+    """The candidates, or only the `given` draw, discard or finish."""
+    width = _ints_at(bot.net.widths, (1,))[0]
     rows = _grid_at(address_of(valued.features), (MOST_FEATURES // width, width))
     turns = _candidates_at(address_of(valued.turns), (MOST_ROWS,))
-    valued.count, valued.forced = call_list_seat(lister, seat, rows, turns, at, scratch)
+    valued.count, valued.forced = call_list_seat(
+        bot.net.list_seat, seat, bot.for_match, given, rows, turns, 0, scratch
+    )
 
 
 @kernel
@@ -77,11 +80,10 @@ def value_of_row(net: Net, scale: float, valued: ValuedCandidates, row: int) -> 
 
 @kernel
 def value_candidates(
-    bot: Bot, knowledge: Knowledge, valued: ValuedCandidates, scratch: Scratch
+    bot: Bot, knowledge: Knowledge, given: int, valued: ValuedCandidates, scratch: Scratch
 ) -> None:
     """List them with their values, and leave their scores unset."""
-    list_seat = bot.net.list_for_match if bot.for_match else bot.net.list_seat
-    list_rows(bot.net, list_seat, knowledge, 0, valued, scratch)
+    list_rows(bot, knowledge, given, valued, scratch)
     values = _floats_at(address_of(valued.values), (valued.count,))
     _run_net(bot.net, scale_of(knowledge.public.rules), valued, values)
 
@@ -95,7 +97,7 @@ def _charge_for_points(net: Net, rows: FloatGrid, scale: float, valued: ValuedCa
     """
     points, most = _floats_at(address_of(valued.points), (len(rows),)), -math.inf
     for row in range(len(rows)):
-        for column in range(net.first_match_input, rows.shape[1]):
+        for column in range(net.first_match_input, net.first_match_input + net.match_inputs):
             rows[row, column] = 0
     _run_net(net, scale, valued, points)
     for row in range(len(rows)):
@@ -105,9 +107,11 @@ def _charge_for_points(net: Net, rows: FloatGrid, scale: float, valued: ValuedCa
 
 
 @shared
-def weigh(bot: Bot, knowledge: Knowledge, valued: ValuedCandidates, scratch: Scratch) -> None:
+def weigh(
+    bot: Bot, knowledge: Knowledge, given: int, valued: ValuedCandidates, scratch: Scratch
+) -> None:
     """A score is then the value and the style's leaning, less any charge for a match."""
-    value_candidates(bot, knowledge, valued, scratch)
+    value_candidates(bot, knowledge, given, valued, scratch)
     net, scale = bot.net, scale_of(knowledge.public.rules)
     rows = _grid_at(address_of(valued.features), (valued.count, _ints_at(net.widths, (1,))[0]))
     for row in range(valued.count):
@@ -161,7 +165,7 @@ def _is_discard(action: int) -> bool:
 @shared
 def choose_by_net(bot: Bot, knowledge: Knowledge, key: int, scratch: Scratch) -> int:
     valued = new_valued_candidates()
-    weigh(bot, knowledge, valued, scratch)
+    weigh(bot, knowledge, NOT_GIVEN, valued, scratch)
     if valued.count == 0:
         return valued.forced
     judge(bot, knowledge, key, valued)
@@ -199,7 +203,7 @@ def reach_choice(
     begin_turn(seat, table, turn)
     while True:
         know(table, seat.seat, now)
-        weigh(bot, now, valued, scratch)
+        weigh(bot, now, NOT_GIVEN, valued, scratch)
         if valued.count or valued.forced in (DRAW, PASS):
             return
         play(bot, table, valued.forced, turn, scratch)

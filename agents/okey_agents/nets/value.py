@@ -97,10 +97,10 @@ class ValueAgent(CompiledAgent):
             **{f"net.dial.{name}": each for name, each in dial.items()},
             "styles": compiled_styles(self.rules.game),
         }
-        if checkpoint.net.get(MATCHES) and (in_match := self.features.for_match):
+        if checkpoint.net.get(MATCHES) and (inputs := self.features.match_inputs):
             self.bot |= {
-                "net.list_for_match": in_match.list_seat,
-                "net.first_match_input": in_match.column("gains.applies"),
+                "net.first_match_input": inputs.start,
+                "net.match_inputs": len(inputs),
                 "net.match_doubt": _MATCH_DOUBTS[self.rules.game],
             }
 
@@ -111,10 +111,10 @@ class ValueAgent(CompiledAgent):
 
         An okey is never among the candidate discards, and a finish is never misjudged.
         """
-        if for_match and "net.list_for_match" not in self.bot.values:
+        if for_match and "net.match_inputs" not in self.bot.values:
             raise AgentError(
                 "this net was never trained on matches, so it cannot play for one. "
-                "Train it further with td.features = 2 and a td.match_share"
+                "Train it further with td.features = 3 and a td.match_share"
             )
         agent, skill = copy.copy(self), 1.0 if skill is None else skill
         agent.plays_for_match = for_match
@@ -123,11 +123,10 @@ class ValueAgent(CompiledAgent):
 
     @property
     def features(self) -> Features:
-        features = FEATURES[self.checkpoint.input_version][self.rules.game]
-        return features.for_match if self.plays_for_match and features.for_match else features
+        return FEATURES[self.checkpoint.input_version][self.rules.game]
 
     def weigh(self, knowledge: Rows[Knowledge]) -> tuple[Candidates, Floats]:
         """The candidates, and for each the edge that the hand is then worth, in points."""
-        candidates = self.features.candidates(knowledge)
+        candidates = self.features.candidates(knowledge, self.plays_for_match)
         estimates = self._net(candidates.features) * np.float32(points_scale(self.rules))
         return candidates, estimates + candidates.turns["certain"]

@@ -12,25 +12,23 @@ from okey_agents.compiled.agent import CompiledAgent, moves_of
 from okey_agents.compiled.bot import NO_VALUE, Bot
 from okey_agents.nets.value import ValueAgent
 from okey_agents.protocol import FEW_DEALS
-from okey_agents.search.rollouts import (
-    UNLIMITED,
-    RootTurn,
-    RootTurns,
-    choose_by_search,
-    list_roots,
-    value_roots,
-)
+from okey_agents.search.rollouts import UNLIMITED, choose_by_search, value_roots
+from okey_agents.search.roots import RootTurn, RootTurns, list_roots
 from okey_agents.search.sampling import make_likely
 from okey_env.core.state import Knowledge
+from okey_env.engines import ENGINES
+from okey_env.envs.batch import BatchEnv
 from okey_env.game.view import View
 from okey_env.jit import entry
 from okey_env.jit.addresses import Clock
-from okey_env.jit.structs import Rows, Scratch, new, new_rows, scratch
+from okey_env.jit.structs import Ints, Rows, Scratch, new, new_rows, scratch
 from okey_env.notation.moves import Move
+from okey_env.objectives import points_scale
 from okey_env.rules import RulesLike, as_rules
 
-# About 50 ms on one core.
-_ROLLOUTS = {"classic": 600, "101": 300}
+# At most about 60 ms on one core.
+_ROLLOUTS = {"classic": 600, "101": 700}
+_APPRAISED = 6  # turns, besides those that the caller names
 # The games in which search has shown a gain. In others it plays only if given its rollouts.
 _SEARCH_HELPS = ("101",)
 
@@ -45,15 +43,18 @@ class Appraisal(NamedTuple):
 
 
 def search_parts(game: str) -> dict[str, object]:
-    """The other seats of a rollout, and what is believed of their racks."""
-    return {"baseline": KERNELS["medium"][game], "make_likely": make_likely if game == "101" else 0}
+    """The other seats of a rollout, what is believed of their racks, and the trust in the net."""
+    parts = {"baseline": KERNELS["medium"][game], "action_mask": ENGINES[game].action_mask}
+    if game == "classic":
+        return parts | {"net_deals": 60.0, "net_error": 0.015}
+    return parts | {"net_deals": 8.0, "net_error": 0.08, "make_likely": make_likely}
 
 
 @entry
 def _list_all(
-    bots: Rows[Bot], knowledge: Rows[Knowledge], key: int, roots: Rows[RootTurns], scratch: Scratch
+    bots: Rows[Bot], knowledge: Rows[Knowledge], roots: Rows[RootTurns], scratch: Scratch
 ) -> None:
-    list_roots(bots[0], knowledge[0], key, math.inf, roots[0], scratch)
+    list_roots(bots[0], knowledge[0], _APPRAISED, math.inf, roots[0], scratch)
 
 
 @entry
@@ -78,7 +79,14 @@ class SearchAgent(CompiledAgent):
         self.searches = rollouts is not None or game in _SEARCH_HELPS
         if self.searches:
             self.bot |= {"choose": choose_by_search, "rollouts": rollouts or _ROLLOUTS[game]}
+            self.bot |= {"holds_back": True}
             self.deals_at_once = FEW_DEALS
+
+    def actions(self, batch: BatchEnv) -> Ints:
+        """A partial lay is no planned action, so it makes one only where actions are atomic."""
+        agent = copy.copy(self)
+        agent.bot |= {"holds_back": batch.encoding.is_atomic}
+        return CompiledAgent.actions(agent, batch)
 
     def timed(
         self, time_ms: float | None, time_left: Callable[[], float] = lambda: math.inf
@@ -101,14 +109,17 @@ class SearchAgent(CompiledAgent):
             new_rows(RootTurns, 1),
             new_rows(RootTurns, 1),
         )
-        _list_all(self.bot.rows, knowledge, self.key, listed, scratch())
+        _list_all(self.bot.rows, knowledge, listed, scratch())
         # Two planned actions can make the same turn. The net's higher value for it comes first.
         turns: dict[tuple[Move, ...], RootTurn] = {}
         for root in (listed[0].of[place] for place in range(listed[0].count)):
             turns.setdefault(tuple(moves_of(root.turn, view)), root)
+        doubt = self.bot.rows[0].net_error * points_scale(self.rules)
         for moves in also:
-            turns.setdefault(tuple(moves), _root_of(moves)).is_kept = True
+            turns.setdefault(tuple(moves), _root_of(moves, doubt)).is_kept = True
         for place, root in enumerate(turns.values()):
+            # The search would stop once its best turns begin alike.
+            root.action = place
             roots[0].of[place], roots[0].count = root, place + 1
         _value(self.bot.rows, knowledge, self.key, _ROLLOUTS[self.rules.game], roots, scratch())
         appraisals = (
@@ -122,8 +133,8 @@ def master(rules: RulesLike, seed: int = 0) -> SearchAgent:
     return SearchAgent(ValueAgent(shipped_net(as_rules(rules)), rules, seed))
 
 
-def _root_of(moves: Sequence[Move]) -> RootTurn:
+def _root_of(moves: Sequence[Move], doubt: float) -> RootTurn:
     root = new(RootTurn)
-    root.prior, root.turn.length = NO_VALUE, len(moves)
+    root.prior, root.doubt, root.turn.length = NO_VALUE, doubt, len(moves)
     root.turn.moves[: len(moves)] = [move.code for move in moves]
     return root

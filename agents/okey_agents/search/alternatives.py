@@ -33,13 +33,8 @@ from okey_agents.nets.choosing import (
 )
 from okey_agents.protocol import BatchAgent
 from okey_agents.search.agent import search_parts
-from okey_agents.search.rollouts import (
-    add_root,
-    new_roots,
-    next_best_root,
-    search_close_roots,
-    value_roots,
-)
+from okey_agents.search.rollouts import search_close_roots, value_roots
+from okey_agents.search.roots import add_root, new_roots, next_best_root
 from okey_env.core.actions import ACTIONS_101, FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know
@@ -167,9 +162,8 @@ def _offer_by_net(
     start, begun, now, valued = new_table(), new_turn(), new_knowledge(), new_valued_candidates()
     reach_choice(bot, seat, start, begun, now, valued, scratch)
     if valued.count == 0:
-        # A draw has a row only where there is a take to set against it.
-        now.public.rules.free_take = True
-        weigh(bot, now, valued, scratch)
+        if valued.forced == DRAW:
+            weigh(bot, now, DRAW, valued, scratch)
         own.value = valued.values[0] if valued.count else NO_VALUE
         _offer(choices, own)
         return

@@ -20,6 +20,9 @@ MinutesOption = Annotated[
 StepsOption = Annotated[
     int | None, typer.Option(help="Or a number of steps, which makes the run repeatable.")
 ]
+DecisionsOption = Annotated[
+    int | None, typer.Option(help="Or a number of decisions that had a choice.")
+]
 SetKeyOption = Annotated[
     list[str] | None,
     typer.Option(

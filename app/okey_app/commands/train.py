@@ -8,6 +8,7 @@ import typer
 from okey_app.commands._shared import JsonOption, print_json
 from okey_app.commands._training import (
     INTERRUPTED,
+    DecisionsOption,
     DeviceOption,
     MinutesOption,
     SetKeyOption,
@@ -34,9 +35,7 @@ def command(
     task: TaskOption = None,
     minutes: MinutesOption = None,
     steps: StepsOption = None,
-    decisions: Annotated[
-        int | None, typer.Option(help="Or a number of decisions that had a choice.")
-    ] = None,
+    decisions: DecisionsOption = None,
     seed: Annotated[int | None, typer.Option(help="In place of the config's seed.")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the folder's last save.")

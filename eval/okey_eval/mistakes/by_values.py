@@ -11,8 +11,7 @@ import numpy as np
 
 from okey_agents.champion.shipped import FIRST_CHAMPION, shipped_net, unseen_by_first
 from okey_agents.compiled.bot import Bot
-from okey_agents.features.candidates import NO_PLAN
-from okey_agents.features.v2 import classic, okey101
+from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_agents.nets.choosing import ValuedCandidates, list_rows, value_candidates, value_of_row
@@ -28,19 +27,14 @@ from okey_env.core.state import MAX_SEATS, Table, new_knowledge, new_table, rack
 from okey_env.core.tiles import has
 from okey_env.game.game import Game
 from okey_env.jit import copy_struct, entry, kernel, on_stack
-from okey_env.jit.addresses import Address, address_here
 from okey_env.jit.structs import DoubleGrid, Ints, Rows, Scratch, Struct, scratch
 from okey_env.objectives import scale_of
 from okey_env.rules import Rules
-
-_FEATURES = 2
-_LIST_MOVE = {"classic": classic.list_move, "101": okey101.list_move}
 
 
 class _Judging(Struct):
     reference: Bot
     valuer: Bot
-    list_move: Address
     valued: ValuedCandidates
     start: Table  # after this turn's draw or take
     has_started: bool
@@ -62,11 +56,11 @@ def _worth_of(judging: _Judging, table: Table, row: int) -> float:
 def _weigh(judging: _Judging, table: Table, scratch: Scratch) -> None:
     seat, valued = new_knowledge(), judging.valued
     know(table, table.public.seat, seat)
-    value_candidates(judging.reference, seat, valued, scratch)
+    value_candidates(judging.reference, seat, NOT_GIVEN, valued, scratch)
     if valued.count == 0 and valued.forced == SHOW:
         # The net shows before it weighs anything.
         judging.could_show, seat.public.rules.show_points = True, 0
-        value_candidates(judging.reference, seat, valued, scratch)
+        value_candidates(judging.reference, seat, NOT_GIVEN, valued, scratch)
     chosen = -1
     for row in range(valued.count):
         if valued.values[row] > judging.best and not valued.turns[row].throws_back:
@@ -79,7 +73,7 @@ def _weigh(judging: _Judging, table: Table, scratch: Scratch) -> None:
 def _unlisted_loss(judging: _Judging, table: Table, move: int, scratch: Scratch) -> float:
     seat = new_knowledge()
     know(table, table.public.seat, seat)
-    list_rows(judging.reference.net, judging.list_move, seat, move, judging.valued, scratch)
+    list_rows(judging.reference, seat, move, judging.valued, scratch)
     return judging.worth - _worth_of(judging, table, 0)
 
 
@@ -152,7 +146,6 @@ def _has_take(judging: _Judging) -> bool:
 def _add_losses(
     reference: Rows[Bot],
     valuer: Rows[Bot],
-    list_move: Address,
     played: Rows[Table],
     moves: Ints,
     seats: int,
@@ -162,7 +155,7 @@ def _add_losses(
     table, judging = new_table(), _new_judging()
     copy_struct(judging.reference, reference[0])
     copy_struct(judging.valuer, valuer[0])
-    judging.list_move, judging.best, judging.valued.count = list_move, -math.inf, 0
+    judging.best, judging.valued.count = -math.inf, 0
     judging.has_started = judging.could_show = False
     as_dealt(played[0], table)
     for place in range(len(moves)):
@@ -178,15 +171,13 @@ class ValueJudge:
     def __init__(self, reference: Checkpoint, rules: Rules) -> None:
         reference.require(KIND, rules, FEATURES)
         valuer = reference if unseen_by_first(rules) else shipped_net(rules, FIRST_CHAMPION)
-        nets = (widened(net, _FEATURES) for net in (reference, valuer))
+        nets = (widened(net, max(reference.input_version, 2)) for net in (reference, valuer))
         self._bots = [ValueAgent(net, net.rules).bot for net in nets]
-        self._list_move = _LIST_MOVE[reference.rules.game]
 
     def losses(self, game: Game, seats: list[int]) -> list[float]:
         """In points of edge, for these seats of a hand that was played from its deal."""
         moves = np.array([move.code for move in game.moves], np.int64)
         losses, mask = np.zeros((1, MAX_SEATS)), sum(1 << seat for seat in seats)
         reference, valuer = (bot.rows for bot in self._bots)
-        list_move = address_here(self._list_move)
-        _add_losses(reference, valuer, list_move, game.rows, moves, mask, losses, scratch())
+        _add_losses(reference, valuer, game.rows, moves, mask, losses, scratch())
         return list(losses[0, seats].tolist())

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from okey_agents.champion.shipped import plays_alike
 from okey_agents.protocol import AgentError
 from okey_agents.spec import Kind, Spec, parse, parse_name, path_spec, stand_in_for
 from okey_env.errors import OkeyError, RulesError
@@ -124,13 +125,15 @@ class Folder:
 
     def _same_agent(self, spec: Spec, then: Settings, rules: Rules, resume: bool) -> Spec:
         if spec.text == then["spec"] and spec.pinned != then["pinned"]:
-            if not resume:
+            is_alike = plays_alike(then["pinned"], spec.pinned, rules)
+            if not (resume or is_alike):
                 raise self._refusal(
                     f"in which {spec.text} meant {then['pinned']}",
                     "add --resume to go on with that agent, or ",
                 )
             spec = replace(parse_name(then["pinned"], {}), name=spec.name)
-            warnings.warn(f"{spec.name} plays as {spec.text}, as it began", stacklevel=1)
+            if not is_alike:
+                warnings.warn(f"{spec.name} plays as {spec.text}, as it began", stacklevel=1)
         before, now = then["identity"], spec.identity(rules)
         if before is not None and before == now:
             return spec

@@ -22,7 +22,7 @@ _VALUES: dict[str, list[Any]] = {
     "counted": [True],
     "show_points": [0, 2],
     "red_black_doubles": [True],
-    "threshold": [34, 51, 81, 121],
+    "threshold": [34, 51, 81, 121, 181],
     "min_pairs": [4, 6],
     "raising": ["all", "opponents"],
     "free_take": [True],

@@ -68,7 +68,8 @@ class TDSettings(Settings):
         default=0.0, description="the share of steps under a random mix of options"
     )
     match_share: Share = Field(
-        default=0.0, description="the share of steps that play for a match; it needs features 2"
+        default=0.0,
+        description="the share of steps that play for a match; it needs features 2 or 3",
     )
     matches: list[dict[str, bool | int | str]] = Field(
         default=[], description="changes to the rules, one of which each such step makes"
@@ -111,8 +112,8 @@ class TD(Learner):
             start = widened(start, max(start.input_version, settings.features))
             self._shape, self._version = self._shape | start.net, start.input_version
         features = FEATURES[self._version][setup.rules.game]
-        if settings.match_share and not features.for_match:
-            raise OkeyError('"match_share" needs "features" = 2, since 1 does not show the match')
+        if settings.match_share and not features.match_inputs:
+            raise OkeyError('"match_share" needs "features" = 3, since 1 does not show the match')
         widths = [features.width, *self._shape["hidden"], 1]
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
         first = self._checkpoint(self._learning.state_dict())

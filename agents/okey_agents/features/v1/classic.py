@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.features.candidates import NO_PLAN, Candidate, note_candidate
+from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN, Candidate, note_candidate
 from okey_agents.heuristics.lookahead.face_rates import WANTED
 from okey_agents.heuristics.lookahead.ways import (
     Ways,
@@ -249,7 +249,7 @@ def list_turns(
 
 
 @kernel
-def describe_move(knowledge: Knowledge, kept: Tiles, move: int, row: Row) -> None:
+def _describe_move(knowledge: Knowledge, kept: Tiles, move: int, row: Row) -> None:
     """The row of any legal draw, discard or finish, which leaves these 14 tiles."""
     public, hidden, survey = knowledge.public, unseen(knowledge), _new_survey()
     tile = move_tile(move) if public.drawn else offered_tile(public)
@@ -272,8 +272,32 @@ def describe_move(knowledge: Knowledge, kept: Tiles, move: int, row: Row) -> Non
     row.late_wanted = row.wanted * survey.context.turns
 
 
+@kernel
+def list_given(
+    knowledge: Knowledge, move: int, rows: FloatGrid, turns: Rows[Candidate], at: int
+) -> tuple[int, int]:
+    last, finishes = (
+        move_tile(move) if knowledge.public.drawn else NO_TILE,
+        move_kind(move) == FINISH,
+    )
+    kept, action = own_rack(knowledge), move
+    if last != NO_TILE:
+        kept, action = minus(kept, 1 << last), last + (FIRST_FINISH if finishes else FIRST_DISCARD)
+    _describe_move(knowledge, kept, move, _as_row(rows[at]))
+    note_candidate(turns[at], action, NO_PLAN, last).finishes = finishes
+    return at + 1, 0
+
+
 @shared
 def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
+    knowledge: Knowledge,
+    _for_match: bool,
+    given: int,
+    rows: FloatGrid,
+    turns: Rows[Candidate],
+    at: int,
+    _scratch: Scratch,
 ) -> tuple[int, int]:
+    if given != NOT_GIVEN:
+        return list_given(knowledge, given, rows, turns, at)
     return list_turns(knowledge, False, rows, turns, at)

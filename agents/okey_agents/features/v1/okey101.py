@@ -1,6 +1,6 @@
 """The candidates of 101: each plan, or none, with each of its good discards; and the draw."""
 
-from okey_agents.features.candidates import NO_PLAN, Candidate, note_candidate
+from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN, Candidate, note_candidate
 from okey_agents.features.v1.okey101_row import (
     Row,
     Stance,
@@ -35,7 +35,7 @@ from okey_env.core.actions import (
 )
 from okey_env.core.faults import Fault
 from okey_env.core.knowledge import unseen
-from okey_env.core.moves import TAKE
+from okey_env.core.moves import DRAW, TAKE, move_tile
 from okey_env.core.state import (
     UNOPENED,
     Knowledge,
@@ -91,7 +91,7 @@ class Survey(Struct):
     safe_discards: int  # of an opened one: how many more, by their `safety`
     safety: TileScores
     foreseen: int
-    given: int  # as a mask, a tile whose discard is the only turn to list; or 0
+    given: int  # as a mask, the only discard to list; or 0
     at: int  # the next free row
     taken: int  # the tile that the rows now being listed begin by taking, or NO_TILE
 
@@ -304,21 +304,29 @@ def _takes_so_far(public: Public) -> int:
 
 @shared
 def list_turns(
-    knowledge: Knowledge, survey: Survey, planner: Planner, rows: FloatGrid, turns: Rows[Candidate]
+    knowledge: Knowledge,
+    given: int,
+    survey: Survey,
+    planner: Planner,
+    rows: FloatGrid,
+    turns: Rows[Candidate],
 ) -> None:
     public, rack = new_public(), own_rack(knowledge)
     copy_struct(public, knowledge.public)
     survey.hidden_once, survey.hidden_twice = unseen(knowledge)
     survey.taken = NO_TILE
+    survey.given = 0 if given == NOT_GIVEN else 1 << move_tile(given)
     if not public.drawn:
         is_endless = public.rules.free_take and _takes_so_far(public) >= _MOST_TAKES
-        if is_endless or not can_take(public, rack, planner):
+        if given != DRAW and (is_endless or not can_take(public, rack, planner)):
             return
         if public.opened[public.seat] == UNOPENED:
             offer_plans(public, rack, planner, survey.offers)
             _list_unopened(survey, public, rack, planner, rows, turns)
         else:
             _list_opened(survey, public, rack, NO_PLAN, planner, rows, turns)
+        if given == DRAW:
+            return
         survey.taken = offered_tile(public)
         public.drawn, public.must_use = True, NO_TILE if public.rules.free_take else survey.taken
         rack = plus(rack, 1 << survey.taken)
@@ -327,10 +335,16 @@ def list_turns(
 
 @shared
 def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
+    knowledge: Knowledge,
+    _for_match: bool,
+    given: int,
+    rows: FloatGrid,
+    turns: Rows[Candidate],
+    at: int,
+    scratch: Scratch,
 ) -> tuple[int, int]:
     survey = new_survey()
     survey.at, survey.foreseen = at, ALL_TILES
-    survey.more_discards = survey.safe_discards = survey.given = 0
-    list_turns(knowledge, survey, new_planner(scratch), rows, turns)
+    survey.more_discards = survey.safe_discards = 0
+    list_turns(knowledge, given, survey, new_planner(scratch), rows, turns)
     return survey.at, blind_start(knowledge.public)

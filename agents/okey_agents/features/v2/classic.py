@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.features.candidates import Candidate
+from okey_agents.features.candidates import NOT_GIVEN, Candidate
 from okey_agents.features.v1 import classic as v1
 from okey_agents.features.v2.match_odds import (
     Exchange,
@@ -21,7 +21,6 @@ from okey_env.classic.scoring import (
     lone_twin,
     seat_points,
 )
-from okey_env.core.moves import move_tile
 from okey_env.core.state import (
     MAX_SEATS,
     NO_SEAT,
@@ -146,50 +145,30 @@ def _describe_match_gains(public: Public, exchange: Exchange, row: Row) -> None:
             gains.finishes[place, doubled] = gain
 
 
-@kernel
-def _list(
-    knowledge: Knowledge, may_decline: bool, rows: FloatGrid, turns: Rows[Candidate], at: int
-) -> tuple[int, int]:
-    public = knowledge.public
-    end, forced = v1.list_turns(knowledge, may_decline, rows, turns, at)
-    for place in range(at, end):
-        kept, last = own_rack(knowledge), turns[place].last
-        if last != NO_TILE:
-            kept = minus(plus(kept, 0 if public.drawn else 1 << offered_tile(public)), 1 << last)
-        _describe(public, kept, _as_row(rows[place]))
-        clear_struct(_as_row(rows[place]).gains)
-    return end, forced
-
-
 @shared
 def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
+    knowledge: Knowledge,
+    for_match: bool,
+    given: int,
+    rows: FloatGrid,
+    turns: Rows[Candidate],
+    at: int,
+    _scratch: Scratch,
 ) -> tuple[int, int]:
-    return _list(knowledge, False, rows, turns, at)
-
-
-@shared
-def list_for_match(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, _scratch: Scratch
-) -> tuple[int, int]:
-    public, exchange = knowledge.public, new_exchange()
-    find_exchange(public, public.seat, exchange)
-    is_poor = _finish_gain(public, public.seat, 1, 0, exchange) < _POOR_FINISH
-    end, forced = _list(knowledge, is_poor, rows, turns, at)
+    public, exchange, is_poor = knowledge.public, new_exchange(), False
+    if for_match:
+        find_exchange(public, public.seat, exchange)
+        is_poor = _finish_gain(public, public.seat, 1, 0, exchange) < _POOR_FINISH
+    if given == NOT_GIVEN:
+        end, forced = v1.list_turns(knowledge, is_poor, rows, turns, at)
+    else:
+        end, forced = v1.list_given(knowledge, given, rows, turns, at)
     for place in range(at, end):
-        _describe_match_gains(public, exchange, _as_row(rows[place]))
+        row, kept, last = _as_row(rows[place]), own_rack(knowledge), turns[place].last
+        if last != NO_TILE:
+            kept = minus(plus(kept, 0 if public.drawn else 1 << offered_tile(public)), 1 << last)
+        _describe(public, kept, row)
+        clear_struct(row.gains)
+        if for_match:
+            _describe_match_gains(public, exchange, row)
     return end, forced
-
-
-@shared
-def list_move(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], move: int, _scratch: Scratch
-) -> tuple[int, int]:
-    """One row, for a legal draw, discard or finish that need not be a candidate."""
-    public, row = knowledge.public, _as_row(rows[0])
-    kept = minus(own_rack(knowledge), 1 << move_tile(move) if public.drawn else 0)
-    v1.describe_move(knowledge, kept, move, row.base)
-    _describe(public, kept, row)
-    clear_struct(row.gains)
-    clear_struct(turns[0])
-    return 1, 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from okey_agents.features.candidates import NO_PLAN, Candidate
+from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN, Candidate
 from okey_agents.features.v1 import okey101 as v1
 from okey_agents.features.v1 import okey101_row
 from okey_agents.features.v2.beliefs import believe, new_beliefs
@@ -15,7 +15,7 @@ from okey_agents.heuristics.lookahead.draws import after_laying
 from okey_agents.heuristics.rules_of_thumb import best_few, safe_discards
 from okey_env.core.actions import PLANS
 from okey_env.core.knowledge import unseen
-from okey_env.core.moves import move_tile
+from okey_env.core.moves import DRAW
 from okey_env.core.state import (
     FINE_OFF,
     UNOPENED,
@@ -103,7 +103,7 @@ def _foreseen_draws(public: Public, rack: Tiles, planner: Planner) -> int:
 
 
 @shared
-def _list(
+def list_seat(
     knowledge: Knowledge,
     for_match: bool,
     given: int,
@@ -113,14 +113,17 @@ def _list(
     scratch: Scratch,
 ) -> tuple[int, int]:
     public, survey, planner = knowledge.public, v1.new_survey(), new_planner(scratch)
-    if not public.drawn and not can_take(public, own_rack(knowledge), planner):
+    if (
+        given == NOT_GIVEN
+        and not public.drawn
+        and not can_take(public, own_rack(knowledge), planner)
+    ):
         return at, blind_start(public)
     hidden, rack = unseen(knowledge), own_rack(knowledge)
-    full = rack if public.drawn else plus(rack, 1 << offered_tile(public))
+    full = rack if public.drawn or given == DRAW else plus(rack, 1 << offered_tile(public))
     survey.at, survey.foreseen = at, _foreseen_draws(public, full, planner)
-    survey.given = given
     _widen(public, full, hidden, planner.memo, survey)
-    v1.list_turns(knowledge, survey, planner, rows, turns)
+    v1.list_turns(knowledge, given, survey, planner, rows, turns)
     beliefs, exchange = new_beliefs(), new_exchange()
     believe(public, hidden, beliefs)
     if for_match:
@@ -145,25 +148,3 @@ def _list(
         if for_match:
             describe_match_gains(after, kept, turn, exchange, row.gains)
     return survey.at, blind_start(public)
-
-
-@shared
-def list_seat(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
-) -> tuple[int, int]:
-    return _list(knowledge, False, 0, rows, turns, at, scratch)
-
-
-@shared
-def list_for_match(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], at: int, scratch: Scratch
-) -> tuple[int, int]:
-    return _list(knowledge, True, 0, rows, turns, at, scratch)
-
-
-@shared
-def list_move(
-    knowledge: Knowledge, rows: FloatGrid, turns: Rows[Candidate], move: int, scratch: Scratch
-) -> tuple[int, int]:
-    """One row, for a legal discard or finish that need not be a candidate. A draw always is one."""
-    return _list(knowledge, False, 1 << move_tile(move), rows, turns, 0, scratch)

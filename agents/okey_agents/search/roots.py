@@ -1,0 +1,259 @@
+"""The turns that a search chooses among: the net's candidates, other discards and partial lays."""
+
+import math
+from typing import Annotated
+
+from okey_agents.compiled.bot import (
+    NO_VALUE,
+    Bot,
+    Turn,
+    legal_actions,
+    new_mask,
+    play,
+    seconds_left,
+)
+from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN
+from okey_agents.nets.choosing import (
+    ValuedCandidates,
+    best_row,
+    next_best,
+    play_candidate,
+    reach_choice,
+    weigh,
+)
+from okey_env.core.actions import (
+    FIRST_DISCARD,
+    FIRST_PLAN,
+    LAY_ALL,
+    OPEN_PAIRS,
+    partial_lay,
+    single_move,
+)
+from okey_env.core.calls import call_apply, call_plan_of
+from okey_env.core.chance import mix
+from okey_env.core.knowledge import know
+from okey_env.core.moves import TAKE, new_plan
+from okey_env.core.state import Knowledge, Table, new_table, own_rack, rack_of
+from okey_env.core.tiles import ALL_FACES, NO_TILE, Tiles, minus, plus, without
+from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack, shared
+from okey_env.jit.structs import Rows, Scratch, Struct
+from okey_env.objectives import scale_of
+
+MOST_ROOTS = 60
+# Between turns that lay different tiles, the net is this much further off than between discards.
+_LAYING_ERROR = 2.25
+
+
+class RootTurn(Struct):
+    turn: Turn
+    action: int  # its first
+    prior: float  # the net's value, or NO_VALUE
+    leaning: float  # what a style adds to its value
+    laid: int  # the same for turns that leave the same rack to discard from
+    doubt: float  # how far off the net's difference from the first turn may be
+    # Of its outcomes less the first turn's on the same deals: their count, sum and sum of squares.
+    deals: int
+    gaps: float
+    squares: float
+    error: float  # the standard error of its value, beside the first turn's
+    is_kept: bool  # sampled to the end, however bad
+    is_dropped: bool
+
+
+class RootTurns(Struct):
+    """The first is the net's choice, and the others are measured against it."""
+
+    count: int
+    outcomes: float  # the sum of the first one's
+    of: Annotated[Rows[RootTurn], RootTurn, MOST_ROOTS]
+
+
+class _Start(Struct):
+    """The position from which turns are listed, and the moves that led to it."""
+
+    table: Table
+    turn: Turn
+    now: Knowledge
+    valued: ValuedCandidates
+
+
+new_roots, _new_start = on_stack(RootTurns), on_stack(_Start)
+
+
+@kernel
+def add_root(roots: RootTurns, action: int, prior: float, leaning: float) -> RootTurn:
+    root = roots.of[roots.count]
+    roots.count += 1
+    clear_struct(root)
+    root.action, root.prior, root.leaning = action, prior, leaning
+    return root
+
+
+@kernel
+def next_best_root(roots: RootTurns, listed: int) -> int:
+    """Of those whose bits are not set."""
+    best = -1
+    for place in range(roots.count):
+        is_better = best < 0 or roots.of[place].turn.value > roots.of[best].turn.value
+        best = place if is_better and not listed >> place & 1 else best
+    return best
+
+
+@kernel
+def _laid(table: Table, seat: int, last: int) -> int:
+    """`last` is the tile that has ended the turn, or NO_TILE."""
+    rack = plus(rack_of(table, seat), 0 if last == NO_TILE else 1 << last)
+    return mix(mix(rack.once, rack.twice), table.public.opened[seat])
+
+
+@kernel
+def _add_row(
+    bot: Bot, start: _Start, row: int, action: int, roots: RootTurns, scratch: Scratch
+) -> None:
+    """The turn from the start's position by one of its valued rows."""
+    valued, table = start.valued, new_table()
+    root = add_root(roots, action, valued.values[row], valued.scores[row] - valued.values[row])
+    copy_struct(table, start.table)
+    copy_struct(root.turn, start.turn)
+    play_candidate(bot, table, valued.turns[row], root.turn, scratch)
+    root.laid = _laid(table, start.now.seat, valued.turns[row].last)
+
+
+@kernel
+def _add_candidates(bot: Bot, start: _Start, roots: RootTurns, scratch: Scratch) -> None:
+    """Each discard, the draw and each plan. A plan's discard will have a search of its own."""
+    valued, listed, row = start.valued, 0, best_row(start.valued)
+    while row >= 0:
+        turn = valued.turns[row]
+        for other in range(valued.count):
+            is_alike = valued.turns[other].action == turn.action
+            listed |= int(is_alike and valued.turns[other].plan == turn.plan) << other
+        if not turn.throws_back:
+            _add_row(bot, start, row, turn.action, roots, scratch)
+        row = next_best(valued, listed)
+
+
+@kernel
+def _add_other_discards(
+    bot: Bot, start: _Start, until: float, roots: RootTurns, scratch: Scratch
+) -> None:
+    mask, tiles = new_mask(), own_rack(start.now).once & ALL_FACES
+    legal_actions(bot, start.now, mask, scratch)
+    for place in range(roots.count):
+        mask.allows[roots.of[place].action] = 0
+    while tiles and seconds_left(bot) > until:
+        action = FIRST_DISCARD + lowest(tiles)
+        if mask.allows[action]:
+            weigh(bot, start.now, single_move(action), start.valued, scratch)
+            _add_row(bot, start, 0, action, roots, scratch)
+        tiles &= tiles - 1
+
+
+@kernel
+def _lay(bot: Bot, start: _Start, name: int, rack: Tiles, after: _Start, scratch: Scratch) -> bool:
+    """Make that plan with only these tiles. False if they allow none."""
+    plan = new_plan()
+    call_plan_of(bot.plan_of, start.now.public, rack, FIRST_PLAN + name, plan, scratch)
+    copy_struct(after.table, start.table)
+    copy_struct(after.turn, start.turn)
+    for step in range(plan.length):
+        call_apply(bot.apply, after.table, plan.moves[step])
+        after.turn.moves[after.turn.length + step] = plan.moves[step]
+    after.turn.length += plan.length
+    know(after.table, start.now.seat, after.now)
+    return plan.length > 0
+
+
+@kernel
+def _add_partial_lay(
+    bot: Bot, after: _Start, name: int, held: int, roots: RootTurns, scratch: Scratch
+) -> None:
+    """With the net's best discard. There is none if the lay is too small an opening."""
+    valued, laid, best = after.valued, _laid(after.table, after.now.seat, NO_TILE), -1
+    for place in range(roots.count):
+        if roots.of[place].laid == laid:
+            return
+    weigh(bot, after.now, NOT_GIVEN, valued, scratch)
+    for row in range(valued.count):
+        is_better = best < 0 or valued.scores[row] > valued.scores[best]
+        best = row if is_better and valued.turns[row].plan == NO_PLAN else best
+    if best >= 0 and roots.count < MOST_ROOTS:
+        action = partial_lay(name, held, valued.turns[best].last)
+        _add_row(bot, after, best, action, roots, scratch)
+
+
+@kernel
+def _add_partial_lays(
+    bot: Bot, start: _Start, plans: int, until: float, roots: RootTurns, scratch: Scratch
+) -> None:
+    """Each of these plans without one of its tiles, which may hold a whole meld back."""
+    after, rack, must_use = _new_start(), own_rack(start.now), start.now.public.must_use
+    while plans:
+        name, plans = lowest(plans), plans & (plans - 1)
+        _lay(bot, start, name, rack, after, scratch)
+        tiles = without(rack, own_rack(after.now)).once
+        tiles &= tiles if must_use == NO_TILE else ~(1 << must_use)
+        while tiles and seconds_left(bot) > until:
+            held, tiles = lowest(tiles), tiles & (tiles - 1)
+            if _lay(bot, start, name, minus(rack, 1 << held), after, scratch):
+                _add_partial_lay(bot, after, name, held, roots, scratch)
+
+
+@kernel
+def _widen(bot: Bot, start: _Start, roots: RootTurns, scratch: Scratch) -> None:
+    """Add turns that are no candidates of the net's, in at most a quarter of the time."""
+    left, plans = seconds_left(bot), 0
+    until = 0.75 * left if left < math.inf else 0.0
+    for row in range(start.valued.count if bot.holds_back else 0):
+        name = start.valued.turns[row].plan
+        plans |= 1 << name if name == LAY_ALL or name == OPEN_PAIRS else 0
+    if start.now.public.drawn:
+        _add_other_discards(bot, start, until, roots, scratch)
+    elif plans:
+        play(bot, start.table, TAKE, start.turn, scratch)
+        know(start.table, start.now.seat, start.now)
+    first = roots.count
+    _add_partial_lays(bot, start, plans, until, roots, scratch)
+    for place in range(first, roots.count if start.turn.length else 0):
+        roots.of[place].action = TAKE
+
+
+@kernel
+def _keep_likeliest(listed: RootTurns, most: int, within: float, roots: RootTurns) -> None:
+    """The first, and those that the net puts behind it by fewer than `within` of its errors."""
+    first, chosen, place = listed.of[0], 0, 0
+    for other in range(listed.count):
+        root = listed.of[other]
+        root.turn.value = (root.prior + root.leaning - first.prior - first.leaning) / root.doubt
+    while place >= 0 and count(chosen) < most and listed.of[place].turn.value > -within:
+        root = roots.of[count(chosen)]
+        copy_struct(root, listed.of[place])
+        root.turn.value, chosen = root.prior + root.leaning, chosen | 1 << place
+        place = next_best_root(listed, chosen)
+    roots.count = count(chosen)
+
+
+@shared
+def list_roots(
+    bot: Bot, seat: Knowledge, most: int, within: float, roots: RootTurns, scratch: Scratch
+) -> None:
+    """Up to so many turns that may be the best. The net's own choice comes first."""
+    start, listed = _new_start(), new_roots()
+    reach_choice(bot, seat, start.table, start.turn, start.now, start.valued, scratch)
+    is_begun, roots.count, listed.count = start.turn.length > 0, 0, 0
+    if start.valued.count == 0:
+        turn = add_root(roots, start.valued.forced, NO_VALUE, 0.0).turn
+        play(bot, start.table, start.valued.forced, start.turn, scratch)
+        copy_struct(turn, start.turn)
+        return
+    _add_candidates(bot, start, listed, scratch)
+    # The charge in play for a match is measured among the candidates, so it would miss others.
+    if not (bot.for_match or start.valued.turns[best_row(start.valued)].finishes):
+        _widen(bot, start, listed, scratch)
+    doubt = bot.net_error * scale_of(seat.public.rules)
+    for place in range(listed.count):
+        root = listed.of[place]
+        root.doubt = doubt * (1.0 if root.laid == listed.of[0].laid else _LAYING_ERROR)
+        # A move that is beyond doubt is its own action.
+        root.action = root.turn.moves[0] if is_begun else root.action
+    _keep_likeliest(listed, most, within, roots)
