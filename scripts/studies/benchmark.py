@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 from okey_env import TASKS
 from okey_env.tasks import task_named
 from okey_eval import evaluate, score
-from studies.cells import figure, with_interval
-from studies.playing import ROOT, curve_of, okey
+from okey_eval.statistics import mean_of
+from studies.cells import estimated, figure, with_interval
+from studies.playing import ROOT, curve_of, edges_by_deal, okey
 
 LEARNERS = ("ppo", "mmd", "dmc")
 SEEDS = (0, 1, 2)
@@ -42,6 +43,9 @@ _CHOICES = {
         },
     ),
 }
+_DUEL, _RESPONSE_HANDS = "duel101-v1", 24_000
+_TARGETS = {name: name for name in ("medium", "hard", "champion@0.75", "champion-2")}
+_TARGETS["learner"] = str(ROOT / "runs" / f"ppo-{_DUEL}-0")  # which its cell leaves
 
 
 def _trial(learner, section, chosen):
@@ -73,10 +77,6 @@ def tuning(learner):
         yield row | {"Kept": "yes" if is_better else ""}
 
 
-def run_of(learner, task, seed):
-    return ROOT / "runs" / f"{learner}-{task}-{seed}"
-
-
 def _scored(agent, task):
     result = score(agent, task)
     return {
@@ -88,7 +88,7 @@ def _scored(agent, task):
 
 def cell(learner, task):
     for seed in SEEDS:
-        run = run_of(learner, task, seed)
+        run = ROOT / "runs" / f"{learner}-{task}-{seed}"
         options = ["--resume"] * run.exists()
         okey("train", learner, "--task", task, "--out", run, "--seed", seed, *options)
         yield {"Seed": seed, **_scored(run, task), "curve": list(curve_of(run))}
@@ -102,7 +102,28 @@ def references():
             yield {"Task": task, "Agent": agent, **_scored(agent, task)}
 
 
+def response(name):
+    """Its share is of what `champion` wins from the same agent, on the same deals."""
+    target, rules = _TARGETS[name], task_named(_DUEL).rules
+    with TemporaryDirectory() as run:
+        found = okey("exploit", target, "--task", _DUEL, "--out", run)
+        assert not found["kept_start"]
+        won = edges_by_deal(run, target, rules, _RESPONSE_HANDS)
+    known = edges_by_deal("champion", target, rules, _RESPONSE_HANDS)
+    row = {
+        "Against": f"`{target}`".replace(f"{ROOT}/", ""),
+        "The response": estimated(mean_of(won)),
+    }
+    row |= {"`champion`": "0", "Share": ""}
+    if known.any():
+        share = won.mean() / known.mean()
+        margin = mean_of(won - share * known).margin / known.mean()
+        row |= {"`champion`": estimated(mean_of(known)), "Share": figure(share, "{:.2f}", margin)}
+    yield row | {"Minutes": round(found["training"]["seconds"] / 60)}
+
+
 STUDIES = {
+    **{f"responses/{name}": partial(response, name) for name in _TARGETS},
     "benchmark/references": references,
     **{f"benchmark/{learner}-tuning": partial(tuning, learner) for learner in LEARNERS},
     **{
