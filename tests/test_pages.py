@@ -27,7 +27,7 @@ def test_the_python_page_runs(capsys):
 
 @pytest.mark.parametrize("page", ["../README.md", "agents.md", "evaluation.md"])
 def test_the_code_of_a_page_plays_to_the_end(page):
-    (code,), names = blocks(page, "python"), {}
+    code, names = "\n".join(blocks(page, "python")), {}
     exec(code, names)
     assert names["result"].hands if "result" in names else names["game"].over
 

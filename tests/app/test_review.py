@@ -228,7 +228,7 @@ def test_a_bad_line_keeps_the_command_from_no_other_hand(file):
 
 
 def test_the_page_lists_every_kind_and_its_python_runs(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "advice.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "table.md").read_text("utf-8")
     assert re.findall(r"^\| `(\w+_\w+|setback)` \|", page, re.MULTILINE) == list(KINDS)
     exec(page.split("```python\n")[1].split("```")[0], {})
     assert "decisions" in capsys.readouterr().out
