@@ -30,11 +30,11 @@ def test_a_config_as_windows_saves_it_and_people_type_it(tmp_path):
 
 
 def test_the_manual_lists_every_key():
-    pages = ("training.md", "experiments.md")
-    manual = "".join((ROOT / "docs" / page).read_text("utf-8") for page in pages)
+    page = (ROOT / "docs" / "training.md").read_text("utf-8")
+    first_cells = "".join(re.findall(r"^\| ([^|]*)", page, re.MULTILINE))
     for name, field in config_type().model_fields.items():
         keys = getattr(type(field.default), "model_fields", [name])
-        assert [key for key in keys if f"| `{key}` |" not in manual] == []
+        assert [key for key in keys if f"`{key}`" not in first_cells] == []
 
 
 def test_odd_text_survives_being_stored(tmp_path):
