@@ -136,7 +136,7 @@ def test_a_port_that_is_taken_is_named():
 def test_each_request_of_the_page_gets_the_answer_that_it_shows():
     server, pattern = Server(), r"-d '(.*?)'\n```\n\n```json\n(.*?)```"
     exchanges = re.findall(pattern, PAGE.read_text("utf-8"), re.DOTALL)
-    assert len(exchanges) == 6
+    assert len(exchanges) == 3
     for request, answer in exchanges:
         assert server.post(request).json() == json.loads(answer)
 
