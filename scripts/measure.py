@@ -34,7 +34,7 @@ STUDIES = {
     study.__name__: study
     for study in (
         *(strength.strength, strength.baselines, strength.partners, strength.champion_gains),
-        *(strength.champion_costs, strength.extremes, strength.switches),
+        *(strength.extremes, strength.switches),
         *(strength.match_play, strength.skills, strength.styles, strength.opponents),
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
         *(training.policy, training.policy_losses),
@@ -42,8 +42,8 @@ STUDIES = {
         *(tasks.task_units, tasks.task_spreads),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),
-        *(player_base.quick_rating, player_base.quick_rating_memory),
-        *(speed.environments, speed.vector_environment, speed.scaling, speed.ppo_speed),
+        player_base.quick_rating,
+        *(speed.environments, speed.vector_environment, speed.scaling),
         *(speed.startup, speed.serving, speed.slowest_views, exports.exports),
     )
 }

@@ -167,7 +167,10 @@ class PlannedAgent(BatchAgent):
 
     @abstractmethod
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
-        """A legal planned action for each of these seats, all of which are to move."""
+        """A legal planned action for each of these seats, all of which are to move.
+
+        A search may give a partial lay, which `Tables` plays and no environment does.
+        """
 
     def decide_by_keys(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
         """The same, where each seat has the `key` of another seed. Override it to use any."""

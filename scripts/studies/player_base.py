@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,23 +18,22 @@ AGENTS = ("easy", "medium", "hard")
 SETS, HANDS_IN_A_SET = 60, 100
 
 
-# The peak that the system reports for a child would begin at this process's own.
 _MEASURED = """
-import re, sys, time
+import sys, time
 from okey_app.cli import main
 try:
     main(sys.argv[1:])
 finally:
-    print(time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+    print(time.process_time())
 """
 
 
 def _rated(path):
-    """The players, and the command's processor seconds and peak kilobytes on one core."""
+    """The players, and the command's processor seconds on one core."""
     words = "rate", path, "--all", "--quick", "--workers", "1", "--json"
     result, usage = subprocess.check_output([sys.executable, "-c", _MEASURED, *words]).splitlines()
     players = {player["name"]: player for player in json.loads(result)["players"]}
-    return players, *map(float, usage.split())
+    return players, float(usage)
 
 
 def _named_by_set(played, path):
@@ -57,7 +55,7 @@ def quick_rating():
             with played.open() as lines:
                 Path(folder, "c").write_text(next(lines))
             BaseRater(Path(folder, "c"), "champion-2", True, 0).play(1)
-            players, seconds, _ = _rated(named)
+            players, seconds = _rated(named)
         losses = np.array(
             [[players[f"{name} {at}"]["loss"] for at in range(SETS)] for name in AGENTS]
         )
@@ -67,16 +65,3 @@ def quick_rating():
         in_order = np.count_nonzero((np.diff(losses, axis=0) < 0).all(axis=0))
         speed = figure(hands / seconds, "{:,.0f}")
         yield row | {"Sets in the right order": f"{in_order} of {SETS}", "Hands a second": speed}
-
-
-def quick_rating_memory():
-    with TemporaryDirectory() as folder:
-        whole, part = Path(folder, "a"), Path(folder, "b")
-        rules = {"game": "classic", "max_turns": 2}
-        evaluate("easy", "medium", rules, 100_000, SEED, independent=True, records=whole)
-        with whole.open() as lines:
-            part.write_text("".join(islice(lines, 10_000)))
-        for path in (part, whole):
-            players, _, kilobytes = _rated(path)
-            megabytes = figure(kilobytes / 1024, "{:.0f}")
-            yield {"Hands": players["easy"]["hands"], "Peak memory, MB": megabytes}

@@ -45,10 +45,6 @@ def startup():
     yield from map(_named, _bench("startup"))
 
 
-def ppo_speed():
-    yield from map(_named, _bench("training"))
-
-
 def serving():
     with own_server("--workers", "2") as server:
         for game, searchers in (("classic", 0), ("101", 0), ("101", 2)):

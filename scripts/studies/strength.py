@@ -1,9 +1,5 @@
 """How strong the shipped agents are."""
 
-import time
-
-from okey_agents import load
-from okey_app.server.benchmark import champions_views
 from okey_env.options import LARGEST, OPTIONS
 from okey_eval import evaluate
 from okey_eval.statistics import mean_of
@@ -106,25 +102,6 @@ def switches():
             values = (not option.default,) if is_switch else option.words[1:]
             for value in values if option.game in (None, game) and name not in _NO_SWITCH else ():
                 yield _against_baselines(game, name, value, hands)
-
-
-def champion_costs():
-    for game in ("classic", "101"):
-        agents = [load(name, game) for name in ("champion", "champion-1")]
-        knowledge, seconds = agents[0].knowledge_of(list(champions_views(game, 200))), [[], []]
-        for _ in range(9):
-            for agent, times in zip(agents, seconds, strict=True):
-                began = time.process_time()
-                agent.decide(knowledge)
-                times.append(time.process_time() - began)
-        new, old = map(min, seconds)
-        size = sum(each.nbytes for each in agents[0].checkpoint.weights.values())
-        yield {
-            "Game": f"`{game}`",
-            "Weights": figure(size / 1000, "{:.0f} kB"),
-            "A decision": figure(1e6 * new / len(knowledge), "{:.0f} µs"),
-            "That over `champion-1`'s": figure(new / old, "{:.2f} ×"),
-        }
 
 
 def match_play():

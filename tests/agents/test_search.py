@@ -75,6 +75,18 @@ def test_partial_lays_are_legal_turns_that_no_plan_makes_and_act_follows_them(ca
     assert partial >= 3
 
 
+def test_holding_a_tile_back_never_makes_the_small_opening_that_only_a_whole_rack_may():
+    rack = "R1 R2 O B3 B4 B5 B3 B4 B5 K3 K4 K5 K6 K3 K4 K5 K6 Y7 Y8 Y9 B13 K13"
+    game, master = (
+        position("101", rack=rack, table=["B11 B12 O"]),
+        okey_agents.load("master", "101"),
+    )
+    view = game.view(0)
+    for moves in (master.turn(view), *(each.moves for each in master.appraise(view))):
+        play(tried := game.copy(), "; ".join(moves))
+        assert tried.seat == 1 or tried.over
+
+
 def test_a_searcher_keeps_to_the_actions_of_a_planned_environment():
     batch, searcher = BatchEnv("101", 16, seed=0), okey_agents.load("champion:search=16", "101")
     out, would_hold = batch.reset(), 0

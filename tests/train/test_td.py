@@ -112,7 +112,7 @@ def test_a_net_that_was_trained_on_matches_plays_for_one(rules, start, tmp_path)
 
 
 def test_matches_need_features_that_show_them(tmp_path):
-    with pytest.raises(OkeyError, match='"features" = 3'):
+    with pytest.raises(OkeyError, match='"features" = 2'):
         train(tiny_td({"match_share": 0.5}), tmp_path)
 
 

@@ -21,7 +21,8 @@ from okey_env.jit.structs import (
     as_rows,
 )
 
-NO_PLAN = NOT_GIVEN = -1
+NO_PLAN = -1
+NOT_GIVEN = -1  # in the place of a move
 # Of one decision, in any version of the features.
 MOST_ROWS, MOST_FEATURES = 43, 13_056
 

@@ -63,7 +63,10 @@ def _describe_high_threshold(threshold: int, base: v1.Row, high: HighThreshold) 
 
 @kernel
 def _cut_stock(knowledge: Knowledge, shown: Knowledge) -> None:
-    """A hand ends at `max_turns` as it does with the stock, so show the draws that it leaves."""
+    """A hand ends at `max_turns` as it does with the stock, so show the draws that it leaves.
+
+    A take uses up a turn too, so until it is made its rows count one draw too many.
+    """
     copy_struct(shown, knowledge)
     public = shown.public
     draws = public.rules.max_turns - public.number - public.drawn

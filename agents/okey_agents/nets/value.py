@@ -57,7 +57,7 @@ class ValueNet(HoldsArrays):
 
 
 def widened(checkpoint: Checkpoint, version: int) -> Checkpoint:
-    """The same net on a later version of the features, whose new inputs it gives no weight.
+    """The same weights on a later version of the features, whose new inputs get none.
 
     It is for training further or for judging, so a copy's errors are left behind.
     """
@@ -114,7 +114,7 @@ class ValueAgent(CompiledAgent):
         if for_match and "net.match_inputs" not in self.bot.values:
             raise AgentError(
                 "this net was never trained on matches, so it cannot play for one. "
-                "Train it further with td.features = 3 and a td.match_share"
+                "Train it further with td.features = 2 or 3, and a td.match_share"
             )
         agent, skill = copy.copy(self), 1.0 if skill is None else skill
         agent.plays_for_match = for_match

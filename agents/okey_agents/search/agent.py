@@ -26,7 +26,7 @@ from okey_env.notation.moves import Move
 from okey_env.objectives import points_scale
 from okey_env.rules import RulesLike, as_rules
 
-# At most about 60 ms on one core.
+# About 50 ms on one core, for a decision that needs them all.
 _ROLLOUTS = {"classic": 600, "101": 700}
 _APPRAISED = 6  # turns, besides those that the caller names
 # The games in which search has shown a gain. In others it plays only if given its rollouts.

@@ -7,12 +7,13 @@ than knowledge. The rollouts are spent by successive halving (Karnin and others,
 
 import math
 
-from okey_agents.compiled.bot import Bot, Turn, call_baseline, call_choose, seconds_left
+from okey_agents.compiled.bot import NO_VALUE, Bot, Turn, call_baseline, call_choose, seconds_left
 from okey_agents.features.candidates import NOT_GIVEN
 from okey_agents.features.v2.match_odds import match_worth
 from okey_agents.nets.choosing import new_valued_candidates, value_candidates
 from okey_agents.search.roots import RootTurns, list_roots, new_roots, next_best_root
 from okey_agents.search.sampling import new_arrears, sample_deal
+from okey_env.core.actions import ACTIONS_101
 from okey_env.core.calls import call_apply
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know, knowledge_key
@@ -80,10 +81,23 @@ def _bring_up_the_draw(table: Table) -> None:
         table.stock[top], table.stock[bottom] = table.stock[bottom], table.stock[top]
 
 
+@shared
+def _judge(bot: Bot, seat: Knowledge, scratch: Scratch) -> tuple[int, float]:
+    """The net's value of a position; or NO_VALUE, and the action that must come first."""
+    valued = new_valued_candidates()
+    value_candidates(bot, seat, NOT_GIVEN, valued, scratch)
+    if valued.count == 0 and valued.forced == DRAW:
+        value_candidates(bot, seat, DRAW, valued, scratch)
+    value = -math.inf if valued.count else NO_VALUE
+    for row in range(valued.count):
+        value = value if valued.turns[row].throws_back else max(value, valued.values[row])
+    return valued.forced, value
+
+
 @kernel
 def _rollout(bot: Bot, table: Table, turn: Turn, key: int, scratch: Scratch) -> float:
     """The edge of the seat to move, one round after this turn."""
-    public, mover, plan, valued = table.public, new_knowledge(), new_plan(), new_valued_candidates()
+    public, mover, plan = table.public, new_knowledge(), new_plan()
     seat, number = public.seat, public.number
     if turn.moves[turn.length - 1] == DRAW:
         _bring_up_the_draw(table)
@@ -96,13 +110,8 @@ def _rollout(bot: Bot, table: Table, turn: Turn, key: int, scratch: Scratch) -> 
         elif public.number == number:
             action = call_choose(bot.choose_quickly, bot, mover, key, scratch)
         else:
-            value_candidates(bot, mover, NOT_GIVEN, valued, scratch)
-            if valued.count == 0 and valued.forced == DRAW:
-                value_candidates(bot, mover, DRAW, valued, scratch)
-            action, value = valued.forced, -math.inf
-            for row in range(valued.count):
-                value = max(value, valued.values[row])
-            if valued.count:
+            action, value = _judge(bot, mover, scratch)
+            if not math.isnan(value):
                 return value
         play_action(bot.plan_of, bot.apply, table, action, plan, scratch)
     return match_worth(public, seat) if bot.for_match else edge_of(public, seat)
@@ -135,8 +144,9 @@ def value_roots(
     whole = left = seconds_left(bot)
     roots.outcomes, reserve, played = 0.0, 0.0, 0
     for place in range(roots.count):
-        # A turn of several moves may hold another decision, which needs time too.
-        reserve = whole / 2 if roots.of[place].turn.length > 1 else reserve
+        # After a take or a plan comes another decision, which needs time too.
+        root = roots.of[place]
+        reserve = whole / 2 if root.turn.length > 1 and root.action < ACTIONS_101 else reserve
     while played < rollouts:
         sample_deal(bot, seat, mix(luck, roots.of[0].deals), arrears, deal, scratch)
         played += _play_deal(bot, deal, luck, roots, scratch)

@@ -16,6 +16,7 @@ from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN
 from okey_agents.nets.choosing import (
     ValuedCandidates,
     best_row,
+    new_valued_candidates,
     next_best,
     play_candidate,
     reach_choice,
@@ -33,11 +34,12 @@ from okey_env.core.calls import call_apply, call_plan_of
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know
 from okey_env.core.moves import TAKE, new_plan
-from okey_env.core.state import Knowledge, Table, new_table, own_rack, rack_of
+from okey_env.core.state import UNOPENED, Knowledge, Table, new_table, own_rack, rack_of
 from okey_env.core.tiles import ALL_FACES, NO_TILE, Tiles, minus, plus, without
 from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack, shared
 from okey_env.jit.structs import Rows, Scratch, Struct
 from okey_env.objectives import scale_of
+from okey_env.okey101.opening import opening_need
 
 MOST_ROOTS = 60
 # Between turns that lay different tiles, the net is this much further off than between discards.
@@ -49,7 +51,7 @@ class RootTurn(Struct):
     action: int  # its first
     prior: float  # the net's value, or NO_VALUE
     leaning: float  # what a style adds to its value
-    laid: int  # the same for turns that leave the same rack to discard from
+    lay_key: int  # the same for turns that leave the same rack to discard from
     doubt: float  # how far off the net's difference from the first turn may be
     # Of its outcomes less the first turn's on the same deals: their count, sum and sum of squares.
     deals: int
@@ -74,7 +76,6 @@ class _Start(Struct):
     table: Table
     turn: Turn
     now: Knowledge
-    valued: ValuedCandidates
 
 
 new_roots, _new_start = on_stack(RootTurns), on_stack(_Start)
@@ -100,7 +101,7 @@ def next_best_root(roots: RootTurns, listed: int) -> int:
 
 
 @kernel
-def _laid(table: Table, seat: int, last: int) -> int:
+def _lay_key(table: Table, seat: int, last: int) -> int:
     """`last` is the tile that has ended the turn, or NO_TILE."""
     rack = plus(rack_of(table, seat), 0 if last == NO_TILE else 1 << last)
     return mix(mix(rack.once, rack.twice), table.public.opened[seat])
@@ -108,34 +109,47 @@ def _laid(table: Table, seat: int, last: int) -> int:
 
 @kernel
 def _add_row(
-    bot: Bot, start: _Start, row: int, action: int, roots: RootTurns, scratch: Scratch
+    bot: Bot,
+    start: _Start,
+    valued: ValuedCandidates,
+    row: int,
+    action: int,
+    roots: RootTurns,
+    scratch: Scratch,
 ) -> None:
     """The turn from the start's position by one of its valued rows."""
-    valued, table = start.valued, new_table()
+    table = new_table()
     root = add_root(roots, action, valued.values[row], valued.scores[row] - valued.values[row])
     copy_struct(table, start.table)
     copy_struct(root.turn, start.turn)
     play_candidate(bot, table, valued.turns[row], root.turn, scratch)
-    root.laid = _laid(table, start.now.seat, valued.turns[row].last)
+    root.lay_key = _lay_key(table, start.now.seat, valued.turns[row].last)
 
 
 @kernel
-def _add_candidates(bot: Bot, start: _Start, roots: RootTurns, scratch: Scratch) -> None:
+def _add_candidates(
+    bot: Bot, start: _Start, valued: ValuedCandidates, roots: RootTurns, scratch: Scratch
+) -> None:
     """Each discard, the draw and each plan. A plan's discard will have a search of its own."""
-    valued, listed, row = start.valued, 0, best_row(start.valued)
+    listed, row = 0, best_row(valued)
     while row >= 0:
         turn = valued.turns[row]
         for other in range(valued.count):
             is_alike = valued.turns[other].action == turn.action
             listed |= int(is_alike and valued.turns[other].plan == turn.plan) << other
         if not turn.throws_back:
-            _add_row(bot, start, row, turn.action, roots, scratch)
+            _add_row(bot, start, valued, row, turn.action, roots, scratch)
         row = next_best(valued, listed)
 
 
 @kernel
 def _add_other_discards(
-    bot: Bot, start: _Start, until: float, roots: RootTurns, scratch: Scratch
+    bot: Bot,
+    start: _Start,
+    valued: ValuedCandidates,
+    until: float,
+    roots: RootTurns,
+    scratch: Scratch,
 ) -> None:
     mask, tiles = new_mask(), own_rack(start.now).once & ALL_FACES
     legal_actions(bot, start.now, mask, scratch)
@@ -144,8 +158,8 @@ def _add_other_discards(
     while tiles and seconds_left(bot) > until:
         action = FIRST_DISCARD + lowest(tiles)
         if mask.allows[action]:
-            weigh(bot, start.now, single_move(action), start.valued, scratch)
-            _add_row(bot, start, 0, action, roots, scratch)
+            weigh(bot, start.now, single_move(action), valued, scratch)
+            _add_row(bot, start, valued, 0, action, roots, scratch)
         tiles &= tiles - 1
 
 
@@ -161,17 +175,28 @@ def _lay(bot: Bot, start: _Start, name: int, rack: Tiles, after: _Start, scratch
         after.turn.moves[after.turn.length + step] = plan.moves[step]
     after.turn.length += plan.length
     know(after.table, start.now.seat, after.now)
-    return plan.length > 0
+    # The planner may open below the threshold with a whole rack, which this one is not.
+    before, public, seat = start.now.public, after.now.public, start.now.seat
+    is_short = public.opening_worth[seat] < opening_need(public, seat, public.opened[seat])
+    return plan.length > 0 and not (
+        is_short and (before.opened[seat] == UNOPENED or before.opening)
+    )
 
 
 @kernel
 def _add_partial_lay(
-    bot: Bot, after: _Start, name: int, held: int, roots: RootTurns, scratch: Scratch
+    bot: Bot,
+    after: _Start,
+    valued: ValuedCandidates,
+    name: int,
+    held: int,
+    roots: RootTurns,
+    scratch: Scratch,
 ) -> None:
-    """With the net's best discard. There is none if the lay is too small an opening."""
-    valued, laid, best = after.valued, _laid(after.table, after.now.seat, NO_TILE), -1
+    """With the net's best discard, unless another turn has laid the same."""
+    laid, best = _lay_key(after.table, after.now.seat, NO_TILE), -1
     for place in range(roots.count):
-        if roots.of[place].laid == laid:
+        if roots.of[place].lay_key == laid:
             return
     weigh(bot, after.now, NOT_GIVEN, valued, scratch)
     for row in range(valued.count):
@@ -179,12 +204,18 @@ def _add_partial_lay(
         best = row if is_better and valued.turns[row].plan == NO_PLAN else best
     if best >= 0 and roots.count < MOST_ROOTS:
         action = partial_lay(name, held, valued.turns[best].last)
-        _add_row(bot, after, best, action, roots, scratch)
+        _add_row(bot, after, valued, best, action, roots, scratch)
 
 
 @kernel
 def _add_partial_lays(
-    bot: Bot, start: _Start, plans: int, until: float, roots: RootTurns, scratch: Scratch
+    bot: Bot,
+    start: _Start,
+    valued: ValuedCandidates,
+    plans: int,
+    until: float,
+    roots: RootTurns,
+    scratch: Scratch,
 ) -> None:
     """Each of these plans without one of its tiles, which may hold a whole meld back."""
     after, rack, must_use = _new_start(), own_rack(start.now), start.now.public.must_use
@@ -196,24 +227,26 @@ def _add_partial_lays(
         while tiles and seconds_left(bot) > until:
             held, tiles = lowest(tiles), tiles & (tiles - 1)
             if _lay(bot, start, name, minus(rack, 1 << held), after, scratch):
-                _add_partial_lay(bot, after, name, held, roots, scratch)
+                _add_partial_lay(bot, after, valued, name, held, roots, scratch)
 
 
 @kernel
-def _widen(bot: Bot, start: _Start, roots: RootTurns, scratch: Scratch) -> None:
+def _widen(
+    bot: Bot, start: _Start, valued: ValuedCandidates, roots: RootTurns, scratch: Scratch
+) -> None:
     """Add turns that are no candidates of the net's, in at most a quarter of the time."""
     left, plans = seconds_left(bot), 0
     until = 0.75 * left if left < math.inf else 0.0
-    for row in range(start.valued.count if bot.holds_back else 0):
-        name = start.valued.turns[row].plan
+    for row in range(valued.count if bot.holds_back else 0):
+        name = valued.turns[row].plan
         plans |= 1 << name if name == LAY_ALL or name == OPEN_PAIRS else 0
     if start.now.public.drawn:
-        _add_other_discards(bot, start, until, roots, scratch)
+        _add_other_discards(bot, start, valued, until, roots, scratch)
     elif plans:
         play(bot, start.table, TAKE, start.turn, scratch)
         know(start.table, start.now.seat, start.now)
     first = roots.count
-    _add_partial_lays(bot, start, plans, until, roots, scratch)
+    _add_partial_lays(bot, start, valued, plans, until, roots, scratch)
     for place in range(first, roots.count if start.turn.length else 0):
         roots.of[place].action = TAKE
 
@@ -222,6 +255,7 @@ def _widen(bot: Bot, start: _Start, roots: RootTurns, scratch: Scratch) -> None:
 def _keep_likeliest(listed: RootTurns, most: int, within: float, roots: RootTurns) -> None:
     """The first, and those that the net puts behind it by fewer than `within` of its errors."""
     first, chosen, place = listed.of[0], 0, 0
+    # Until they are copied, their values count those errors.
     for other in range(listed.count):
         root = listed.of[other]
         root.turn.value = (root.prior + root.leaning - first.prior - first.leaning) / root.doubt
@@ -238,22 +272,22 @@ def list_roots(
     bot: Bot, seat: Knowledge, most: int, within: float, roots: RootTurns, scratch: Scratch
 ) -> None:
     """Up to so many turns that may be the best. The net's own choice comes first."""
-    start, listed = _new_start(), new_roots()
-    reach_choice(bot, seat, start.table, start.turn, start.now, start.valued, scratch)
+    start, valued, listed = _new_start(), new_valued_candidates(), new_roots()
+    reach_choice(bot, seat, start.table, start.turn, start.now, valued, scratch)
     is_begun, roots.count, listed.count = start.turn.length > 0, 0, 0
-    if start.valued.count == 0:
-        turn = add_root(roots, start.valued.forced, NO_VALUE, 0.0).turn
-        play(bot, start.table, start.valued.forced, start.turn, scratch)
+    if valued.count == 0:
+        turn = add_root(roots, valued.forced, NO_VALUE, 0.0).turn
+        play(bot, start.table, valued.forced, start.turn, scratch)
         copy_struct(turn, start.turn)
         return
-    _add_candidates(bot, start, listed, scratch)
+    _add_candidates(bot, start, valued, listed, scratch)
     # The charge in play for a match is measured among the candidates, so it would miss others.
-    if not (bot.for_match or start.valued.turns[best_row(start.valued)].finishes):
-        _widen(bot, start, listed, scratch)
+    if not (bot.for_match or valued.turns[best_row(valued)].finishes):
+        _widen(bot, start, valued, listed, scratch)
     doubt = bot.net_error * scale_of(seat.public.rules)
     for place in range(listed.count):
         root = listed.of[place]
-        root.doubt = doubt * (1.0 if root.laid == listed.of[0].laid else _LAYING_ERROR)
+        root.doubt = doubt * (1.0 if root.lay_key == listed.of[0].lay_key else _LAYING_ERROR)
         # A move that is beyond doubt is its own action.
         root.action = root.turn.moves[0] if is_begun else root.action
     _keep_likeliest(listed, most, within, roots)

@@ -113,7 +113,9 @@ class TD(Learner):
             self._shape, self._version = self._shape | start.net, start.input_version
         features = FEATURES[self._version][setup.rules.game]
         if settings.match_share and not features.match_inputs:
-            raise OkeyError('"match_share" needs "features" = 3, since 1 does not show the match')
+            raise OkeyError(
+                '"match_share" needs "features" = 2 or 3, since 1 does not show the match'
+            )
         widths = [features.width, *self._shape["hidden"], 1]
         self._learning = _Dense(torch.nn.Linear(*pair) for pair in pairwise(widths))
         first = self._checkpoint(self._learning.state_dict())
