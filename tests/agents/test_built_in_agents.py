@@ -187,11 +187,22 @@ def test_the_champion_allows_for_a_turn_limit_and_for_a_high_threshold(option):
     assert new.edge > max(old.edge_ci95[1], 0)
 
 
+def test_the_points_for_showing_do_not_upset_the_champion():
+    usual, huge = ({"game": "classic", "show_points": points} for points in (2, 10**9))
+    results = [evaluate("champion", "medium", rules, 80, workers=1) for rules in (usual, huge)]
+    assert results[0].win_rate == results[1].win_rate
+    assert results[0].play[0]["turns_to_finish"] == results[1].play[0]["turns_to_finish"]
+
+
 @pytest.mark.parametrize("game", ["classic", "101"])
 def test_under_other_rules_the_third_champion_values_all_as_the_second_does(game, cases):
     for rng in cases(6):
         rules = as_rules(random_rules(rng, game)).replace(max_turns=200)
-        rules = rules.replace(threshold=min(rules.threshold, 131)) if game == "101" else rules
+        rules = (
+            rules.replace(threshold=min(rules.threshold, 131))
+            if game == "101"
+            else rules.replace(show_points=min(rules.show_points, 2))
+        )
         batch, agents = (
             BatchEnv(rules, 8, seed=0),
             [okey_agents.load(f"champion-{n}", rules) for n in (2, 3)],

@@ -4,7 +4,7 @@ import warnings
 from functools import cache, lru_cache
 from importlib import resources
 
-from okey_agents.features.v3 import HIGH_THRESHOLD
+from okey_agents.features.v3 import HIGH_THRESHOLD, MOST_SHOW_POINTS
 from okey_agents.nets.checkpoint import Checkpoint
 from okey_env.rules import Rules
 
@@ -39,6 +39,7 @@ def _shipped(name: str, net: str) -> Checkpoint:
 def plays_alike(earlier: str, later: str, rules: Rules) -> bool:
     """Whether these two specs differ only in champions that play the same under these rules."""
     is_usual = rules.max_turns >= Rules(rules.game).max_turns and rules.threshold <= HIGH_THRESHOLD
+    is_usual &= rules.show_points <= MOST_SHOW_POINTS
     return is_usual and earlier.replace("champion-2", "champion-3", 1) == later
 
 

@@ -1,4 +1,4 @@
-"""Version 3: the rows of version 2, which now allow for a turn limit and for a high threshold."""
+"""Version 3: the rows of version 2, which now allow for extreme values of some options."""
 
 from okey_agents.features.candidates import Candidate
 from okey_agents.features.v1 import okey101_row as v1
@@ -15,6 +15,7 @@ from okey_env.jit.structs import Float32, FloatGrid, Rows, Scratch, Struct
 # Above this, most racks do better to collect pairs, or to try to lay everything at once.
 HIGH_THRESHOLD = 131
 _HIGHEST = 251  # all thresholds from here on are alike, since hardly any rack is worth so much
+MOST_SHOW_POINTS = 2  # a net has met no more, and they change nothing about the best play
 _MOST_SHORT = 3.0  # in that input's own units
 
 
@@ -87,6 +88,7 @@ def list_classic(
 ) -> tuple[int, int]:
     shown = new_knowledge()
     _cut_stock(knowledge, shown)
+    shown.public.rules.show_points = min(shown.public.rules.show_points, MOST_SHOW_POINTS)
     return classic.list_seat(shown, for_match, given, rows, turns, at, scratch)
 
 
