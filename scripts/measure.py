@@ -38,7 +38,7 @@ STUDIES = {
         *(strength.match_play, strength.skills, strength.styles, strength.opponents),
         *(training.champion_curves, training.quick_runs, training.adapting, training.exploits),
         *(training.policy, training.policy_losses),
-        *(training.quick_ppo_runs, training.without_hints, training.imitation, training.beliefs),
+        *(training.quick_ppo_runs, training.imitation, training.beliefs),
         *(tasks.task_units, tasks.task_spreads),
         *(intervals.coverage, intervals.luck, intervals.false_verdicts),
         *(decisions.by_decisions, ratings.rating_order, ratings.planted_flaws),
@@ -47,7 +47,7 @@ STUDIES = {
         *(speed.startup, speed.serving, speed.slowest_views, exports.exports),
     )
 }
-STUDIES |= benchmark.STUDIES | search.STUDIES
+STUDIES |= benchmark.STUDIES | search.STUDIES | training.STUDIES
 
 
 def parts_of(study):

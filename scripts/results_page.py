@@ -34,10 +34,24 @@ def markdown(rows):
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
+def _lowest(rows):
+    """For each game and opponent, the row with the lowest edge."""
+    lowest = [
+        min(
+            (row for row in rows if row["Rules"].startswith(f"`{game}")),
+            key=lambda row: row[heading]["value"],
+        )
+        for game in ("classic", "101")
+        for heading in list(rows[0])[1:]
+    ]
+    return [row for row in rows if row in lowest]
+
+
 def table(study):
     result = stored(study)
+    rows = _lowest(result["rows"]) if study == "switches" else result["rows"]
     source = f"`python scripts/measure.py {study}`, release {result['okey_version']}"
-    return f"{markdown(result['rows'])}\n\n<sub>{source}, on {result['machine']}.</sub>"
+    return f"{markdown(rows)}\n\n<sub>{source}, on {result['machine']}.</sub>"
 
 
 def plot(name):

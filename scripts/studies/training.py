@@ -1,6 +1,7 @@
 """What the shipped configs reach, and what they win from the agents."""
 
 from collections import Counter
+from functools import partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +22,7 @@ from studies.cells import edge, estimated, figure, with_interval
 from studies.playing import GAMES, ROOT, SEED, curve_of, edges_by_deal, okey
 
 _ONE_MEASUREMENT = ("--set", "select.times=1")
+_RAW_HANDS = {"classic": 90_000, "101": 20_000}
 _COPY_HANDS = {"classic": 24_000, "101": 8_000}
 
 
@@ -48,15 +50,14 @@ def quick_ppo_runs():
     return _quick_runs("-ppo", ("medium",))
 
 
-def without_hints():
-    """It reads the runs of `okey train CONFIG --out runs/CONFIG`."""
-    for config, game in (("classic-raw", "classic"), ("101-raw", "101")):
-        run = ROOT / "runs" / config
-        yield {
-            "Config": f"`{config}`",
-            "Decisions": list(curve_of(run))[-1]["Decisions"],
-            "Against `medium`": edge(evaluate(run, "medium", game, 20_000, SEED)),
-        }
+def without_hints(config, game):
+    """It reads the run of `okey train CONFIG --out runs/CONFIG`."""
+    run = ROOT / "runs" / config
+    yield {
+        "Config": f"`{config}`",
+        "Decisions": list(curve_of(run))[-1]["Decisions"],
+        "Against `medium`": edge(evaluate(run, "medium", game, _RAW_HANDS[game], SEED)),
+    }
 
 
 def policy():
@@ -161,3 +162,6 @@ def beliefs():
     ):
         loss = mean_of(np.logaddexp(0, -gaps @ weights))
         yield {"The seat has": seat, "Pairs": len(gaps), "Log-loss": figure(loss.mean, "{:.3f}")}
+
+
+STUDIES = {f"without_hints/{game}": partial(without_hints, f"{game}-raw", game) for game in GAMES}
