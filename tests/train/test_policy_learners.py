@@ -96,7 +96,7 @@ def test_ppo_learns(rules, options, steps, hands):
 
 @pytest.mark.parametrize("name", ["mmd", "dmc"])
 def test_the_other_reference_learners_learn(name):
-    config = on_task(read_config(name), "classic-v1")
+    config = on_task(read_config(name), "101-v1")
     sizes = [f"{config.learner}.{key}={value}" for key, value in SMALL.items()]
     assert_learns(with_keys(config, sizes), steps=8, hands=400)
 
