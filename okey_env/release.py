@@ -1,4 +1,4 @@
 """The release, which runs, checkpoints and reports record."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 STAMP = {"okey_version": VERSION}

@@ -25,13 +25,13 @@ class NearestChampionWarning(UserWarning):
 
 def shipped_net(rules: Rules, name: str = "champion") -> Checkpoint:
     """`champion-1` has a net for each of four presets, and the others have a net for each game."""
-    name = SHIPPED[name]
-    return _shipped(name, _nearest_preset(rules) if name == FIRST_CHAMPION else rules.game)
+    folder = SHIPPED[name]
+    return _shipped(folder, _nearest_preset(rules) if folder == FIRST_CHAMPION else rules.game)
 
 
 @cache
-def _shipped(name: str, net: str) -> Checkpoint:
-    weights = resources.files("okey_agents") / "weights" / name
+def _shipped(folder: str, net: str) -> Checkpoint:
+    weights = resources.files("okey_agents") / "weights" / folder
     with resources.as_file(weights / f"{net}.safetensors") as file:
         return Checkpoint.read(file)
 

@@ -6,12 +6,12 @@ from typing import Annotated
 import numpy as np
 
 from okey_env.core.actions import ACTIONS_101
-from okey_env.core.calls import call_action_mask
+from okey_env.core.calls import call_action_mask, call_apply, call_plan_of
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import determinize, know
-from okey_env.core.loops import play_action
 from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, move_kind, new_plan
-from okey_env.core.state import Knowledge, Table, new_knowledge, new_table, own_rack
+from okey_env.core.state import Knowledge, Table, new_knowledge, new_table, own_rack, rack_of
+from okey_env.core.tiles import Tiles
 from okey_env.engines import ENGINES
 from okey_env.jit import kernel, on_stack
 from okey_env.jit.addresses import Address, Linked, array_at, indirect, read_clock
@@ -130,12 +130,21 @@ def begin_turn(knowledge: Knowledge, table: Table, turn: Turn) -> None:
 
 
 @kernel
-def play(bot: Bot, table: Table, action: int, turn: Turn, scratch: Scratch) -> None:
+def play_from(
+    bot: Bot, table: Table, rack: Tiles, action: int, turn: Turn, scratch: Scratch
+) -> None:
+    """Play the action with only these of the mover's tiles, and add its moves to the turn."""
     plan = new_plan()
-    play_action(bot.plan_of, bot.apply, table, action, plan, scratch)
+    call_plan_of(bot.plan_of, table.public, rack, action, plan, scratch)
     for step in range(plan.length):
+        call_apply(bot.apply, table, plan.moves[step])
         turn.moves[turn.length] = plan.moves[step]
         turn.length += 1
+
+
+@kernel
+def play(bot: Bot, table: Table, action: int, turn: Turn, scratch: Scratch) -> None:
+    play_from(bot, table, rack_of(table, table.public.seat), action, turn, scratch)
 
 
 @kernel

@@ -10,6 +10,7 @@ from okey_agents.compiled.bot import (
     legal_actions,
     new_mask,
     play,
+    play_from,
     seconds_left,
 )
 from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN
@@ -30,10 +31,9 @@ from okey_env.core.actions import (
     partial_lay,
     single_move,
 )
-from okey_env.core.calls import call_apply, call_plan_of
 from okey_env.core.chance import mix
 from okey_env.core.knowledge import know
-from okey_env.core.moves import TAKE, new_plan
+from okey_env.core.moves import TAKE
 from okey_env.core.state import UNOPENED, Knowledge, Table, new_table, own_rack, rack_of
 from okey_env.core.tiles import ALL_FACES, NO_TILE, Tiles, minus, plus, without
 from okey_env.jit import clear_struct, copy_struct, count, kernel, lowest, on_stack, shared
@@ -166,19 +166,14 @@ def _add_other_discards(
 @kernel
 def _lay(bot: Bot, start: _Start, name: int, rack: Tiles, after: _Start, scratch: Scratch) -> bool:
     """Make that plan with only these tiles. False if they allow none."""
-    plan = new_plan()
-    call_plan_of(bot.plan_of, start.now.public, rack, FIRST_PLAN + name, plan, scratch)
     copy_struct(after.table, start.table)
     copy_struct(after.turn, start.turn)
-    for step in range(plan.length):
-        call_apply(bot.apply, after.table, plan.moves[step])
-        after.turn.moves[after.turn.length + step] = plan.moves[step]
-    after.turn.length += plan.length
+    play_from(bot, after.table, rack, FIRST_PLAN + name, after.turn, scratch)
     know(after.table, start.now.seat, after.now)
     # The planner may open below the threshold with a whole rack, which this one is not.
     before, public, seat = start.now.public, after.now.public, start.now.seat
     is_short = public.opening_worth[seat] < opening_need(public, seat, public.opened[seat])
-    return plan.length > 0 and not (
+    return after.turn.length > start.turn.length and not (
         is_short and (before.opened[seat] == UNOPENED or before.opening)
     )
 
