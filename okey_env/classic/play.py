@@ -2,7 +2,7 @@
 
 from okey_env.classic.distance import Reach, finishing_tiles, may_finish, measure, new_reach
 from okey_env.classic.scoring import lone_twin, score
-from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, allow_tiles, single_move
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, allow_tiles, clear_mask, single_move
 from okey_env.core.faults import Fault
 from okey_env.core.moves import (
     DISCARD,
@@ -117,8 +117,7 @@ def apply(table: Table, move: int) -> None:
 @kernel
 def fill_mask(public: Public, rack: Tiles, finishing: int, mask: Flags) -> None:
     """The mask, for a caller that has already found the finishing tiles."""
-    for action in range(len(mask)):
-        mask[action] = 0
+    clear_mask(mask)
     if public.end != PLAYING:
         return
     mask[SHOW] = show_fault(public, rack) == Fault.NONE

@@ -39,6 +39,12 @@ def parts_of_partial_lay(action: int) -> tuple[int, int, int]:
 
 
 @kernel
+def clear_mask(mask: Flags) -> None:
+    for action in range(len(mask)):
+        mask[action] = 0
+
+
+@kernel
 def allow_tiles(mask: Flags, first: int, tiles: int) -> None:
     while tiles:
         mask[first + lowest(tiles)] = 1

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, single_move
+from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN, clear_mask, single_move
 from okey_env.core.moves import (
     ADD,
     DISCARD,
@@ -141,8 +141,7 @@ def atomic_plan(public: Public, rack: Tiles, action: int, plan: Plan, _scratch: 
 def atomic_mask(public: Public, rack: Tiles, mask: Flags, scratch: Scratch) -> None:
     """In the place of a game's `action_mask`."""
     moves = _moves_at(address_of(_new_legal()), (MAX_LEGAL,))
-    for action in range(len(mask)):
-        mask[action] = 0
+    clear_mask(mask)
     for index in range(legal_moves(public, rack, moves, scratch)):
         action = _action_of(public, rack, moves[index])
         if action != NO_ACTION:

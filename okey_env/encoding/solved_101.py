@@ -1,6 +1,6 @@
 """A 101 rack's best value, from the cache of its table where that will do."""
 
-from okey_env.core.actions import FIRST_PLAN, PLANS
+from okey_env.core.actions import FIRST_PLAN, PLANS, clear_mask
 from okey_env.core.state import (
     RACK_101,
     UNOPENED,
@@ -62,5 +62,4 @@ def offer_actions(
             if mask[FIRST_PLAN + name]:
                 copy_struct(cache.plans[name], offers.plans[name])
     else:
-        for action in range(len(mask)):
-            mask[action] = 0
+        clear_mask(mask)

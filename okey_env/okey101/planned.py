@@ -14,6 +14,7 @@ from okey_env.core.actions import (
     OPEN_PAIRS,
     PLANS,
     allow_tiles,
+    clear_mask,
     parts_of_partial_lay,
     single_move,
 )
@@ -120,8 +121,7 @@ def offer_plans(public: Public, rack: Tiles, planner: Planner, offers: Offers) -
 @kernel
 def fill_mask(public: Public, rack: Tiles, planner: Planner, offers: Offers, mask: Flags) -> None:
     """The mask. Once the seat has drawn, `offers` is filled too, for a caller that wants both."""
-    for action in range(len(mask)):
-        mask[action] = 0
+    clear_mask(mask)
     if public.end != PLAYING:
         return
     if not public.drawn:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from okey_env.classic.play import fill_mask, is_near
+from okey_env.core.actions import clear_mask
 from okey_env.core.knowledge import unseen
 from okey_env.core.state import CLASSIC_RACK, Knowledge, is_to_move, offered_tile, own_rack
 from okey_env.core.tiles import (
@@ -120,5 +121,4 @@ def observe(
     if is_to_move(knowledge):
         fill_mask(public, rack, finishing, mask)
     else:
-        for action in range(len(mask)):
-            mask[action] = 0
+        clear_mask(mask)
