@@ -144,6 +144,12 @@ def same_number(face: int) -> int:
 
 
 @kernel
+def as_red(faces: int) -> int:
+    """The red faces of the same numbers, which is how a set names its number."""
+    return (faces | faces >> NUMBERS | faces >> 2 * NUMBERS | faces >> 3 * NUMBERS) & ONE_COLOUR
+
+
+@kernel
 def completers(faces: int) -> int:
     """The faces that make a meld of three with two of these. A 1 is only low."""
     up, down = above(faces), below(faces)

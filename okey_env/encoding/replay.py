@@ -8,10 +8,10 @@ import numpy as np
 
 from okey_env.core.actions import FIRST_PLAN, PLANS
 from okey_env.core.calls import ApplyKernel
-from okey_env.core.deal import lay_table
+from okey_env.core.deal import as_dealt
 from okey_env.core.knowledge import know
 from okey_env.core.moves import FINISH, move_kind
-from okey_env.core.state import MAX_SEATS, MAX_STOCK, Knowledge, Table, new_table, own_rack
+from okey_env.core.state import MAX_SEATS, Knowledge, Table, new_table, own_rack
 from okey_env.core.tiles import Tiles
 from okey_env.encoding.atomic import NO_ACTION, atomic_actions
 from okey_env.engines import ENGINES
@@ -54,15 +54,12 @@ def tables_before(game: Game, log: Ints) -> Rows[Table]:
 
 @kernel
 def _rewind(played: Table, table: Table) -> None:
+    """Set up the deal again, in its place in the match."""
+    as_dealt(played, table)
     before, public = played.public, table.public
-    lay_table(table, before.rules, before.starter, before.indicator)
     public.hand = before.hand
     for seat in range(MAX_SEATS):
-        table.rack_once[seat] = played.dealt_once[seat]
-        table.rack_twice[seat] = played.dealt_twice[seat]
         public.totals[seat], public.seating[seat] = before.totals[seat], before.seating[seat]
-    for place in range(MAX_STOCK):
-        table.stock[place] = played.stock[place]
 
 
 @cache

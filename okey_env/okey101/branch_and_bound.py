@@ -41,12 +41,12 @@ from okey_env.okey101.proofs import (
     prepare_proofs,
     state_key,
 )
+from okey_env.okey101.scoring import HELD_OKEY_POINTS
 from okey_env.okey101.value import Memo, clear_memo, is_worth, most_pairs
 
 # Goals. ANY_WAY stops at the first legal turn; the others are the planned actions'.
 ANY_WAY, LEAST_HELD, LEAST_HELD_BUT_OKEYS, LEAST_LAID = range(4)
 IMPOSSIBLE = 1 << 30
-HELD_OKEY = 101
 # More than any rack's points, so that an okey is laid only if the turn's duties need it.
 _PRECIOUS_OKEY = 512
 _LAID_OKEY = 4
@@ -124,7 +124,8 @@ def _leave(planner: Planner, node: Node, tiles: Tiles) -> Node:
     rest = without(Tiles(node.once, node.twice), tiles)
     cost = 0
     if planner.goal == LEAST_HELD or planner.goal == LEAST_HELD_BUT_OKEYS:
-        cost = points(tiles) + (HELD_OKEY * okeys(tiles) if planner.goal == LEAST_HELD else 0)
+        for_okeys = HELD_OKEY_POINTS * okeys(tiles) if planner.goal == LEAST_HELD else 0
+        cost = points(tiles) + for_okeys
     return Node(
         rest.once,
         rest.twice,

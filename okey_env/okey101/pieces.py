@@ -27,10 +27,10 @@ from okey_env.core.tiles import (
     NUMBER,
     NUMBERS,
     OKEY,
-    ONE_COLOUR,
     TILES,
     Tiles,
     above,
+    as_red,
     below,
     face_points,
     has,
@@ -209,7 +209,7 @@ def _add_set(found: Pieces, faces: int, wild: int) -> None:
 @kernel
 def _add_sets(found: Pieces, live: int) -> None:
     wild = okeys(_rack(found))
-    numbers = (live | live >> NUMBERS | live >> 2 * NUMBERS | live >> 3 * NUMBERS) & ONE_COLOUR
+    numbers = as_red(live)
     while numbers:
         faces = held = live & same_number(lowest(numbers))
         numbers &= numbers - 1

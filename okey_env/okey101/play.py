@@ -43,8 +43,8 @@ from okey_env.core.tiles import (
     NUMBER,
     NUMBERS,
     OKEY,
-    ONE_COLOUR,
     Tiles,
+    as_red,
     below,
     contains,
     has,
@@ -222,7 +222,7 @@ def _list_new_melds(
 ) -> int:
     live, wild = in_some_meld(rack) if with_runs else 0, okeys(rack)
     starts = live | below(live) | below(below(live)) if wild else live & below(live)
-    starts |= (live | live >> NUMBERS | live >> 2 * NUMBERS | live >> 3 * NUMBERS) & ONE_COLOUR
+    starts |= as_red(live)
     paired = rack.once if wild else rack.twice | rack.once & 1 << public.indicator
     paired &= ALL_FACES if with_pairs else 0
     faces = starts | paired

@@ -102,7 +102,7 @@ def _finisher_score(public: Public, last: int) -> Score:
     return Score(Term(FINISH_POINTS, 1, multiplier), nothing, nothing)
 
 
-@entry
+@kernel
 def seat_score(public: Public, seat: int, rack: Tiles, last: int) -> Score:
     """For a hand that is over and not void. `last` is the finishing tile, if there is one."""
     rules, multiplier, nothing = public.rules, finish_multiplier(public, last), Term(0, 1, 1)

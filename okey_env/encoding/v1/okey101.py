@@ -31,6 +31,7 @@ from okey_env.core.tiles import (
     copies,
     has,
     how_many,
+    joined,
     okeys,
     plus,
     points,
@@ -100,15 +101,14 @@ def write_table(knowledge: Knowledge, observation: Bytes) -> None:
     write_board(knowledge, observation)
     public, laid = knowledge.public, _laid_in(observation)
     clear_struct(laid)
-    once = twice = 0
+    melded = Tiles(0, 0)
     for index in range(public.meld_count):
         meld = public.melds[index]
         _write_meld(meld, laid.melds[index])
         laid.melds[index].seat = (row_of(public, knowledge.seat, meld.seat) + 1) / 4
-        tiles = meld_tiles(public, meld)
-        once, twice = once | tiles.once, twice | tiles.twice | (once & tiles.once)
-    for tile in range(TILES if once else 0):
-        laid.table[tile] = np.float32(copies(Tiles(once, twice), tile)) * np.float32(0.5)
+        melded = joined(melded, meld_tiles(public, meld))
+    for tile in range(TILES if melded.once else 0):
+        laid.table[tile] = np.float32(copies(melded, tile)) * np.float32(0.5)
     if public.must_use != NO_TILE:
         laid.must_use[public.must_use] = 1
     for seat in range(public.rules.players):
