@@ -80,7 +80,7 @@ def _missing(group: Group, size: int) -> int:
 
 @kernel
 def _okeys_group(groups: Groups, size: int) -> int:
-    """The one that lacks least. With no gap left the okey lengthens a meld, but no full set."""
+    """The group that lacks least. With no gap left the okey lengthens a meld, but no full set."""
     neediest = short = run = -1
     for index in range(groups.count - 1, -1, -1):
         group, missing = groups.groups[index], _missing(groups.groups[index], size)

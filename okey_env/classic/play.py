@@ -30,7 +30,7 @@ def measure_rack(public: Public, seat: int, rack: Tiles, reach: Reach) -> None:
 
 
 @kernel
-def is_near(public: Public, seat: int, rack: Tiles) -> bool:
+def seat_may_finish(public: Public, seat: int, rack: Tiles) -> bool:
     """False if the rack has no finishing tile, which spares a mask the search."""
     twin = lone_twin(public, seat)
     return size(rack) > CLASSIC_RACK and may_finish(rack, public.rules.ace_high, twin)
@@ -39,7 +39,7 @@ def is_near(public: Public, seat: int, rack: Tiles) -> bool:
 @kernel
 def finishes(public: Public, rack: Tiles) -> int:
     """The tiles that the seat to move, having drawn, can finish with."""
-    if not is_near(public, public.seat, rack):
+    if not seat_may_finish(public, public.seat, rack):
         return 0
     reach = new_reach()
     measure_rack(public, public.seat, rack, reach)
@@ -130,8 +130,8 @@ def fill_mask(public: Public, rack: Tiles, finishing: int, mask: Flags) -> None:
 
 @shared
 def action_mask(public: Public, rack: Tiles, mask: Flags, _scratch: Scratch) -> None:
-    may_finish = public.drawn and public.end == PLAYING
-    fill_mask(public, rack, finishes(public, rack) if may_finish else 0, mask)
+    has_drawn = public.drawn and public.end == PLAYING
+    fill_mask(public, rack, finishes(public, rack) if has_drawn else 0, mask)
 
 
 @entry

@@ -58,7 +58,7 @@ def _is_red_or_black(face: int) -> bool:
 
 @entry
 def hand_multiplier(public: Public) -> int:
-    """Of all that is lost in this hand."""
+    """What multiplies every loss in this hand."""
     return 2 if public.rules.red_black_doubles and _is_red_or_black(public.indicator) else 1
 
 

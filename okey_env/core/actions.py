@@ -28,7 +28,7 @@ def single_move(action: int) -> int:
 
 @kernel
 def partial_lay(name: int, held: int, last: int) -> int:
-    """For compiled agents only: that plan as if the seat lacked a tile, and then a discard."""
+    """For compiled agents: the plan `name` as if the seat lacked `held`, then discard `last`."""
     return ACTIONS_101 + (name * TILES + held) * TILES + last
 
 

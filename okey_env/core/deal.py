@@ -51,13 +51,13 @@ def rack_size(rules: RuleSet) -> int:
 
 @entry
 def stock_size(rules: RuleSet) -> int:
-    """As dealt, without the indicator and the starter's extra tile."""
+    """The stock as it is dealt, without the indicator and the starter's extra tile."""
     return 2 * TILES - 2 - rack_size(rules) * rules.players
 
 
 @entry
 def lay_table(table: Table, rules: RuleSet, starter: int, indicator: int) -> None:
-    """All of a new hand but for its racks and stock. `rules` must not be this table's own."""
+    """Set up a hand, all but its racks and stock. `rules` must not be this table's own."""
     clear_struct(table)
     public = table.public
     copy_struct(public.rules, rules)
@@ -103,7 +103,7 @@ def deal(table: Table, rules: RuleSet, key: int, starter: int) -> None:
 def places_drawn(moves: Ints, stock: int, players: int, turns: int, places: Ints) -> int:
     """Where a seat's draws lay in a stock of this size, and how many they are.
 
-    So many `turns` came before that seat's first.
+    `turns` is how many turns came before that seat's first.
     """
     found = 0
     for move in moves:

@@ -8,7 +8,7 @@ from okey_env.core.tiles import TILES, Tiles, plus
 from okey_env.jit import kernel, on_stack
 from okey_env.jit.structs import Array, Rows, Struct
 
-# Melds of three from every tile of the game, and Classic's loose tiles in whole words.
+# Room for melds of three from every tile of the game, and for a Classic rack of loose tiles.
 MAX_GROUPS, MAX_GROUP = 2 * TILES // 3, 16
 
 
@@ -27,7 +27,7 @@ new_group = on_stack(Group)
 
 @kernel
 def next_group(groups: Groups) -> Group:
-    """An empty one, after the others."""
+    """Add an empty group after the others, and return it."""
     group = groups.groups[groups.count]
     group.count, groups.count = 0, groups.count + 1
     return group

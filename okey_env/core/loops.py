@@ -117,6 +117,7 @@ def step_rows(
 def replay(
     fault: Address, apply: Address, tables: Rows[Table], moves: Ints, scratch: Scratch
 ) -> tuple[int, int]:
+    """Play up to the first illegal move. Return how many were played, and that move's fault."""
     table, public = tables[0], tables[0].public
     for played in range(len(moves)):
         found = call_fault(fault, public, rack_of(table, public.seat), moves[played], scratch)

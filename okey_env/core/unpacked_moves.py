@@ -32,7 +32,7 @@ from okey_env.core.tiles import COLOUR, COLOURS, NUMBERS, OKEY, Tiles, plus, sam
 from okey_env.jit import clear_struct, copy_struct, count, entry, kernel, lowest, on_stack
 from okey_env.jit.structs import Array, Int16, Struct
 
-# One more than the longest run, which also rounds a move's size to whole words.
+# One more than the longest run, which also makes a move's size a multiple of 8 bytes.
 MAX_MOVE_TILES = NUMBERS + 1
 # In place of a move's kind, for a meld on the table that no move lays.
 LAID_OTHER = SWAP + 1
@@ -160,7 +160,7 @@ def _pack_swap(unpacked: UnpackedMove, plan: Plan) -> int:
 
 @entry
 def pack_move(unpacked: UnpackedMove, melds: int, plan: Plan) -> int:
-    """Its atomic moves, with so many melds on the table: several for a meld of more than three.
+    """Write its atomic moves, several for a meld of more than three. `melds` lie on the table.
 
     The tiles must be tiles. Each move is then well formed, which is all that the rules need.
     """

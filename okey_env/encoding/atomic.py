@@ -133,13 +133,13 @@ def move_of_action(public: Public, rack: Tiles, action: int) -> int:
 
 @shared
 def atomic_plan(public: Public, rack: Tiles, action: int, plan: Plan, _scratch: Scratch) -> None:
-    """In the place of a game's `plan_of`."""
+    """The game's `plan_of`, for atomic actions."""
     plan.length, plan.moves[0] = 1, move_of_action(public, rack, action)
 
 
 @shared
 def atomic_mask(public: Public, rack: Tiles, mask: Flags, scratch: Scratch) -> None:
-    """In the place of a game's `action_mask`."""
+    """The game's `action_mask`, for atomic actions."""
     moves = _moves_at(address_of(_new_legal()), (MAX_LEGAL,))
     clear_mask(mask)
     for index in range(legal_moves(public, rack, moves, scratch)):

@@ -94,7 +94,7 @@ class Encoding:
     def recall(
         self, table: Rows[Table], log: Ints, lengths: Ints, knowledge: Rows[Knowledge], rows: Array
     ) -> None:
-        """Add their moves to observations of one hand, each after so many of its log."""
+        """Write the moves into observations of one hand. `lengths` is how many came before each."""
         if self.encoder.most_moves:
             recall_rows(table, log, lengths, knowledge, self.encoder.most_moves, rows)
 

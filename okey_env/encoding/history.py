@@ -168,7 +168,7 @@ def recall_tables(
     room: int,
     observations: ByteGrid,
 ) -> None:
-    """For the seats to move at some of many tables."""
+    """`recall` for the seats to move at the tables of `which`."""
     history = _new_history()
     for row in range(len(which)):
         history.followed = 0
@@ -185,7 +185,7 @@ def recall_rows(
     room: int,
     observations: ByteGrid,
 ) -> None:
-    """For moments of one hand, in order: each row's seat after so many moves of the log."""
+    """`recall` for moments of one hand, in order. `lengths` is how many moves came before each."""
     history = _new_history()
     history.followed = 0
     for row in range(len(lengths)):

@@ -55,7 +55,7 @@ def next_seat_holds(knowledge: Knowledge) -> int:
 
 @kernel
 def next_seat_passed(knowledge: Knowledge) -> int:
-    """The faces left on the seat's own pile, at its own turn."""
+    """The faces that the next seat has passed over: at this seat's turn, all on its pile."""
     public, faces = knowledge.public, 0
     for place in range(public.pile_sizes[knowledge.seat]):
         tile = public.piles[knowledge.seat, place]
@@ -65,4 +65,5 @@ def next_seat_passed(knowledge: Knowledge) -> int:
 
 @kernel
 def rank_in(mask: int, tile: int) -> int:
+    """The tile's place among those of the mask, from 0."""
     return count(mask & ((1 << tile) - 1))

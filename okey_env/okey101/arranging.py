@@ -90,8 +90,9 @@ def _best(rack: Tiles, first_high: int, memo: Memo) -> int:
 def _lay(rack: Tiles, frame: int, first_high: int, melds: Groups, memo: Memo) -> Tiles:
     """Lay each meld on this frame whose rest still makes up the best value. Return the rest."""
     meld, is_high = new_group(), frame >= _FIRST_HIGH
-    for turn in range(2 * len(_WILD)):
-        if _fills(frame, _WILD[turn // 2 if is_high else turn % len(_WILD)], rack, meld):
+    # A rack can hold a meld twice, so each placing of the okeys is tried twice.
+    for attempt in range(2 * len(_WILD)):
+        if _fills(frame, _WILD[attempt // 2 if is_high else attempt % len(_WILD)], rack, meld):
             rest, best = without(rack, heap_in(meld)), _best(rack, first_high, memo)
             is_needed = not is_high or best > value_of(rack, memo)
             if is_needed and _worth(frame) + _best(rest, first_high, memo) == best:

@@ -164,7 +164,7 @@ def _can_lay(planner: Planner, node: Node, piece: Piece) -> bool:
 
 @inlined
 def _final_cost(planner: Planner, node: Node) -> int:
-    """Of ending the turn's table moves here."""
+    """The cost of ending the turn's table moves here."""
     rest = Tiles(node.once, node.twice)
     node = _leave(planner, node, rest)
     if node.left == 0 or (node.worth < planner.need and node.core_size != planner.whole_rack):

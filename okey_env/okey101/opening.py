@@ -75,7 +75,7 @@ def adds_left(public: Public, kind: int) -> int:
 
 @kernel
 def pairs_left(public: Public, kind: int) -> int:
-    """The same for its new pairs."""
+    """The new pairs that remain in this turn for a seat that opens, or opened, with this kind."""
     if kind == WITH_PAIRS or public.rules.extra_pairs == ANY_PAIRS:
         return NO_LIMIT
     left = public.rules.extra_pairs

@@ -302,10 +302,8 @@ def _add_lay_offs(found: Pieces, public: Public, swaps: Swaps, made: int) -> Non
         found.room[index] = room_on(public, index, HIGH)
         if meld.kind == RUN:
             low = fitting & ((1 << meld.base) - 1)
-            down, up = (
-                min(most, room_on(public, index, LOW)),
-                min(most, room_on(public, index, HIGH)),
-            )
+            down = min(most, room_on(public, index, LOW))
+            up = min(most, room_on(public, index, HIGH))
             _add_chains(found, index, end_bit, low, -down, own)
             _add_chains(found, index, end_bit << 1, fitting ^ low, up, own)
         elif fitting != faces_paid(swaps, made, index):

@@ -91,7 +91,7 @@ def write_plan(public: Public, planner: Planner, swaps: Swaps, made: int, plan: 
         if has(made, choice) and swaps.openers[choice]:
             append(plan, add_move(lowest(swaps.openers[choice]), swaps.melds[choice], NO_END))
     stood_for = _stand_in(public, planner) if planner.swaps_back else 0
-    # The search is over, so its scratch can hold each piece's meld.
+    # The search is over, so `chosen` is free to hold each piece's meld.
     melds, next_meld = planner.chosen, public.meld_count
     for early in (True, False):
         for place in range(planner.best_count):

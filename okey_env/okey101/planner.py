@@ -142,7 +142,7 @@ def reachable_finish(public: Public, rack: Tiles, kind: int, planner: Planner) -
 
 @kernel
 def _least_value(public: Public, rack: Tiles) -> int:
-    """That an opening of runs and sets needs. One that leaves only the last tile may be small."""
+    """The least that runs and sets can open with. If they leave one tile, it may be small."""
     return min(opening_need(public, public.seat, WITH_RUNS), points(rack) - NUMBERS)
 
 

@@ -184,11 +184,8 @@ def fault(public: Public, rack: Tiles, move: int, scratch: Scratch) -> int:
     if kind <= PASS:
         if start_fault(public, kind):
             return start_fault(public, kind)
-        return (
-            Fault.TAKE_UNUSABLE
-            if kind == TAKE and not can_take(public, rack, planner)
-            else Fault.NONE
-        )
+        is_unusable = kind == TAKE and not can_take(public, rack, planner)
+        return Fault.TAKE_UNUSABLE if is_unusable else Fault.NONE
     if not public.drawn:
         return Fault.NOT_DRAWN
     if kind > FINISH:
@@ -260,7 +257,7 @@ def _list_on_melds(public: Public, rack: Tiles, out: Ints, listed: int) -> int:
 
 @kernel
 def _list_table_moves(public: Public, rack: Tiles, planner: Planner, out: Ints, listed: int) -> int:
-    """Those that the rack has the tiles for, of the kinds that the seat might lay."""
+    """The table moves that the rack has the tiles for, of the kinds that the seat might lay."""
     opened = public.opened[public.seat]
     if opened == UNOPENED:
         # A first meld is legal only as part of a whole opening of its kind.

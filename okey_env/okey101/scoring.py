@@ -62,7 +62,7 @@ def is_first_to_open(public: Public) -> bool:
 
 @entry
 def is_in_one_go(public: Public, kind: int) -> bool:
-    """Of a finish by the seat to move, in the turn in which it opens with this kind."""
+    """Whether a finish doubles if the seat to move opens with this kind in the same turn."""
     if public.rules.in_one_go == ONE_GO_FIRST:
         return kind == WITH_RUNS and is_first_to_open(public)
     return public.rules.in_one_go == ONE_GO_ANY
@@ -81,7 +81,7 @@ def _capped(public: Public, multiplier: int) -> int:
 
 @kernel
 def multiplier_of(public: Public, kind: int, opened_now: bool, with_okey: bool) -> int:
-    """Of a finish by the seat to move, made or only foreseen, after an opening of this kind."""
+    """What multiplies a finish, made or foreseen, by the seat to move, opening with this kind."""
     in_one_go = opened_now and is_in_one_go(public, kind)
     doublings = int(with_okey) + int(doubles_for_pairs(public, kind)) + int(in_one_go)
     return _capped(public, 1 << doublings)

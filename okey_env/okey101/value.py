@@ -33,6 +33,7 @@ from okey_env.jit.structs import Array, Scratch, Struct
 
 LONGEST_RUN = 5  # a longer one is two runs
 _MEMO_BITS = 11
+_MEMO_SLOTS = 1 << _MEMO_BITS
 _VALUE_SHIFT = 53
 _ODD_A, _ODD_B = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51
 _UNKNOWN = -1
@@ -63,7 +64,7 @@ _BEST_MELD = sum(range(NUMBERS, NUMBERS - LONGEST_RUN, -1))
 
 
 class _WildMelds(Struct):
-    """Melds with okeys, each its worth over its real faces; and the best value with each."""
+    """Melds with okeys, each packed as its worth above its faces; and the best value with each."""
 
     melds: Annotated[Array, np.int64, _MOST_WILD_MELDS]
     values: Annotated[Array, np.int64, _MOST_WILD_MELDS]
@@ -74,11 +75,11 @@ class _WildMelds(Struct):
 class Memo(Struct):
     """Racks already solved. Similar racks share most of their work, so keep one across them."""
 
-    once: Annotated[Array, np.int64, 1 << _MEMO_BITS]
-    twice: Annotated[Array, np.int64, 1 << _MEMO_BITS]
-    answer: Annotated[Array, np.int64, 1 << _MEMO_BITS]
+    once: Annotated[Array, np.int64, _MEMO_SLOTS]
+    twice: Annotated[Array, np.int64, _MEMO_SLOTS]
+    answer: Annotated[Array, np.int64, _MEMO_SLOTS]
     wild: _WildMelds
-    filled: Annotated[Array, np.int8, 1 << _MEMO_BITS]
+    filled: Annotated[Array, np.int8, _MEMO_SLOTS]
 
 
 _memo_in = inside(Memo)
@@ -86,13 +87,13 @@ _memo_in = inside(Memo)
 
 @kernel
 def clear_memo(memo: Memo) -> None:
-    for slot in range(1 << _MEMO_BITS):
+    for slot in range(_MEMO_SLOTS):
         memo.filled[slot] = 0
 
 
 @kernel
 def _better(first: int, second: int) -> int:
-    """An answer is a value over a mask of spare tiles; a tie has the spare tiles of both."""
+    """An answer packs a value above a mask of spare tiles; a tie has the spare tiles of both."""
     if first >> _VALUE_SHIFT == second >> _VALUE_SHIFT:
         return first | second
     return max(first, second)
@@ -101,9 +102,7 @@ def _better(first: int, second: int) -> int:
 @kernel
 def _slot(rack: Tiles) -> int:
     """The top bits of a product, since only they depend on every tile."""
-    return ((rack.once * _ODD_A + rack.twice * _ODD_B) >> (64 - _MEMO_BITS)) & (
-        (1 << _MEMO_BITS) - 1
-    )
+    return ((rack.once * _ODD_A + rack.twice * _ODD_B) >> (64 - _MEMO_BITS)) & (_MEMO_SLOTS - 1)
 
 
 @kernel

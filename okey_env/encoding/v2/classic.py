@@ -1,6 +1,6 @@
 """Classic's observation and mask, from a seat's knowledge."""
 
-from okey_env.classic.play import fill_mask, is_near
+from okey_env.classic.play import fill_mask, seat_may_finish
 from okey_env.core.actions import clear_mask
 from okey_env.core.knowledge import unseen
 from okey_env.core.state import CLASSIC_RACK, Knowledge, is_to_move, offered_tile, own_rack
@@ -112,7 +112,7 @@ def observe(
     write_table(knowledge, observation[_MOVES_BYTES:])
     prefetch_next_row(observation, 0)
     prefetch_next_row(observation, 1)
-    if has_hints or is_near(public, knowledge.seat, rack):
+    if has_hints or seat_may_finish(public, knowledge.seat, rack):
         finishing = solve(public, knowledge.seat, rack, cache.racks[knowledge.seat]).finishing
     prefetch_next_row(observation, 2)
     prefetch_next_row(observation, 3)

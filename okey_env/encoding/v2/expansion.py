@@ -111,10 +111,8 @@ class Expansion(HoldsArrays):
         self._places, seats = new_rows(_Places, 1), layout["seats"]
         at = self._places[0]
         at.rack, at.pile_room = layout["rack"].offset, layout["piles"].size
-        at.pile_sizes, at.seat_width = (
-            seats.offset + seats.columns.index("pile_size"),
-            seats.shape[1],
-        )
+        at.pile_sizes = seats.offset + seats.columns.index("pile_size")
+        at.seat_width = seats.shape[1]
         at.piles, at.placed, at.shown = (layout[name].offset for name in _BY_TILE)
         at.to_piles, at.to_placed, at.to_shown = (self.layout[name].offset for name in _BY_TILE)
         if hints := layout.get("discard_hints"):

@@ -69,10 +69,8 @@ _hints_in = inside(Hints101, Moves101, Piles101, Board, Laid)
 
 @kernel
 def _write_meld(meld: Meld, seat_row: int, row: MeldRow) -> None:
-    row.shape, row.tile = (
-        64 * meld.kind + 16 * seat_row + meld.size,
-        (meld.base + 1) * (meld.kind != OTHER),
-    )
+    row.shape = 64 * meld.kind + 16 * seat_row + meld.size
+    row.tile = (meld.base + 1) * (meld.kind != OTHER)
     wild = ((1 << meld.size) - 1) & ~meld.real
     if meld.kind != RUN:
         row.okeys = meld.real
@@ -83,11 +81,8 @@ def _write_meld(meld: Meld, seat_row: int, row: MeldRow) -> None:
 @kernel
 def _write_laying(public: Public, laid: Laid) -> None:
     row, kind = laid.laying, public.opened[public.seat]
-    row.opening, row.opened_now, row.must_wait = (
-        public.opening,
-        public.opened_now,
-        must_wait(public),
-    )
+    row.opening, row.opened_now = public.opening, public.opened_now
+    row.must_wait = must_wait(public)
     row.adds, row.adds_left = public.adds, byte(adds_left(public, kind))
     row.new_melds, row.pairs_left = public.new_melds, byte(pairs_left(public, kind))
     noted = 0
