@@ -182,3 +182,19 @@ def test_expanded_planes_agree_with_encoding_1_in_numpy_and_torch(rules):
     assert np.abs(code.expand(np.full((2, code.size), 255, np.uint8))).max() == 1
     with pytest.raises(OkeyError, match=f"an array of {code.size} entries"):
         code.expand(before.observation)
+
+
+def test_an_array_of_another_library_is_expanded_as_numpy_reads_it():
+    class LikeJax:
+        def __init__(self, entries):
+            self.entries, self.shape = entries, entries.shape
+
+        def reshape(self, *shape):
+            return LikeJax(self.entries.reshape(*shape))
+
+        def __array__(self, dtype=None, copy=None):
+            return self.entries
+
+    code = Encoding("classic", encoding=2)
+    observation = seen(Game.deal("classic", seed=1).view(0))
+    assert np.array_equal(code.expand(LikeJax(observation)), code.expand(observation))

@@ -120,16 +120,16 @@ class Expansion(HoldsArrays):
             at.hint_rows, at.hint_width = hints.shape
 
     def __call__(self, rows: Any) -> Any:
-        """A tensor stays on its own device. Whoever has one has imported torch."""
-        if not isinstance(rows, np.ndarray):
-            torch = sys.modules["torch"]
+        """A tensor of torch stays on its device. Another library's array becomes numpy's."""
+        if hasattr(rows, "detach"):
+            torch = sys.modules["torch"]  # whoever has a tensor has imported it
             rows = rows.detach().to(torch.uint8)
             if is_in_reach(rows):
                 return torch.from_numpy(self(rows.numpy()))
             return self._in_torch(rows.long())
-        floats = np.empty((len(rows), size_of(self.layout)), np.float32)
         # Libraries often turn the bytes into floats, and may make them read-only.
         rows = np.require(rows, np.uint8, ["C", "W"])
+        floats = np.empty((len(rows), size_of(self.layout)), np.float32)
         _expand(rows, self._places, self._units, self._plain, floats)
         return floats
 
