@@ -19,7 +19,7 @@ Made = TypeVar("Made")
 class TaskError(OkeyError):
     """An option that contradicts the task."""
 
-    def __init__(self, message: str, option: str) -> None:
+    def __init__(self, message: str, option: str = "") -> None:
         super().__init__(message)
         self.option = option
 

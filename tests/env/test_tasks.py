@@ -65,3 +65,10 @@ def test_a_task_leaves_the_ways_of_training_free():
     batch = pickle.loads(pickle.dumps(BatchEnv(task="101-v1", **free)))
     same = BatchEnv("101", encoding=2, **free)
     assert np.array_equal(batch.reset().observation, same.reset().observation)
+
+
+def test_a_contradiction_can_be_reported_by_another_process():
+    with pytest.raises(OkeyError) as refused:
+        Encoding(task="101-v1", hints=False)
+    received = pickle.loads(pickle.dumps(refused.value))
+    assert (str(received), received.option) == (str(refused.value), "hints")
