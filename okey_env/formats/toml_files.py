@@ -61,7 +61,7 @@ def read_toml(path: Path, refusal: Callable[[str], OkeyError], examples: str) ->
     except RecursionError:
         raise refusal(f"{path}: nested too deeply") from None
     except ValueError as error:
-        at = re.search(r"at line (\d+)", str(error))
+        at = re.search(r"\(at line (\d+)(?:, column \d+)?\)$", str(error))
         number = int(at[1]) if at else len(lines)
         raise refusal(
             f"{path}, line {number}: cannot read {quote(lines[number - 1].strip())} as TOML "

@@ -131,6 +131,7 @@ def test_a_rule_file_as_people_save_it(tmp_path, text):
         ('game = "101"\nteams = true\nTeams = false', '"teams" is given twice'),
         ('format = 2\ngame = "101"', "line 1: format 2 is unknown"),
         ('preset = "katlamli"', 'line 1: unknown preset "katlamli"; did you mean'),
+        ('["at line 9"]\n["at line 9"]', "line 2: cannot read"),
         ("", 'need a "game"'),
         ("a = " + "[" * 5000, "nested too deeply"),
         ("#" * 70_000, "at most 65,536 characters"),
