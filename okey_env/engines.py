@@ -1,6 +1,7 @@
 """The one place that chooses between the games. Nothing is compiled until it is called."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,25 +20,20 @@ from okey_env.notation.moves import Move, move_of
 from okey_env.okey101 import effects, planned, planner, play, scoring
 
 
+@dataclass(frozen=True)
 class Engine:
     """One game's kernels, as Python calls them. Actions are planned ones."""
 
-    def __init__(
-        self,
-        actions: int,
-        fault: FaultKernel,
-        apply: ApplyKernel,
-        list_legal: Callable[[Public, Tiles, Ints, Scratch], int],
-        action_mask: MaskKernel,
-        plan_of: PlanKernel,
-        itemise: Callable[[Rows[Table], int, Rows[Line], int], int],
-        has_way_out: Callable[[Public, Tiles, Scratch], bool] | None = None,
-        list_charges: Callable[[Address, Rows[Table], Ints, int, Rows[Line]], int] | None = None,
-    ) -> None:
-        self.actions, self.fault, self.apply = actions, fault, apply
-        self.action_mask, self.plan_of, self.has_way_out = action_mask, plan_of, has_way_out
-        self.itemise, self.list_charges = itemise, list_charges
-        self.list_legal = list_legal
+    actions: int
+    fault: FaultKernel
+    apply: ApplyKernel
+    list_legal: Callable[[Public, Tiles, Ints, Scratch], int]
+    action_mask: MaskKernel
+    plan_of: PlanKernel
+    itemise: Callable[[Rows[Table], int, Rows[Line], int], int]
+    # Only 101 has turns that can reach a dead end, and moves that are charged for.
+    has_way_out: Callable[[Public, Tiles, Scratch], bool] | None = None
+    list_charges: Callable[[Address, Rows[Table], Ints, int, Rows[Line]], int] | None = None
 
     def legal_moves(self, public: Public, rack: Tiles) -> list[Move]:
         """In the order of their text."""

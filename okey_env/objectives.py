@@ -64,14 +64,14 @@ def payoff(public: Public, seat: int, objective: int) -> float:
 
 
 @entry
-def _payoff_rows(tables: Rows[Table], objective: int, payoffs: DoubleGrid) -> None:
+def _edge_rows(tables: Rows[Table], edges: DoubleGrid) -> None:
     for index in range(len(tables)):
         for seat in range(tables[index].public.rules.players):
-            payoffs[index, seat] = payoff(tables[index].public, seat, objective)
+            edges[index, seat] = edge_of(tables[index].public, seat)
 
 
-def payoffs_at(tables: Rows[Table], objective: int = EDGE) -> DoubleGrid:
-    """By table and seat. They are zero where the hand is not over."""
-    payoffs = np.zeros((len(tables), MAX_SEATS))
-    _payoff_rows(tables, objective, payoffs)
-    return payoffs
+def payoffs_at(tables: Rows[Table]) -> DoubleGrid:
+    """The edges, by table and seat. They are zero where the hand is not over."""
+    edges = np.zeros((len(tables), MAX_SEATS))
+    _edge_rows(tables, edges)
+    return edges

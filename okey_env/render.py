@@ -16,6 +16,9 @@ from okey_env.jit.structs import Array
 from okey_env.notation.tiles import FACE_NAMES, false_face
 from okey_env.words import plural
 
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+FRAMES_A_SECOND = 2
+
 _ENDS = {
     "void": "void: every seat opened with pairs",
     "stock": "the stock ran out",
@@ -43,11 +46,9 @@ _SEAT_HEIGHT = 2 * _ROW + 24
 _TILES_A_ROW = (_WIDTH - 2 * _MARGIN - _LABEL) // _PITCH
 # The melds hold at most 84 tiles, and a run of 13 may leave half of a row empty.
 _MELD_ROWS = 7
-RENDER_MODES = ["ansi", "human", "rgb_array"]
-FRAMES_A_SECOND = 2
 
 
-def status_of(form: dict[str, Any]) -> str:
+def _status(form: dict[str, Any]) -> str:
     """Whose move it is, or how the hand ended, from a view's JSON form."""
     if "end" in form:
         return _ENDS.get(form["end"], f"seat {form['finisher']} finished")
@@ -56,7 +57,11 @@ def status_of(form: dict[str, Any]) -> str:
     return f"seat {turn['seat']} to {duty}"
 
 
-def notes_on(form: dict[str, Any], seat: int) -> list[str]:
+def _heading(view: View, form: dict[str, Any]) -> str:
+    return f"okey {FACE_NAMES[false_face(view.indicator)]}, stock {form['stock']}: {_status(form)}"
+
+
+def _notes_on(form: dict[str, Any], seat: int) -> list[str]:
     notes = [f"total {form['totals'][seat]}"]
     if form["shown_by"] == seat:
         notes.append("showed")
@@ -72,12 +77,9 @@ def notes_on(form: dict[str, Any], seat: int) -> list[str]:
 
 def text_of(view: View) -> str:
     form = view.to_dict()
-    okey = FACE_NAMES[false_face(view.indicator)]
-    lines = [
-        f"indicator {form['indicator']}, okey {okey}, stock {form['stock']}: {status_of(form)}"
-    ]
+    lines = [f"indicator {form['indicator']}, {_heading(view, form)}"]
     for seat, size in enumerate(form["rack_sizes"]):
-        lines.append(f"seat {seat}: {', '.join([plural(size, 'tile'), *notes_on(form, seat)])}")
+        lines.append(f"seat {seat}: {', '.join([plural(size, 'tile'), *_notes_on(form, seat)])}")
         if seat == view.seat:
             lines.append(f"  rack  {form['rack']}")
         elif form["known"][seat]:
@@ -130,13 +132,11 @@ def picture_of(view: View) -> Array:
     height = melds_top + (_MELD_ROWS * _ROW if view.rules.game == "101" else 0) + 8
     image = np.full((height, _WIDTH, 3), _FELT, np.uint8)
     _draw_tiles(image, _MARGIN, _MARGIN, [form["indicator"]])
-    okey = FACE_NAMES[false_face(view.indicator)]
-    heading = f"okey {okey}, stock {form['stock']}: {status_of(form)}"
-    _write(image, _MARGIN + _LABEL, _MARGIN + 8, heading, _CHALK, scale=3)
+    _write(image, _MARGIN + _LABEL, _MARGIN + 8, _heading(view, form), _CHALK, scale=3)
     for seat, size in enumerate(form["rack_sizes"]):
         top = _MARGIN + _ROW + 8 + seat * _SEAT_HEIGHT
         ink = _GOLD if seat == form["turn"]["seat"] and not view.over else _CHALK
-        _write(image, _MARGIN, top, f"seat {seat}: {', '.join(notes_on(form, seat))}", ink)
+        _write(image, _MARGIN, top, f"seat {seat}: {', '.join(_notes_on(form, seat))}", ink)
         shown = (form["rack"] if seat == view.seat else form["known"][seat]).split()
         _draw_row(image, top + 16, "rack", shown + ["?"] * (size - len(shown)))
         _draw_row(image, top + 16 + _ROW, "pile", form["piles"][seat].split())

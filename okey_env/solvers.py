@@ -5,9 +5,6 @@ from okey_env.core.groups import Groups, as_lists
 from okey_env.core.tiles import Tiles
 from okey_env.jit.structs import new_rows, scratch
 from okey_env.okey101.arranging import melds_into
-from okey_env.okey101.value import most_pairs
-
-__all__ = ["best_melds", "most_pairs", "nearest_finish"]
 
 
 def best_melds(rack: Tiles, ace_high: bool) -> tuple[int, list[list[int]]]:

@@ -92,11 +92,6 @@ def read_result(source: Mapping[str, Any], players: int) -> dict[str, Any]:
     )
 
 
-def read_standing(source: Mapping[str, Any], players: int) -> dict[str, Any]:
-    """The match before this hand."""
-    return optional(source, totals=per_seat(fields.points, players), hand=number(0, LARGEST))
-
-
 def fill(public: Public, values: Mapping[str, Any]) -> None:
     """Set the fields of these names. A list has one item for each seat."""
     for name, value in values.items():
@@ -123,8 +118,13 @@ def dealt_table(record: Mapping[str, Any], rules: Rules, moves: RecordedMoves) -
     draws = max(moves.draws, len(stock)) if moves.fault else moves.draws
     if not _lay(deals, draws, rules.compiled, tables, flaws):
         raise OkeyError(sentence_of(flaws[0]))
-    seating = optional(record, seating=per_seat(number(0, MAX_SEATS - 1), rules.players))
-    fill(tables[0].public, read_standing(record, rules.players) | seating)
+    match_so_far = optional(
+        record,
+        seating=per_seat(number(0, MAX_SEATS - 1), rules.players),
+        totals=per_seat(fields.points, rules.players),
+        hand=number(0, LARGEST),
+    )
+    fill(tables[0].public, match_so_far)
     return tables
 
 

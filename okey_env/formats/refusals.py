@@ -11,8 +11,9 @@ from okey_env.notation.moves import Move
 from okey_env.notation.tiles import heap, listed, tile_names, tiles_text
 from okey_env.okey101.melds import swap_price, swaps_whole
 from okey_env.okey101.opening import opening_need
+from okey_env.okey101.value import most_pairs
 from okey_env.rules import Rules
-from okey_env.solvers import best_melds, most_pairs, nearest_finish
+from okey_env.solvers import best_melds, nearest_finish
 from okey_env.words import either, plural
 
 # An export gives these words. Python says more where `_Position` can.

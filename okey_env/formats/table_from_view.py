@@ -18,8 +18,9 @@ from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from, scratch
 from okey_env.notation.moves import Move
 from okey_env.notation.tiles import heap, listed
 from okey_env.okey101.planner import has_way_out
+from okey_env.okey101.value import most_pairs
 from okey_env.rules import Rules
-from okey_env.solvers import best_melds, most_pairs
+from okey_env.solvers import best_melds
 from okey_env.tables import as_ints
 
 

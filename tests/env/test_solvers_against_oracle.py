@@ -8,7 +8,8 @@ import oracle_racks as oracle
 from okey_env.classic.distance import Reach, measure
 from okey_env.classic.scoring import leftover
 from okey_env.jit.structs import new
-from okey_env.solvers import best_melds, most_pairs, nearest_finish
+from okey_env.okey101.value import most_pairs
+from okey_env.solvers import best_melds, nearest_finish
 from oracle_racks import FACES, OKEY, minus, plus, real
 from random_racks import BY_INDEX, index, masks, random_rack
 
