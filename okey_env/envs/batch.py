@@ -126,10 +126,8 @@ class BatchEnv:
         episodes.advance(actions)
         results = episodes.results
         out.action_mask[:], out.illegal[:] = episodes.masks, episodes.illegal
-        out.rewards[:], out.scores[:] = (
-            results["rewards"][:, :players],
-            results["scores"][:, :players],
-        )
+        out.rewards[:] = results["rewards"][:, :players]
+        out.scores[:] = results["scores"][:, :players]
         out.seat[:], out.done[:] = results["seat"], results["done"]
         out.truncated[:] = results["truncated"]
         return out

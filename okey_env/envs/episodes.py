@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from okey_env.core.state import Knowledge, Table
+from okey_env.encoding import Encoding
 from okey_env.encoding.atomic import atomic_mask, atomic_plan
 from okey_env.encoding.history import History
 from okey_env.encoding.solver_cache import SolverCache
@@ -33,6 +34,7 @@ from okey_env.jit.structs import (
     Array,
     HoldsArrays,
     Ints,
+    Rows,
     as_array,
     bytes_in,
     new_rows,
@@ -44,6 +46,27 @@ from okey_env.rules import Rules
 from okey_env.tables import FIRST_LOG, Tables
 
 
+def _bytes_a_table(encoding: Encoding) -> int:
+    structs = sum(map(bytes_in, (Table, Knowledge, StepResult, Episode, SolverCache)))
+    observation = encoding.size * np.dtype(encoding.dtype).itemsize
+    masks, log = 2 * encoding.action_count, FIRST_LOG * np.int64().itemsize
+    return structs + observation + masks + log
+
+
+def _new_settings(
+    rules: Rules, options: Options, most_moves: int, deals_again: bool
+) -> Rows[EpisodeSettings]:
+    rows = new_rows(EpisodeSettings, 1)
+    settings = rows[0]
+    settings.rules = rules.compiled
+    settings.most_moves = most_moves
+    settings.objective = OBJECTIVES.index(options.reward)
+    settings.reward_scale = options.scale_for(rules)
+    settings.shaping = options.shaping
+    settings.deals_again = deals_again
+    return rows
+
+
 class Episodes(HoldsArrays):
     """After `advance`, `results`, `observations` and `masks` hold a row for each table."""
 
@@ -52,10 +75,7 @@ class Episodes(HoldsArrays):
     ) -> None:
         self.encoding = options.encoding_for(rules)
         self.in_match = options.episode == "match"
-        structs = sum(map(bytes_in, (Table, Knowledge, StepResult, Episode, SolverCache)))
-        arrays = self.encoding.size * np.dtype(self.encoding.dtype).itemsize
-        arrays += 2 * self.encoding.action_count + FIRST_LOG * np.int64().itemsize
-        require_memory(f"{count:,} tables", count * (structs + arrays))
+        require_memory(f"{count:,} tables", count * _bytes_a_table(self.encoding))
         self.tables = Tables(rules, count, logged=True, matches=self.in_match)
         self.results = as_array(new_rows(StepResult, count))
         self.observations = np.zeros((count, self.encoding.size), self.encoding.dtype)
@@ -68,18 +88,7 @@ class Episodes(HoldsArrays):
         most_moves = self.encoding.encoder.most_moves
         self._histories = as_array(new_rows(History, count if most_moves else 0))
         self.watch(self.tables.everyone(), ALL_PLAYERS)
-        self._settings = new_rows(EpisodeSettings, 1)
-        settings = self._settings[0]
-        settings.rules, settings.most_moves, settings.shaping = (
-            rules.compiled,
-            most_moves,
-            options.shaping,
-        )
-        settings.objective, settings.reward_scale = (
-            OBJECTIVES.index(options.reward),
-            options.scale_for(rules),
-        )
-        settings.deals_again = deals_again
+        self._settings = _new_settings(rules, options, most_moves, deals_again)
         bounds = sorted({count * thread // threads for thread in range(threads + 1)})
         self._parts = [slice(first, end) for first, end in pairwise(bounds)]
         self._pool: tuple[int, ThreadPoolExecutor] | None = None
@@ -109,7 +118,7 @@ class Episodes(HoldsArrays):
         episodes["key"], episodes["next_number"] = key, self.tables.everyone()
 
     def seed_alone(self, index: int, key: int) -> None:
-        """Or each table plays all the episodes of a key of its own."""
+        """In place of `seed`: this table plays all the episodes of a key of its own."""
         episode, self._settings[0].stride = self._episodes[index], 1
         episode.key, episode.next_number = key, 0
 

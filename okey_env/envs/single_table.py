@@ -74,7 +74,7 @@ class SingleTable(HoldsArrays):
             self.episodes.resume(0, recorded)
             recorded.rows[0] = self.tables.rows[0]
             self.tables.rows = recorded.rows
-        self._sit_down(recorded)
+        self._begin_hand(recorded)
 
     def step(self, action: Any) -> Step:
         self._require_unchanged()
@@ -127,7 +127,7 @@ class SingleTable(HoldsArrays):
                 "game.copy() instead"
             )
 
-    def _sit_down(self, game: Game | None = None) -> None:
+    def _begin_hand(self, game: Game | None = None) -> None:
         tables, rules = self.tables, self.rules
         self._seating = list(range(rules.players))
         if self.in_match:
@@ -138,6 +138,7 @@ class SingleTable(HoldsArrays):
         self.look()
 
     def _conclude(self) -> Step:
+        """Bring the game up to date with the table. In a match, go on to the next hand."""
         results, moves, tables = self.episodes.results, self.game.moves, self.tables
         for place in range(len(moves), tables.log_lengths.item()):
             moves.append(move_of(tables.log.item(0, place), self._indicator))
@@ -156,5 +157,5 @@ class SingleTable(HoldsArrays):
         if not done:
             self.tables.rows = new_rows(Table, 1)
             self.episodes.deal_next(ONLY_TABLE)
-            self._sit_down()
+            self._begin_hand()
         return step

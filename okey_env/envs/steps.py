@@ -50,7 +50,7 @@ from okey_env.objectives import WIN, payoff, won_match
 
 # In place of an action: the table has been changed from outside, and is only looked at.
 NO_ACTION = -1
-# Or it is left alone: its results are cleared, and its observation stays.
+# In place of an action: the table is left alone. Its results are cleared; its observation stays.
 SKIP = -2
 ALL_PLAYERS = (1 << MAX_SEATS) - 1
 
