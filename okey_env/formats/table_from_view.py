@@ -12,7 +12,7 @@ from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
 from okey_env.formats.record_form import rack_at, stock_size
-from okey_env.formats.trace import explain
+from okey_env.formats.trace import invent_deal
 from okey_env.game.view import View
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from, scratch
 from okey_env.notation.moves import Move
@@ -22,6 +22,9 @@ from okey_env.okey101.value import most_pairs
 from okey_env.rules import Rules
 from okey_env.solvers import best_melds
 from okey_env.tables import as_ints
+
+_UNIFORM_TRIES = 2_000
+_CLIMBS, _CLIMB_STEPS = 8, 1_000
 
 
 def _places_drawn(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int]:
@@ -48,10 +51,6 @@ def put_draws(
         table.stock[_places_drawn(rules, table, moves, seat)] = tiles
 
 
-_UNIFORM_TRIES = 2_000
-_CLIMBS, _CLIMB_STEPS = 8, 1_000
-
-
 def table_from_view(view: View, key: int) -> Rows[Table]:
     """Uniform over the deals that agree with the view, by dealing until one does."""
     tables = new_rows(Table, 1)
@@ -63,14 +62,14 @@ def table_from_view(view: View, key: int) -> Rows[Table]:
         _deal_a_rare_rack(view, key, tables[0])
     if view.moves is not None and not view.over:
         moves, drawn = [move.code for move in view.moves], view.drawn or ()
-        explain(tables, as_ints(moves), view.seat, as_ints(drawn), view.drawn is not None)
+        invent_deal(tables, as_ints(moves), view.seat, as_ints(drawn), view.drawn is not None)
     elif view.moves:
         put_draws(view.rules, tables[0], view.moves, view.seat, view.drawn)
     return tables
 
 
 def _agrees(view: View, table: Table) -> bool:
-    """The public facts that name no tile in a rack."""
+    """Whether the hidden tiles fit what `determinize` ignores: a show, or a turn under way."""
     public = table.public
     if view.rules.game == "classic":
         stock = table.stock[int(view.rules.indicator_drawable) : public.stock]

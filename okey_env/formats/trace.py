@@ -81,7 +81,7 @@ def _follow_move(trace: Trace, public: Public, move: UnpackedMove, mover: int) -
 
 
 @kernel
-def follow(trace: Trace, public: Public, moves: Ints) -> None:
+def trace_moves(trace: Trace, public: Public, moves: Ints) -> None:
     """Of `public` only the rules, the starter and the indicator are read."""
     clear_struct(trace)
     trace.offered, mover, move = NO_TILE, int(public.starter), new_unpacked()
@@ -95,7 +95,7 @@ def follow(trace: Trace, public: Public, moves: Ints) -> None:
 
 
 @kernel
-def room(trace: Trace, seat: int) -> int:
+def unaccounted(trace: Trace, seat: int) -> int:
     """How many of a seat's tiles are not yet accounted for."""
     return trace.seats[seat].unseen - trace.seats[seat].came.count
 
@@ -146,10 +146,12 @@ def put_deal(trace: Trace, table: Table, viewer: int, draws: TileList) -> bool:
 
 
 @entry
-def explain(tables: Rows[Table], moves: Ints, viewer: int, draws: Ints, has_draws: bool) -> None:
-    """Note a deal that leads to this table by these moves."""
+def invent_deal(
+    tables: Rows[Table], moves: Ints, viewer: int, draws: Ints, has_draws: bool
+) -> None:
+    """Write into the table a deal from which these moves lead to it."""
     table, trace, held, own = tables[0], new_trace(), new_counts(), _new_list()
-    follow(trace, table.public, moves)
+    trace_moves(trace, table.public, moves)
     for seat in range(table.public.rules.players):
         for tile in range(TILES):
             held.of[tile] = copies(rack_of(table, seat), tile)

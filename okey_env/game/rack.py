@@ -17,8 +17,6 @@ from okey_env.okey101.opening import opening_need
 from okey_env.okey101.value import best_value, most_pairs
 from okey_env.solvers import best_melds, nearest_finish
 
-Groups = list[list[int]]
-
 
 def view_after(view: View, moves: Iterable[str]) -> View:
     """The seat's view after these moves of its own, short of a draw, whose tile nobody knows."""
@@ -57,7 +55,7 @@ def needs_of(view: View) -> tuple[int, int] | tuple[None, None]:
     return opening_need(public, seat, WITH_RUNS), opening_need(public, seat, WITH_PAIRS)
 
 
-def arrangement(view: View, after: View) -> tuple[Groups, list[int]]:
+def arrangement(view: View, after: View) -> tuple[list[list[int]], list[int]]:
     """The groups and the loose tiles. Of equally near finishes, the one that `after` aims at."""
     if view.rules.game == "101":
         groups = _pairs(view) if _goes_for_pairs(view) else best_melds(view.own_tiles, False)[1]
@@ -105,7 +103,7 @@ def _goes_for_pairs(view: View) -> bool:
     return is_near and min(value_of(view) / points, 1) < min(pairs_of(view) / pairs, 1)
 
 
-def _pairs(view: View) -> Groups:
+def _pairs(view: View) -> list[list[int]]:
     """Each okey goes with one of the highest single tiles."""
     held, twin = Counter(listed(*view.own_tiles)), lone_twin_of(view)
     okeys, groups = held.pop(OKEY, 0), [[twin] for _ in range(held.pop(twin, 0))]
@@ -115,19 +113,19 @@ def _pairs(view: View) -> Groups:
     return groups + ([[OKEY, OKEY]] if okeys == 2 and not singles else [])
 
 
-def _with(view: View, tile: int) -> Tiles:
+def _rack_with(view: View, tile: int) -> Tiles:
     return heap([*listed(*view.own_tiles), tile], view.indicator)
 
 
 def _builds_opening(view: View, tile: int) -> bool:
     if _goes_for_pairs(view):
-        return most_pairs(_with(view, tile), lone_twin_of(view)) > pairs_of(view)
-    return best_value(_with(view, tile), scratch()) > value_of(view)
+        return most_pairs(_rack_with(view, tile), lone_twin_of(view)) > pairs_of(view)
+    return best_value(_rack_with(view, tile), scratch()) > value_of(view)
 
 
 def _can_be_laid(view: View, tile: int) -> bool:
     """Whether some table move would use the tile, if the seat drew it at this table."""
     public = row_from(Knowledge, row_bytes(view.knowledge))[0].public
     public.seat, public.drawn = view.seat, True
-    moves = ENGINES[view.rules.game].legal_moves(public, _with(view, tile))
+    moves = ENGINES[view.rules.game].legal_moves(public, _rack_with(view, tile))
     return any(move.kind > FINISH and tile in move.tiles for move in moves)

@@ -46,7 +46,7 @@ def _seats_opened(view: PartialView, public: Public, kind: int) -> int:
 
 
 @kernel
-def _game(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_game(view: PartialView, public: Public, flaw: Flaw) -> None:
     if public.rules.game != CLASSIC:
         need(flaw, view.shown_by == NO_SEAT, ViewFault.SHOWN_IN_101)
         return
@@ -66,7 +66,7 @@ def check_scores(view: PartialView, players: int, is_over: bool, flaw: Flaw) -> 
 
 
 @kernel
-def _melds(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_melds(view: PartialView, public: Public, flaw: Flaw) -> None:
     for seat in range(public.rules.players):
         opened, by_melds = view.opened[seat], opened_with(view, public, seat)
         if opened != by_melds:
@@ -84,9 +84,10 @@ def _melds(view: PartialView, public: Public, flaw: Flaw) -> None:
 
 
 @kernel
-def _rack(view: PartialView, public: Public, seat: int, flaw: Flaw) -> None:
+def _check_rack(view: PartialView, public: Public, seat: int, flaw: Flaw) -> None:
     """This bounds the melds that the table can come to hold."""
-    size, most, is_101 = view.rack_sizes[seat], largest_rack(view, public, seat), public.rules.game
+    size, most = view.rack_sizes[seat], largest_rack(view, public, seat)
+    is_101 = public.rules.game != CLASSIC
     least = most if view.opened[seat] == UNOPENED else 1
     if seat == view.finisher and is_101:
         least, most = 0, min(most, 0)
@@ -98,7 +99,7 @@ def _rack(view: PartialView, public: Public, seat: int, flaw: Flaw) -> None:
 
 
 @kernel
-def _total(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_total(view: PartialView, public: Public, flaw: Flaw) -> None:
     rules, turn, on_piles, held = public.rules, view.turn, piled(view, public.rules.players), 0
     for seat in range(rules.players):
         held += view.rack_sizes[seat]
@@ -114,7 +115,7 @@ def _total(view: PartialView, public: Public, flaw: Flaw) -> None:
 
 
 @kernel
-def _piles(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_piles(view: PartialView, public: Public, flaw: Flaw) -> None:
     visible, left = public.rules.visible_discards, left_seat(public, view.seat)
     for seat in range(public.rules.players):
         pile = view.piles[seat]
@@ -124,7 +125,7 @@ def _piles(view: PartialView, public: Public, flaw: Flaw) -> None:
 
 
 @kernel
-def _copies(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_copies(view: PartialView, public: Public, flaw: Flaw) -> None:
     counts = new_counts()
     clear_struct(counts)
     tally(view.rack, counts, 1)
@@ -146,7 +147,7 @@ def _copies(view: PartialView, public: Public, flaw: Flaw) -> None:
 
 
 @kernel
-def _turn(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_turn(view: PartialView, public: Public, flaw: Flaw) -> None:
     rules, turn, on_piles = public.rules, view.turn, piled(view, public.rules.players)
     need_of(flaw, turn.number >= on_piles, ViewFault.FEW_TURNS, on_piles)
     if view.end != PLAYING:
@@ -173,7 +174,7 @@ def _pairs_from(public: Public, seat: int, first: int) -> int:
 
 
 @kernel
-def _opening(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_opening(view: PartialView, public: Public, flaw: Flaw) -> None:
     turn, mover, limit = view.turn, view.turn.seat, public.rules.layoff_limit
     if view.opened[mover] == WITH_PAIRS and limit:
         need_of(flaw, turn.adds <= limit, ViewFault.LAYOFF_LIMIT, limit)
@@ -193,7 +194,7 @@ def _opening(view: PartialView, public: Public, flaw: Flaw) -> None:
 
 
 @kernel
-def _new_melds(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_new_melds(view: PartialView, public: Public, flaw: Flaw) -> None:
     turn, mover, old = view.turn, view.turn.seat, public.meld_count - view.turn.melds
     need_of(flaw, old >= 0, ViewFault.OTHERS_MELDS, mover)
     for index in range(public.meld_count):
@@ -206,7 +207,7 @@ def _new_melds(view: PartialView, public: Public, flaw: Flaw) -> None:
 
 
 @kernel
-def _grown(view: PartialView, public: Public, flaw: Flaw) -> None:
+def _check_grown(view: PartialView, public: Public, flaw: Flaw) -> None:
     rules, turn, added = public.rules, view.turn, 0
     for index in range(MAX_MELDS):
         meld, low, high = public.melds[index], turn.grown_low[index], turn.grown_high[index]
@@ -223,19 +224,19 @@ def _grown(view: PartialView, public: Public, flaw: Flaw) -> None:
 
 @shared
 def check_position(view: PartialView, public: Public, flaw: Flaw) -> None:
-    _game(view, public, flaw)
+    _check_game(view, public, flaw)
     need(flaw, (view.end == END_FINISH) == (view.finisher != NO_SEAT), ViewFault.FINISHER)
     check_scores(view, public.rules.players, view.end != PLAYING, flaw)
-    _melds(view, public, flaw)
+    _check_melds(view, public, flaw)
     if view.rack_sizes[view.seat] != view.rack.count:
         note(flaw, ViewFault.OWN_SIZE, (view.seat, view.rack.count, view.rack_sizes[view.seat], 0))
     for seat in range(public.rules.players):
-        _rack(view, public, seat, flaw)
-    _total(view, public, flaw)
-    _piles(view, public, flaw)
-    _copies(view, public, flaw)
-    _turn(view, public, flaw)
-    _opening(view, public, flaw)
+        _check_rack(view, public, seat, flaw)
+    _check_total(view, public, flaw)
+    _check_piles(view, public, flaw)
+    _check_copies(view, public, flaw)
+    _check_turn(view, public, flaw)
+    _check_opening(view, public, flaw)
     if tracks_turn(public.rules):
-        _new_melds(view, public, flaw)
-        _grown(view, public, flaw)
+        _check_new_melds(view, public, flaw)
+        _check_grown(view, public, flaw)

@@ -183,10 +183,8 @@ def fill_in(view: PartialView, public: Public) -> None:
     """Only the scores and the draws may stay absent."""
     rules, turn = public.rules, view.turn
     view.hand, view.end = given_or(view.hand, 0), given_or(view.end, PLAYING)
-    view.shown_by, view.finisher = (
-        given_or(view.shown_by, NO_SEAT),
-        given_or(view.finisher, NO_SEAT),
-    )
+    view.shown_by = given_or(view.shown_by, NO_SEAT)
+    view.finisher = given_or(view.finisher, NO_SEAT)
     turn.seat, turn.must_use = given_or(turn.seat, view.seat), given_or(turn.must_use, NO_TILE)
     if view.end != PLAYING:
         _close_the_turn(view)

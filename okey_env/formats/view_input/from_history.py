@@ -17,7 +17,7 @@ from okey_env.core.state import (
     set_rack,
 )
 from okey_env.core.tiles import TILES, Tiles, size
-from okey_env.formats.trace import Trace, add_hidden, follow, new_trace, put_deal, room
+from okey_env.formats.trace import Trace, add_hidden, new_trace, put_deal, trace_moves, unaccounted
 from okey_env.formats.view_input.checks import check_scores
 from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need_of, note, tile_word
 from okey_env.formats.view_input.partial import (
@@ -48,7 +48,8 @@ def _check_order(public: Public, seats: Ints, moves: Ints, flaw: Flaw) -> None:
 
 @kernel
 def _add_own_rack(view: PartialView, trace: Trace, flaw: Flaw) -> None:
-    held, known, expected = new_counts(), trace.seats[view.seat].known, room(trace, view.seat)
+    held, known = new_counts(), trace.seats[view.seat].known
+    expected = unaccounted(trace, view.seat)
     clear_struct(held)
     tally(view.rack, held, 1)
     for tile in range(TILES):
@@ -87,7 +88,7 @@ def _deal_stand_ins(view: PartialView, trace: Trace, table: Table, flaw: Flaw) -
     for place in range(int(public.rules.indicator_drawable), public.stock - trace.drawers.count):
         table.stock[place] = _next_spare(placed)
     for seat in range(public.rules.players):
-        for _ in range(room(trace, seat)):
+        for _ in range(unaccounted(trace, seat)):
             push(trace.seats[seat].came, _next_spare(placed))
     need_of(flaw, put_deal(trace, table, view.seat, view.draws), ViewFault.DRAWS, view.seat)
     for seat in range(public.rules.players):
@@ -219,9 +220,9 @@ def replay_view(
     """
     (seats, moves), trace, public = history, new_trace(), table.public
     _check_order(public, seats, moves, flaw)
-    follow(trace, public, moves)
+    trace_moves(trace, public, moves)
     for seat in range(public.rules.players):
-        need_of(flaw, room(trace, seat) >= 0, ViewFault.OVERSPENT, seat)
+        need_of(flaw, unaccounted(trace, seat) >= 0, ViewFault.OVERSPENT, seat)
     _add_own_rack(view, trace, flaw)
     if not flaw.fault:
         _deal_stand_ins(view, trace, table, flaw)

@@ -34,7 +34,7 @@ def within(flaw: Flaw, key: int, value: int, low: int, high: int) -> None:
 
 
 @kernel
-def _turn(turn: PartialTurn, rules: RuleSet, flaw: Flaw) -> None:
+def _check_turn(turn: PartialTurn, rules: RuleSet, flaw: Flaw) -> None:
     within(flaw, Key.TURN_SEAT, turn.seat, 0, rules.players - 1)
     within(flaw, Key.TURN_NUMBER, turn.number, 0, LARGEST)
     within(flaw, Key.TURN_DRAWN, turn.drawn, 0, 1)
@@ -52,7 +52,7 @@ def _turn(turn: PartialTurn, rules: RuleSet, flaw: Flaw) -> None:
 
 
 @kernel
-def _seat(view: PartialView, rules: RuleSet, seat: int, flaw: Flaw) -> None:
+def _check_seat(view: PartialView, rules: RuleSet, seat: int, flaw: Flaw) -> None:
     least_penalties = BONUS if rules.bonus_points or rules.bonus_pairs else 0
     need_of(flaw, view.piles[seat].count != ABSENT, ViewFault.MISSING, Key.PILES)
     within(flaw, Key.RACK_SIZES, view.rack_sizes[seat], 0, rack_size(rules) + 1)
@@ -97,8 +97,8 @@ def check_ranges(view: PartialView, public: Public, flaw: Flaw) -> None:
     within(flaw, Key.END, view.end, 0, END_TURN_LIMIT)
     within(flaw, Key.FINISHER, view.finisher, 0, last_seat)
     for seat in range(rules.players):
-        _seat(view, rules, seat, flaw)
-    _turn(view.turn, rules, flaw)
+        _check_seat(view, rules, seat, flaw)
+    _check_turn(view.turn, rules, flaw)
     public.meld_count, others = max(view.meld_count, 0), 0
     for index in range(public.meld_count):
         meld = view.melds[index]

@@ -73,20 +73,20 @@ def blank(struct: type[Struct]) -> bytes:
 
 def parse_view(source: object) -> ParsedView:
     view, rules = fields.header(source)
-    players, whole = rules.players, fields.points
+    players, integer = rules.players, fields.points
     indicator = field(view, "indicator", read_indicator)
     tiles = partial(_tiles, indicator=indicator)
     values = {
         "indicator": indicator,
-        "stock": field(view, "stock", whole),
+        "stock": field(view, "stock", integer),
         "piles": field(view, "piles", per_seat(partial(tiles, hidden=True), players)),
         "rack": field(view, "rack", tiles),
-        "seat": field(view, "seat", whole),
+        "seat": field(view, "seat", integer),
         **({"shown_by": NO_SEAT} if "shown_by" in view else {}),
         **optional(
             view,
-            **dict.fromkeys(("starter", "hand", "finisher"), whole),
-            **dict.fromkeys(_BY_SEAT, per_seat(whole, players)),
+            **dict.fromkeys(("starter", "hand", "finisher"), integer),
+            **dict.fromkeys(_BY_SEAT, per_seat(integer, players)),
             shown_by=number(0, players - 1),
             known=per_seat(lambda known: tiles(known or ""), players),
             melds=partial(_melds, indicator=indicator, players=players),
