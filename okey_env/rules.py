@@ -129,7 +129,7 @@ class Rules:
         return Rules(**self._changes | options)
 
     def resuming(self, stored: "Rules") -> "Rules":
-        """What was begun before `masabasi` had its `max_hands` goes on under its own rules."""
+        """The rules for a stored run: these, or its own if they lack only masabasi's hand limit."""
         if stored.max_hands or self != stored.replace(max_hands=PRESETS["masabasi"]["max_hands"]):
             return self
         warnings.warn('going on under the stored rules, which have no "max_hands"', stacklevel=1)

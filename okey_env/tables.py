@@ -1,4 +1,4 @@
-"""The private batch: many tables that advance in step, for environments, evaluation and search."""
+"""Many tables that advance in step, for environments, evaluation and search."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ from okey_env.rules import Rules
 
 ONLY_TABLE = np.zeros(1, np.int64)
 
-FIRST_LOG = 128
+FIRST_LOG = 128  # the moves that a table's log has room for, until it grows
 
 
 def as_ints(values: object) -> Ints:
@@ -40,7 +40,7 @@ def _know_seat(table: Rows[Table], seat: int, knowledge: Rows[Knowledge]) -> Non
 
 
 def knowledge_at(table: Rows[Table], seat: int) -> Rows[Knowledge]:
-    """An entry takes microseconds to check a single row, and almost none for an array."""
+    """What a seat knows, as an array of one row: an entry is slow to check a bare struct."""
     knowledge = new_rows(Knowledge, 1)
     _know_seat(table, seat, knowledge)
     return knowledge

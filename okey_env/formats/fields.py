@@ -12,14 +12,21 @@ from okey_env.errors import OkeyError
 from okey_env.rules import Rules
 from okey_env.words import did_you_mean, either, fold, quote
 
+T = TypeVar("T")
+
+FORMAT = 1
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 32
+MAX_POINTS = 10**15
+# By the kernels' numbers for them.
+END_NAMES = (None, "finish", "void", "stock", "turn_limit")
+OPENED_NAMES = (None, "runs", "pairs")
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
 def read_json(text: str | bytes, note_flaw: Callable[[str], None] | None = None) -> Any:
-    """`note_flaw` is told of what Python reads although others do not, or read in another way."""
+    """`note_flaw` is told of NaN, Infinity and repeated keys, on which JSON parsers differ."""
     data = text.encode(errors="replace") if isinstance(text, str) else text
     if len(data) > MAX_BYTES:
         raise OkeyError(f"longer than the limit of {MAX_BYTES:,} bytes")
@@ -59,15 +66,6 @@ def _depth(data: bytes) -> int:
     brackets = np.frombuffer(outside_strings, np.uint8)
     opens = (brackets == ord("[")) | (brackets == ord("{"))
     return int(np.where(opens, 1, -1).cumsum().max(initial=0))
-
-
-T = TypeVar("T")
-
-FORMAT = 1
-MAX_POINTS = 10**15
-# By the kernels' numbers for them.
-END_NAMES = (None, "finish", "void", "stock", "turn_limit")
-OPENED_NAMES = (None, "runs", "pairs")
 
 
 def field(source: Mapping[str, Any], key: str, read: Callable[[Any], T]) -> T:

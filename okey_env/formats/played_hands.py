@@ -14,7 +14,7 @@ from okey_env.game.game import Game
 from okey_env.rules import Rules
 from okey_env.words import did_you_mean, plural, quote
 
-_MOST_LISTED, _MOST_REMEMBERED = 12, 1000  # names
+_MOST_NAMES_LISTED, _MOST_NAMES_KEPT = 12, 1000
 
 
 class PlayedHand(NamedTuple):
@@ -42,15 +42,19 @@ class PlayedHands:
         named: bool = False,
         piece: list[Line] | None = None,
     ) -> None:
-        self.games, self.count, self.left_out = UsableGames(path, piece), 0, Counter[str]()
-        self._player, self._seat = None if player is None else _name(player), seat
-        self.kind, self._kind_of, self._named, self._names = kind, kind_of, named, Counter[str]()
+        self.games = UsableGames(path, piece)
+        self.kind, self._kind_of = kind, kind_of
+        self._player = None if player is None else _name(player)
+        self._seat, self._named = seat, named
+        self.count = 0
+        self.left_out, self._names = Counter[str](), Counter[str]()
 
     def __iter__(self) -> Iterator[PlayedHand]:
         yield from self.quietly()
         self.conclude()
 
     def quietly(self) -> Iterator[PlayedHand]:
+        """The hands, without the warnings and refusals of `conclude`."""
         games = self.games
         for line, record, game in filter(None, games.lines()):
             if not (seats := self._seats_in(record, game.rules.players)):
@@ -81,7 +85,7 @@ class PlayedHands:
         self.warn()
 
     def warning_early(self) -> Iterator[PlayedHand]:
-        """For a reader that may stop early: a fault's 1st, 10th and 100th time are told."""
+        """For a reader that may stop early: warn at a fault's 1st, 10th, 100th time and so on."""
         told = [0, 0]
         for hand in self:
             counts = (self.games.skipped, self.games.rescored, *self.left_out.values())
@@ -103,7 +107,7 @@ class PlayedHands:
         names = names_in(record, players)
         if self._player is None:
             return [seat for seat in seats if names[seat] or not self._named]
-        if len(self._names) < _MOST_REMEMBERED:
+        if len(self._names) < _MOST_NAMES_KEPT:
             self._names.update(filter(None, names))
         return [seat for seat in seats if names[seat] == self._player]
 
@@ -116,7 +120,7 @@ class PlayedHands:
             return 'no record that lists its "agents"'
         if self._player is None or self._player in self._names:
             return f"no hand with that player in seat {self._seat}"
-        listed = ", ".join(quote(name) for name, _ in self._names.most_common(_MOST_LISTED))
+        listed = ", ".join(quote(name) for name, _ in self._names.most_common(_MOST_NAMES_LISTED))
         known = f"; the players are {listed}" if listed else '; no record lists its "agents"'
         return f"no hand of {quote(self._player)}{did_you_mean(self._player, self._names) or known}"
 

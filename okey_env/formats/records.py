@@ -36,6 +36,7 @@ _MOST_NAMED = 5
 _LONG_LINE = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
 _BLANK = b" \t\r\n\xef\xbb\xbf"
+_ONE_A_LINE = "a record is one JSON object on one line"
 
 Line = tuple[int, bytes]  # with its number
 
@@ -78,7 +79,7 @@ def check_games(
 
 
 class UsableGames:
-    """As `read_games`, for those who study the moves: one bad line does not cost the others.
+    """A file's games, for those who study the moves: one bad line does not cost the others.
 
     A bad line is skipped. Scores that follow house rules which we lack are replaced by those that
     the moves give here. `warn` tells of both.
@@ -91,7 +92,7 @@ class UsableGames:
         self.last_error: RecordError | None = None
 
     def lines(self) -> Iterator[tuple[int, dict[str, Any], Game] | None]:
-        """With None for each bad line."""
+        """Each line's number, its record and its game, or None for a bad line."""
         try:
             for number, line in _lines(Path(self.path)) if self._piece is None else self._piece:
                 try:
@@ -170,9 +171,6 @@ def record_writer(path: str | os.PathLike[str]) -> Iterator[Callable[..., None]]
         yield write
 
 
-_ONE_A_LINE = "a record is one JSON object on one line"
-
-
 def _record_in(line: bytes, place: str) -> dict[str, Any]:
     try:
         record = read_json(line)
@@ -189,6 +187,7 @@ def game_of(
     any_scores: bool = False,
     rules_of: Callable[[dict[str, Any]], object] | None = None,
 ) -> Game:
+    """The game after a record's moves. An error begins with `place`."""
     try:
         record = record | {"rules": rules_of(record)} if rules_of else record
         game = Game.from_record(record | {"scores": None} if any_scores else record)

@@ -151,7 +151,7 @@ class View:
 
 
 def _table_name(value: object) -> str | None:
-    """Earlier releases ignored this key, so a game may use it for something of its own."""
+    """Any other value is ignored, since a stored view may use this key for something else."""
     return value if isinstance(value, str) else None
 
 

@@ -1,1 +1,1 @@
-"""Tiles, melds and moves as text, both ways. Plain Python: nothing here is compiled."""
+"""Tiles, melds and moves as text, both ways."""

@@ -31,7 +31,7 @@ class Shape(NamedTuple):
 def unpacked_move(
     kind: int, tiles: Sequence[int] = (), meld: int = 0, end: int = 0
 ) -> UnpackedMove:
-    """Of too many tiles, one too many is kept."""
+    """Too many tiles are cut to a number that is still too many, so the kernels refuse them."""
     unpacked, kept = new(UnpackedMove), tiles[:MAX_MOVE_TILES]
     unpacked.kind, unpacked.meld, unpacked.end, unpacked.count = kind, meld, end, len(kept)
     unpacked.tiles[: len(kept)] = kept

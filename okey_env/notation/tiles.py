@@ -32,7 +32,7 @@ _UNNUMBERED = {
 }
 _NUMBERED = re.compile(r"([a-z]+) ?([0-9]{1,4})|([0-9]{1,4}) ?([a-z]+)")
 _BETWEEN_TILES = re.compile("[,;·|/]")
-# Never between two tiles, since `R1-R3` may well mean three.
+# These never separate two tiles, since `R1-R3` may well mean three.
 _WITHIN_A_TILE = re.compile(" ?[-–_:.] ?")
 _WORD = re.compile(rf"(?:{_WITHIN_A_TILE.pattern}|\S)+")
 _BROKEN_FALSE_JOKER = re.compile(r"sahte *[^\S \xa0]\s*(okey|joker)")

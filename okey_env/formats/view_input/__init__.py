@@ -1,1 +1,1 @@
-"""Reading a view from outside. Only `parsing` and `reader` are Python: exports share the rest."""
+"""Reading a view from outside. `reader` is Python; the rest is kernels, which exports share."""
