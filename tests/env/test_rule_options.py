@@ -143,7 +143,7 @@ def test_a_rule_file_as_people_save_it(tmp_path, text):
             'line 3: unknown option "hand"',
         ),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_rule_file_names_its_line_and_the_cause(tmp_path, text, message):
     with pytest.raises(RulesError, match=r"table\.toml") as caught:
