@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from okey_agents.protocol import AgentError, ObservingAgent, PlannedAgent, Player, illegal_move
+from okey_agents.protocol import ObservingAgent, PlannedAgent, Player, illegal_move
 from okey_env.core.calls import call_apply
 from okey_env.core.knowledge import know
 from okey_env.core.loops import player_at, write_log
@@ -178,8 +178,6 @@ class Arena(HoldsArrays):
         games = [Game.from_table(tables.rules, tables.rows[at], tables.moves(at)) for at in which]
         views = [game.view(game.seat).for_bot(at) for at, game in zip(which, games, strict=True)]
         moves = self._timed(place, agent.act_batch, views)
-        if len(moves) != len(games):
-            raise AgentError(f"{name} gave {len(moves)} moves for {len(games)} views")
         for index, game, move in zip(which.tolist(), games, moves, strict=True):
             before = len(game.moves)
             try:

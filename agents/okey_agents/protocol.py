@@ -154,7 +154,7 @@ def position_of(public: Public, rack: Tiles) -> tuple[object, ...]:
 
 
 class PlannedAgent(BatchAgent):
-    """A subclass gives `decide`; every way of asking for a move comes down to it."""
+    """A subclass gives `decide_by_keys`; every way of asking for a move comes down to it."""
 
     deals_at_once = MANY_DEALS
     # A kernel that makes the same choices faster for an arena: see `call_seated` there.
@@ -165,16 +165,16 @@ class PlannedAgent(BatchAgent):
         self.key = key_for("agent", seed)
         self._expected: OrderedDict[tuple[object, ...], int] = OrderedDict()
 
-    @abstractmethod
     def decide(self, knowledge: Rows[Knowledge]) -> Ints:
         """A legal planned action for each of these seats, all of which are to move.
 
         A search may give a partial lay, which `Tables` plays and no environment does.
         """
+        return self.decide_by_keys(knowledge, np.full(len(knowledge), self.key))
 
+    @abstractmethod
     def decide_by_keys(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
-        """The same, where each seat has the `key` of another seed. Override it to use any."""
-        return self.decide(knowledge)
+        """The same, where each seat has the `key` of a seed of its own."""
 
     def act_batch(self, views: Iterable[View]) -> list[Move]:
         views = list(views)

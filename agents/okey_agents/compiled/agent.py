@@ -34,9 +34,6 @@ def moves_of(turn: Turn, view: View) -> list[Move]:
 class CompiledAgent(PlannedAgent):
     bot: Linked[Bot]
 
-    def decide(self, knowledge: Rows[Knowledge]) -> Ints:
-        return self.decide_by_keys(knowledge, np.full(len(knowledge), self.key))
-
     def decide_by_keys(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
         actions = np.empty(len(knowledge), np.int64)
         _choose_rows(self.bot.rows, knowledge, keys, actions, scratch())

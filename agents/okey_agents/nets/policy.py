@@ -181,9 +181,6 @@ class PolicyAgent(PlannedAgent):
         super().__init__(policy.encoding.rules)
         self.policy = policy
 
-    def decide(self, knowledge: Rows[Knowledge]) -> Ints:
-        return self.decide_by_keys(knowledge, np.full(len(knowledge), self.key))
-
     def decide_by_keys(self, knowledge: Rows[Knowledge], keys: Ints) -> Ints:
         return self.policy.actions(knowledge, keys, *self.policy.encoding.encode(knowledge))
 
