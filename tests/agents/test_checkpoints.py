@@ -99,6 +99,13 @@ def test_weights_that_do_not_fit_are_refused(fields, shape, message, tmp_path):
         load(tmp_path)
 
 
+def test_a_value_net_of_a_later_release_is_refused_for_its_features(tmp_path):
+    stored = Checkpoint.read(FORMATS / "value-classic-1.safetensors")
+    replace(stored, input_version=99).save(tmp_path / "best.safetensors")
+    with pytest.raises(CheckpointError, match="on features 99, and this release has features 1"):
+        load(tmp_path)
+
+
 def test_a_checkpoint_is_for_one_game():
     with pytest.raises(CheckpointError, match="game classic, and these rules are for 101"):
         load(STORED, "101")

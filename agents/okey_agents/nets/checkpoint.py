@@ -22,7 +22,10 @@ from okey_env.rules import Rules
 from okey_env.words import either, quote
 
 FORMAT = 1
+BEST = "best.safetensors"
+_MOST_BYTES = 1 << 31
 _LENGTH_BYTES = 8
+_HEADER = {"kind": str, "rules": dict, "encoding": int, "net": dict, "training": dict}
 
 Tensors = dict[str, Array]
 
@@ -57,20 +60,14 @@ def unpack(content: bytes, source: object) -> tuple[dict[str, Any], Tensors]:
     return header, tensors
 
 
-def _digest(header: Mapping[str, Any], tensors: Mapping[str, Array]) -> str:
-    digest = hashlib.sha256(json.dumps(header).encode())
+def _digest(
+    header: Mapping[str, Any], tensors: Mapping[str, Array], sort_keys: bool = False
+) -> str:
+    digest = hashlib.sha256(json.dumps(header, sort_keys=sort_keys).encode())
     for name, tensor in sorted(tensors.items()):
         digest.update(f"{name} {tensor.dtype.name} {tensor.shape}".encode())
         digest.update(tensor.tobytes())
     return digest.hexdigest()
-
-
-__all__ = ["BEST", "Checkpoint", "CheckpointError"]
-
-BEST = "best.safetensors"
-MAX_BYTES = 1 << 31
-
-_HEADER = {"kind": str, "rules": dict, "encoding": int, "net": dict, "training": dict}
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,10 +109,7 @@ class Checkpoint:
     def digest(self) -> str:
         """Of all that decides its play, and not of where or how long it was trained."""
         shape = {"kind": self.kind, "encoding": self.input_version, "net": self.net}
-        digest = hashlib.sha256(json.dumps(shape, sort_keys=True).encode())
-        for name, tensor in sorted(self.weights.items()):
-            digest.update(f"{name} {tensor.dtype} {tensor.shape}".encode() + tensor.tobytes())
-        return digest.hexdigest()
+        return _digest(shape, self.weights, sort_keys=True)
 
     def require(self, kind: str, rules: Rules, versions: Collection[int]) -> None:
         """Refuse weights of another kind of net, for the other game or for unknown inputs."""
@@ -127,9 +121,10 @@ class Checkpoint:
         if self.kind != kind:
             raise CheckpointError(f"{self.source} holds a {self.kind} net, not a {kind} net")
         if self.input_version not in versions:
+            inputs = "features" if kind == "value" else "encoding"
             raise CheckpointError(
-                f"{self.source} was trained on encoding {self.input_version}, "
-                f"and this release has encoding {either(map(str, versions))}"
+                f"{self.source} was trained on {inputs} {self.input_version}, "
+                f"and this release has {inputs} {either(map(str, versions))}"
             )
 
     def require_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
@@ -151,6 +146,6 @@ def _file_of(path: Path) -> Path:
         path /= BEST
     if not path.is_file():
         raise CheckpointError(f"{path}: there is no such checkpoint file or run folder")
-    if path.stat().st_size > MAX_BYTES:
+    if path.stat().st_size > _MOST_BYTES:
         raise CheckpointError(f"{path} is not a checkpoint, which has at most 2 GB")
     return path
