@@ -10,20 +10,27 @@ from okey_agents.export.messages import write_message
 from okey_agents.export.packing import write_move
 from okey_agents.export.seeds import AGENT, key_of
 from okey_agents.export.unpacking import is_this_game, read_history, read_rules, read_tiles
-from okey_agents.export.wire import MAX_TIME_MS, Answer, Code, Request, UnpackedTurn
-from okey_agents.export.workspace import MOST_MOVES, Space, ints_at, moves_in, scratch_of, space_at
+from okey_agents.export.wire import (
+    MAX_TIME_MS,
+    Answer,
+    Code,
+    Request,
+    UnpackedTurn,
+    ints_at,
+    moves_at,
+)
+from okey_agents.export.workspace import MOST_MOVES, Space, moves_in, scratch_of, space_at
 from okey_agents.search.alternatives import MAX_ALTERNATIVES, rank_turns
 from okey_agents.search.rollouts import UNLIMITED
 from okey_env.core.state import PLAYING, SEE_ALL, Knowledge
-from okey_env.core.unpacked_moves import UnpackedMove
 from okey_env.formats.view_input.faults import Flaw, Key, need, note
 from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, given_or
 from okey_env.formats.view_input.ranges import within
 from okey_env.formats.view_input.to_knowledge import Referee, know_view
 from okey_env.jit import copy_struct, entry, kernel
-from okey_env.jit.addresses import Address, array_at, read_clock, struct_at
+from okey_env.jit.addresses import Address, read_clock, struct_at
 from okey_env.jit.intrinsics import address_of
-from okey_env.jit.structs import Rows, Scratch, Struct
+from okey_env.jit.structs import Scratch, Struct
 
 _STYLES = len(STYLE_NAMES)
 
@@ -45,13 +52,9 @@ class ExportedAgents(Struct):
     clock: Address  # for a caller that gives none
 
 
-_agents_at, _exported_at, _bot_at = (
-    struct_at(ExportedAgents),
-    struct_at(ExportedAgent),
-    struct_at(Bot),
-)
+_agents_at, _exported_at = struct_at(ExportedAgents), struct_at(ExportedAgent)
 _request_at, _answer_at = struct_at(Request), struct_at(Answer)
-_referee_at, _moves_at = struct_at(Referee), array_at(Rows[UnpackedMove])
+_referee_at, _bot_at = struct_at(Referee), struct_at(Bot)
 
 
 @kernel
@@ -81,7 +84,7 @@ def _read_view(
     seats = ints_at(address_of(space.seats), (MOST_MOVES,))
     moves = moves_in(space, MOST_MOVES)
     is_told = reading.rules.visible_discards == SEE_ALL and not flaw.fault
-    entries = _moves_at(history, (given_or(request.history_count, 0) if is_told else 0,))
+    entries = moves_at(history, (given_or(request.history_count, 0) if is_told else 0,))
     count = read_history(entries, reading.given.indicator, seats, moves, flaw)
     if not flaw.fault:
         know_view(_referee_at(agents.referee), reading, seats[:count], moves[:count], scratch)

@@ -66,7 +66,7 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def described(spec: Spec, rules: Rules) -> dict[str, Any]:
+def _described(spec: Spec, rules: Rules) -> dict[str, Any]:
     """Players can read a package, so it names no folders of the machine that made it."""
     is_absolute = spec.kind is Kind.CHECKPOINT and Path(spec.target).is_absolute()
     modifiers = spec.text.removeprefix(spec.target)
@@ -76,13 +76,6 @@ def described(spec: Spec, rules: Rules) -> dict[str, Any]:
         "digest": _digest(identities),
         "weights": (identities[rules.teams] or {}).get("weights"),
     }
-
-
-def manifest_of(name: str, rules: Rules, agents: dict[str, Any], *content: bytes) -> dict[str, Any]:
-    """The version follows all of it but the name. Npm ignores what comes after a plus sign."""
-    inside = {"release": VERSION, "rules": rules.to_dict(), "agents": agents}
-    digest = _digest([inside, [hashlib.sha256(part).hexdigest() for part in content]])
-    return {"format": FORMAT, "name": name, "version": f"{VERSION}-h{digest[:12]}", **inside}
 
 
 class Export(NamedTuple):
@@ -109,8 +102,12 @@ class Export(NamedTuple):
         return f"okey_{self.rules.game}"
 
     def manifest(self, *content: bytes) -> dict[str, Any]:
-        agents = {name: described(spec, self.rules) for name, spec in self.specs.items()}
-        return manifest_of(self.name, self.rules, agents, *content)
+        """The version follows all of it but the name. Npm ignores what comes after a plus sign."""
+        agents = {name: _described(spec, self.rules) for name, spec in self.specs.items()}
+        inside = {"release": VERSION, "rules": self.rules.to_dict(), "agents": agents}
+        digest = _digest([inside, [hashlib.sha256(part).hexdigest() for part in content]])
+        version = f"{VERSION}-h{digest[:12]}"
+        return {"format": FORMAT, "name": self.name, "version": version, **inside}
 
     def linked(self, clock: ImportedClock | int = 0) -> Linked[ExportedAgents]:
         first: Linked[ExportedAgent] | int = 0

@@ -33,6 +33,7 @@ from okey_agents.export.wire import (
     Options,
     Record,
     Setup,
+    moves_at,
 )
 from okey_agents.export.workspace import Space, outcome, scratch_of, space_in, workspace_at
 from okey_env.core.chance import mix
@@ -51,13 +52,12 @@ from okey_env.formats.view_input.partial import ABSENT, MAX_HISTORY, TILE_COUNT,
 from okey_env.formats.view_input.ranges import within
 from okey_env.game.analysis import Findings, analyse_rack
 from okey_env.jit import copy_struct, kernel, on_stack
-from okey_env.jit.addresses import Address, array_at, struct_at
-from okey_env.jit.structs import Rows
+from okey_env.jit.addresses import Address, struct_at
 from okey_env.options import LARGEST
 
 _setup_at, _match_at = struct_at(Setup), struct_at(Match)
 _tiles_at, _findings_at = struct_at(TileList), struct_at(Findings)
-_moves_at, _new_deal = array_at(Rows[UnpackedMove]), on_stack(GivenDeal)
+_new_deal = on_stack(GivenDeal)
 
 
 @kernel
@@ -156,7 +156,7 @@ def _replay(engine: Address, record: Record, history: Address, game: Game, space
     read_deal(given, rules.players, flaw)
     if flaw.fault:
         return 0
-    moves, draws, broken = _moves_at(history, (given_or(record.move_count, 0),)), 0, 0
+    moves, draws, broken = moves_at(history, (given_or(record.move_count, 0),)), 0, 0
     for place in range(len(moves)):
         draws += moves[place].kind == DRAW
     lay_given(given, draws, rules, hand.table, flaw)

@@ -5,13 +5,13 @@ from itertools import accumulate
 
 import numpy as np
 
-from okey_agents.export.wire import MESSAGE_BYTES
+from okey_agents.export.wire import MESSAGE_BYTES, bytes_at
 from okey_env.core.faults import Fault
 from okey_env.formats.refusals import REASONS
 from okey_env.formats.view_input.faults import VOCABULARY, Flaw, ViewFault, note
 from okey_env.formats.view_input.partial import MAX_HISTORY
 from okey_env.jit import kernel
-from okey_env.jit.addresses import Address, array_at
+from okey_env.jit.addresses import Address
 from okey_env.jit.structs import Flags
 from okey_env.notation.melds import MELD_KINDS, MELD_RULES
 from okey_env.options import GAMES, OPTIONS
@@ -78,7 +78,6 @@ _FIRST_TEXT = np.array([0, *accumulate(map(len, _LISTS))])
 _STARTS = np.array([0, *accumulate(map(len, _TEXTS))], np.int32)
 _BYTES = np.frombuffer(b"".join(_TEXTS), np.uint8).copy()
 _ZERO, _MINUS = b"0-"
-_bytes_at = array_at(Flags)
 
 
 @kernel
@@ -118,7 +117,7 @@ def note_rule(flaw: Flaw, sentence: int, broken: int, place: int) -> None:
 
 @kernel
 def write_message(flaw: Flaw, address: Address) -> None:
-    message = _bytes_at(address, (MESSAGE_BYTES,))
+    message = bytes_at(address, (MESSAGE_BYTES,))
     at, place = 0, int(_STARTS[flaw.fault])
     while place < _STARTS[flaw.fault + 1]:
         if _BYTES[place] == _MARK:

@@ -1,7 +1,7 @@
 """From the kernels' rules, moves and tables to the numbers that a caller reads."""
 
-from okey_agents.export.unpacking import DEFAULTS, PLACES
-from okey_agents.export.wire import Hand, Options, Record
+from okey_agents.export.unpacking import DEFAULTS, PLACES, RULE_BYTES
+from okey_agents.export.wire import Hand, Options, Record, bytes_at, ints_at, moves_at
 from okey_env.core.deal import places_drawn, stock_size
 from okey_env.core.groups import Groups
 from okey_env.core.moves import DISCARD, move_kind
@@ -25,20 +25,19 @@ from okey_env.core.unpacked_moves import UnpackedMove, spell_meld, spell_move
 from okey_env.formats.view_input.faults import tile_word
 from okey_env.formats.view_input.partial import ABSENT, PartialTurn, PartialView, TileList, push
 from okey_env.jit import clear_struct, kernel, lowest
-from okey_env.jit.addresses import Address, array_at
+from okey_env.jit.addresses import Address
 from okey_env.jit.intrinsics import address_of
-from okey_env.jit.structs import Flags, Ints, Rows, bytes_in
+from okey_env.jit.structs import Ints
 from okey_env.options import OPTIONS
 
-_GAME, _RULE_BYTES = list(OPTIONS).index("game"), bytes_in(RuleSet)
-_ints_at, _bytes_at, _moves_at = array_at(Ints), array_at(Flags), array_at(Rows[UnpackedMove])
+_GAME = list(OPTIONS).index("game")
 
 
 @kernel
 def write_rules(rules: RuleSet, options: Options) -> None:
     """The game, and the options that differ from its defaults."""
-    values = _ints_at(address_of(options), (len(PLACES),))
-    held = _bytes_at(address_of(rules), (_RULE_BYTES,))
+    values = ints_at(address_of(options), (len(PLACES),))
+    held = bytes_at(address_of(rules), (RULE_BYTES,))
     for option in range(len(values)):
         offset, size = PLACES[option]
         value = held[offset + size - 1] + 0
@@ -63,7 +62,7 @@ def write_move(packed: int, seat: int, indicator: int, move: UnpackedMove) -> No
 
 @kernel
 def write_history(hand: Hand, history: Address) -> None:
-    public, moves = hand.table.public, _moves_at(history, (hand.move_count,))
+    public, moves = hand.table.public, moves_at(history, (hand.move_count,))
     seat = public.starter + 0
     for place in range(hand.move_count):
         write_move(hand.moves[place], seat, public.indicator, moves[place])
@@ -131,7 +130,7 @@ def write_view(knowledge: Knowledge, view: PartialView) -> None:
 
 @kernel
 def write_draws(table: Table, seat: int, moves: Ints, draws: TileList) -> None:
-    """This spends the moves."""
+    """The tiles that the seat has drawn. It overwrites `moves` as it works."""
     public, rules = table.public, table.public.rules
     stock, turns = stock_size(rules) + rules.indicator_drawable, seat - public.starter
     draws.count = 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from okey_agents.export.messages import BAD_OPTION, EXCLUDED_OPTION, OTHER_GAME
-from okey_agents.export.wire import Options
+from okey_agents.export.wire import Options, bytes_at, ints_at
 from okey_env.core.moves import ADD, LAY_RUN, new_plan
 from okey_env.core.state import FINE_OFF, MAX_MELDS, MAX_SEATS, RuleSet
 from okey_env.core.tiles import FACES, NO_TILE, OKEY, okey_face
@@ -13,9 +13,8 @@ from okey_env.formats.view_input.faults import Flaw, Key, ViewFault, need, need_
 from okey_env.formats.view_input.partial import ABSENT, TILE_COUNT, PartialView, TileList, given_or
 from okey_env.formats.view_input.ranges import within
 from okey_env.jit import copy_struct, kernel
-from okey_env.jit.addresses import array_at
 from okey_env.jit.intrinsics import address_of
-from okey_env.jit.structs import Flags, Ints, Rows, dtype_of
+from okey_env.jit.structs import Ints, Rows, bytes_in, dtype_of
 from okey_env.notation.tiles import FALSE_JOKER
 from okey_env.options import GAMES, OPTIONS, Option
 from okey_env.rules import Rules
@@ -43,8 +42,7 @@ DEFAULTS = np.array([[getattr(Rules(game).compiled, name) for name in OPTIONS] f
 _TEAMS, _PLAYERS, _TAKE_FINE, _FREE_TAKE = map(
     list(OPTIONS).index, ("teams", "players", "take_fine", "free_take")
 )
-_RULE_BYTES = dtype_of(RuleSet).itemsize
-_ints_at, _bytes_at = array_at(Ints), array_at(Flags)
+RULE_BYTES = bytes_in(RuleSet)
 
 
 @kernel
@@ -55,8 +53,8 @@ def is_this_game(options: Options, game: int, flaw: Flaw) -> bool:
 
 @kernel
 def read_rules(options: Options, game: int, rules: RuleSet, flaw: Flaw) -> None:
-    values = _ints_at(address_of(options), (len(_LIMITS),))
-    written = _bytes_at(address_of(rules), (_RULE_BYTES,))
+    values = ints_at(address_of(options), (len(_LIMITS),))
+    written = bytes_at(address_of(rules), (RULE_BYTES,))
     for option in range(len(values)):
         value, (low, high, gaps), (offset, size) = values[option], _LIMITS[option], PLACES[option]
         if value == ABSENT:

@@ -19,7 +19,8 @@ from okey_env.core.state import MAX_SEATS, Table
 from okey_env.core.unpacked_moves import UnpackedMove
 from okey_env.formats.given_deal import GivenDeal
 from okey_env.formats.view_input.partial import MAX_HISTORY, TILE_COUNT, PartialView
-from okey_env.jit.structs import Array, Int32, Rows, Struct
+from okey_env.jit.addresses import array_at
+from okey_env.jit.structs import Array, Flags, Int32, Ints, Rows, Struct
 from okey_env.notation.melds import MELD_KINDS
 from okey_env.options import OPTIONS
 
@@ -39,6 +40,8 @@ RULES = (
 NOT_A_RUN, UNREADABLE_MOVE, WRONG_DRAW, WRONG_TAKE = map(
     RULES.index, ("not_a_run", "unreadable_move", "wrong_draw", "wrong_take")
 )
+
+ints_at, bytes_at, moves_at = array_at(Ints), array_at(Flags), array_at(Rows[UnpackedMove])
 
 # A number for each rule option. A word is its place among the option's, and ABSENT the default.
 Options: Any = type("Options", (Struct,), {"__annotations__": dict.fromkeys(OPTIONS, int)})

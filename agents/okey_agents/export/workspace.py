@@ -6,12 +6,12 @@ import numpy as np
 
 from okey_agents.compiled.bot import Bot
 from okey_agents.export.messages import write_message
-from okey_agents.export.wire import MESSAGE_BYTES, Code
+from okey_agents.export.wire import MESSAGE_BYTES, Code, ints_at
 from okey_agents.search.alternatives import RankedTurns
 from okey_env.formats.view_input.partial import MAX_HISTORY, TILE_COUNT
 from okey_env.formats.view_input.to_knowledge import Reading
 from okey_env.jit import kernel
-from okey_env.jit.addresses import Address, array_at, struct_at
+from okey_env.jit.addresses import Address, struct_at
 from okey_env.jit.intrinsics import address_of
 from okey_env.jit.structs import SCRATCH_BYTES, Array, Ints, Scratch, Struct, bytes_in
 
@@ -40,7 +40,7 @@ class Workspace(Struct):
     opaque: Annotated[Array, np.uint8, WORKSPACE_BYTES]
 
 
-_space_at, workspace_at, ints_at = struct_at(Space), struct_at(Workspace), array_at(Ints)
+_space_at, workspace_at = struct_at(Space), struct_at(Workspace)
 
 
 @kernel
