@@ -133,9 +133,7 @@ def describe_danger(public: Public, hidden: Tiles, tile: int, danger: Danger) ->
     danger.mate_thrown = has(set_mates(thrown), tile)
     danger.thrown_last, danger.beside_last = has(last, tile), has(beside(last), tile)
     danger.mate_of_last = has(set_mates(last), tile)
-    danger.passed, danger.near_passed = (
-        has(passed, tile),
-        has(beside(passed) | set_mates(passed), tile),
-    )
+    danger.passed = has(passed, tile)
+    danger.near_passed = has(beside(passed) | set_mates(passed), tile)
     danger.held, danger.near_held = has(held, tile), has(partners(held), tile)
     danger.completes_held = has(completers(held), tile)

@@ -148,11 +148,9 @@ def _promise(survey: Survey, rack: Tiles, tile: int) -> float:
 @kernel
 def _describe_outs(survey: Survey, hidden: Tiles, outs: int, row: Row) -> None:
     drawn, offered, _ = coming_outs(survey.ways, hidden, outs)
-    row.outs, row.drawn_outs, row.offered_outs = (
-        how_many(hidden, outs) / 16,
-        drawn / 16,
-        offered / 16,
-    )
+    row.outs = how_many(hidden, outs) / 16
+    row.drawn_outs = drawn / 16
+    row.offered_outs = offered / 16
     row.log_outs = math.log(1 + okeys(hidden) / 2 + 8 * (row.drawn_outs + row.offered_outs)) - 2
 
 
@@ -276,10 +274,8 @@ def _describe_move(knowledge: Knowledge, kept: Tiles, move: int, row: Row) -> No
 def list_given(
     knowledge: Knowledge, move: int, rows: FloatGrid, turns: Rows[Candidate], at: int
 ) -> tuple[int, int]:
-    last, finishes = (
-        move_tile(move) if knowledge.public.drawn else NO_TILE,
-        move_kind(move) == FINISH,
-    )
+    last = move_tile(move) if knowledge.public.drawn else NO_TILE
+    finishes = move_kind(move) == FINISH
     kept, action = own_rack(knowledge), move
     if last != NO_TILE:
         kept, action = minus(kept, 1 << last), last + (FIRST_FINISH if finishes else FIRST_DISCARD)

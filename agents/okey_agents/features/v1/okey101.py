@@ -207,10 +207,8 @@ def _list_opened(
     _look_ahead(survey, public, rack, tiles, planner)
     while tiles:
         tile = lowest(tiles)
-        row, shedding = (
-            _new_row(survey, public, rack, plan, tile, rows, turns),
-            survey.outlook.shedding[tile],
-        )
+        row = _new_row(survey, public, rack, plan, tile, rows, turns)
+        shedding = survey.outlook.shedding[tile]
         describe_shedding(public, minus(rack, 1 << tile), hidden, shedding, row)
         tiles &= tiles - 1
 

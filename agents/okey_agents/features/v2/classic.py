@@ -102,10 +102,8 @@ def _shown_edge(public: Public) -> float:
 def _describe(public: Public, kept: Tiles, row: Row) -> None:
     rules, house = public.rules, row.house
     house.last_discard, house.hidden_discards = rules.last_discard, rules.visible_discards / 2
-    house.no_high_ace, house.lone_twin = (
-        not rules.ace_high,
-        lone_twin(public, public.seat) != NO_TILE,
-    )
+    house.no_high_ace = not rules.ace_high
+    house.lone_twin = lone_twin(public, public.seat) != NO_TILE
     house.doubled_hand = hand_multiplier(public) - 1
     house.shown = _shown_edge(public) * min(rules.show_points * hand_multiplier(public) - 1, 8) / 2
     house.one_colour = _colour_share(public, kept)

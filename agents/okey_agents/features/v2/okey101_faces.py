@@ -137,10 +137,8 @@ def describe_faces(
     for place in range(OTHERS):
         seat, rival = other_seat(public, place), faces.rivals[place]
         if seat != NO_SEAT:
-            fitting, rival.price = (
-                expected(beliefs, seat, playable),
-                expected(beliefs, seat, prices),
-            )
+            fitting = expected(beliefs, seat, playable)
+            rival.price = expected(beliefs, seat, prices)
             if public.opened[seat] == UNOPENED:
                 rival.unopened = fitting / 4
             else:

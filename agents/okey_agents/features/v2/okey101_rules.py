@@ -60,14 +60,10 @@ def describe_rules(rules: RuleSet, house: House) -> None:
     house.playable_penalty = min(hundreds(rules.playable_penalty - 101), 1)
     house.okey_penalty = min(hundreds(rules.okey_penalty - 101), 1)
     house.unopened_penalty = min(hundreds(rules.unopened_penalty - 202), 2) / 2
-    house.finisher_doubles, house.wait_after_opening = (
-        rules.finisher_doubles,
-        rules.wait_after_opening,
-    )
-    house.layoff_limit, house.layoff_cap = (
-        _tightness(rules.layoff_limit),
-        _tightness(rules.layoff_cap),
-    )
+    house.finisher_doubles = rules.finisher_doubles
+    house.wait_after_opening = rules.wait_after_opening
+    house.layoff_limit = _tightness(rules.layoff_limit)
+    house.layoff_cap = _tightness(rules.layoff_cap)
     house.extra_pairs = _tightness(rules.extra_pairs - ANY_PAIRS)
     house.cap_per_meld = house.layoff_cap * rules.layoff_cap_per
     house.swap_fine, house.playable_swap = min(hundreds(rules.swap_fine), 2), rules.playable_swap
@@ -75,12 +71,8 @@ def describe_rules(rules: RuleSet, house: House) -> None:
     house.plain_pairs_finish = not rules.pairs_finish_doubles
     house.max_multiplier = _tightness(rules.max_multiplier)
     for word in range(3):
-        house.take_fine[word], house.stock_out[word] = (
-            rules.take_fine == word + 1,
-            rules.stock_out == word + 1,
-        )
+        house.take_fine[word] = rules.take_fine == word + 1
+        house.stock_out[word] = rules.stock_out == word + 1
     for word in range(2):
-        house.held_okey[word], house.in_one_go[word] = (
-            rules.held_okey == word + 1,
-            rules.in_one_go == word + 1,
-        )
+        house.held_okey[word] = rules.held_okey == word + 1
+        house.in_one_go[word] = rules.in_one_go == word + 1

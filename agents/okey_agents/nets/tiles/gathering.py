@@ -152,10 +152,8 @@ def describe_tiles(
     for index in range(len(observations)):
         own, hint = planes[index], at.hints
         for each in range(counted):
-            chosen.planes[0, each], chosen.planes[1, each] = (
-                own[pairs[0, each]],
-                own[pairs[1, each]],
-            )
+            chosen.planes[0, each] = own[pairs[0, each]]
+            chosen.planes[1, each] = own[pairs[1, each]]
         rest, last_hint = _with_rows(own, at), at.hints + at.hint_rows * at.hint_width
         while rest:
             tile, rest = lowest(rest), rest & (rest - 1)

@@ -70,10 +70,8 @@ class TileInputs(nn.Module):
         gains = 2 / units_of(layout)[1][hints.slice][: hints.shape[1]] if hints else np.zeros(0)
         self._by_tile = by_tile._replace(gains=np.append(by_tile.gains, gains).astype(np.float32))
         self._constants, columns = _constants(), _whole_columns(layout)
-        self.with_outs, self.hint_inputs = (
-            with_outs,
-            slice(by_tile.gains.size, -self._constants.shape[1]),
-        )
+        self.with_outs = with_outs
+        self.hint_inputs = slice(by_tile.gains.size, -self._constants.shape[1])
         self.tile_size = len(self._by_tile.gains) + self._constants.shape[1]
         self.whole_size = len(self._whole.gains) + columns.shape[1]
         tables = {"columns": columns, "constants": self._constants}
@@ -186,10 +184,8 @@ def _places(layout: Layout, ace_high: bool, with_outs: bool) -> Rows[gathering.P
     at = (places := new_rows(gathering.Places, 1))[0]
     at.rack, at.placed, at.piles = (layout[name].offset for name in ("rack", "placed", "piles"))
     at.pile_room, at.seat_width = layout["piles"].size, layout["seats"].shape[1]
-    at.pile_sizes, at.drawn = (
-        _column(layout, "seats", "pile_size"),
-        _column(layout, "turn", "drawn"),
-    )
+    at.pile_sizes = _column(layout, "seats", "pile_size")
+    at.drawn = _column(layout, "turn", "drawn")
     at.indicator, at.offered = (_column(layout, "shown", name) for name in ("indicator", "offered"))
     at.players = _column(layout, "rules", "players")
     if melds := layout.get("melds"):

@@ -15,10 +15,8 @@ from okey_env.encoding import Encoding
 from okey_env.encoding.actions import RUN_FORMS, RUN_STARTS, SET_FORMS
 
 # The kinds of move. A new meld's kind is one higher for each okey in it.
-_RUN, _SET, _PAIR, _LONE_PAIR, _ON_RUN, _ON_SET, _OKEY_ON_SET, _OKEY_ON_RUN, _SWAP, _KINDS = (
-    *(0, 3, 6),
-    *range(8, 15),
-)
+_RUN, _SET, _PAIR = 0, 3, 6
+_LONE_PAIR, _ON_RUN, _ON_SET, _OKEY_ON_SET, _OKEY_ON_RUN, _SWAP, _KINDS = range(8, 15)
 NO_FACE = TILES
 
 
