@@ -17,7 +17,7 @@ def from_net(net: "torch.nn.Module", encoding: Encoding, sample: bool = False) -
 
     With `sample` it draws each action by the softmax of the scores, from its seed and its view.
     """
-    # Imported here, since nothing else of this package's face needs torch.
+    # Imported here, so that importing this package needs no torch.
     from okey_agents.nets.policy import policy_agent
 
     return policy_agent(net, encoding, sample)

@@ -42,7 +42,7 @@ def _begins_at_once(envs: Any) -> bool:
 
 
 def _fault_of(layer: Any) -> str | None:
-    """Unless the tables begin again by themselves, the adapter resets those that have ended."""
+    """Why this wrapper cannot serve. The adapter may have to reset just the tables that ended."""
     instead = "put Stable-Baselines3's VecNormalize around the result"
     if isinstance(layer, wrappers.NormalizeObservation):
         return f"it cannot reset only some of the tables; {instead}"

@@ -1,4 +1,4 @@
-"""Classic's `easy`, `medium` and `hard`, which keeps the rack with the most ways to finish."""
+"""Classic's `easy`, `medium` and `hard`. `hard` keeps the rack with the most ways to finish."""
 
 import math
 

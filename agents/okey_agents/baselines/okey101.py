@@ -1,6 +1,6 @@
-"""101's `easy`, `medium` and `hard`, which looks one draw ahead and is in no hurry to open.
+"""101's `easy`, `medium` and `hard`.
 
-Its weights are in rough points of edge.
+`hard` looks one draw ahead, and is in no hurry to open. Its weights are in rough points of edge.
 """
 
 from okey_agents.baselines.closing import leftovers, look_closing

@@ -49,7 +49,7 @@ def templates_of(target: str) -> dict[str, str]:
 
 
 def filled(templates: dict[str, str], **values: str) -> dict[str, str]:
-    """Scripts stay as they are."""
+    """With each @name replaced by its value, but for the JavaScript files, which have none."""
     return {
         name: text if name.endswith(".js") else _Template(text).substitute(values)
         for name, text in templates.items()

@@ -13,7 +13,7 @@ from okey_env.errors import OkeyError
 from okey_env.jit.objects import Machine
 from okey_env.words import did_you_mean, either, fold, quote
 
-# Python's kernels keep to the same.
+# The most stack that a kernel may use, whether in an export or in Python.
 STACK_BYTES = 256 * 1024
 # Every processor since 2009 has these instructions.
 _X64 = "x86-64-v2"

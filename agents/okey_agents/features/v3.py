@@ -1,4 +1,4 @@
-"""Version 3: the rows of version 2, which now allow for extreme values of some options."""
+"""Version 3: the rows of version 2, adjusted for extreme values of some options."""
 
 from okey_agents.features.candidates import Candidate
 from okey_agents.features.v1 import okey101_row as v1

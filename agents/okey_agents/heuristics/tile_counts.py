@@ -1,4 +1,4 @@
-"""What the piles give away about the other seats, and so how the next may see a discard."""
+"""Counts from the piles and the unseen tiles, and from those the danger of a discard."""
 
 from okey_env.core.state import NO_SEAT, Public, next_seat
 from okey_env.core.tiles import (

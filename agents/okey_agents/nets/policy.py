@@ -135,7 +135,7 @@ def _require_weights_for(checkpoint: Checkpoint, encoding: Encoding, net_type: N
 
 
 def drawn_actions(probabilities: Tensor, shares: Tensor) -> Tensor:
-    """By the running sum, which never gives an action without a chance. A share is above 0."""
+    """One for each row, by its random share above 0. An action of probability 0 is never drawn."""
     sums = probabilities.cumsum(dim=1)
     passed = (sums < shares[:, None] * sums[:, -1:]) | (probabilities == 0)
     return passed.to(torch.uint8).argmin(dim=1)

@@ -107,10 +107,7 @@ class ValueAgent(CompiledAgent):
     def modified(
         self, skill: float | None = None, style: str | None = None, for_match: bool = False
     ) -> Self:
-        """Below skill 1 it misjudges each candidate a little, so that its mistakes are near misses.
-
-        An okey is never among the candidate discards, and a finish is never misjudged.
-        """
+        """A copy at this skill and in this style, which plays for the hand or for the match."""
         if for_match and "net.match_inputs" not in self.bot.values:
             raise AgentError(
                 "this net was never trained on matches, so it cannot play for one. "

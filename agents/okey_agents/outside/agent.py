@@ -27,6 +27,10 @@ from okey_env.rules import RulesLike
 MOVE_TIMEOUT = 30.0
 STARTUP_TIMEOUT = 30.0
 STOP, FORFEIT = "stop", "forfeit"
+FAILURE_FORMAT = 1
+_LONGEST_QUOTE = 200
+_QUOTED_LINES = 3
+_LONGEST_STEM = 48
 
 
 @dataclass(frozen=True)
@@ -52,12 +56,6 @@ class BotSettings:
 
 
 DEFAULT_BOTS = BotSettings()
-
-
-FAILURE_FORMAT = 1
-_LONGEST_QUOTE = 200
-_QUOTED_LINES = 3
-_LONGEST_STEM = 48
 
 
 class BotError(AgentError):

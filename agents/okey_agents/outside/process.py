@@ -32,7 +32,7 @@ class SilenceError(Exception):
 class LineProcess:
     def __init__(self, command: Sequence[str], log: Callable[[bytes], None] | None = None) -> None:
         """`log` is given all that the child writes to its standard error."""
-        self.stderr, self._keep_in_log = b"", log
+        self.stderr, self._log = b"", log
         self._busy = threading.Lock()
         with ExitStack() as started:
             guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
@@ -43,12 +43,12 @@ class LineProcess:
             )
             started.pop_all()
         pipes = (self._child.stdin, self._child.stdout, self._child.stderr)
-        self._input, self._output, self._log = (cast(IO[bytes], pipe).fileno() for pipe in pipes)
-        for descriptor in (self._input, self._output, self._log):
+        self._input, self._output, self._errors = (cast(IO[bytes], pipe).fileno() for pipe in pipes)
+        for descriptor in (self._input, self._output, self._errors):
             os.set_blocking(descriptor, False)
         self._selector = selectors.PollSelector()
         self._selector.register(self._output, selectors.EVENT_READ)
-        self._selector.register(self._log, selectors.EVENT_READ)
+        self._selector.register(self._errors, selectors.EVENT_READ)
         self.kill = weakref.finalize(self, _end, guard, self._child, self._busy)
 
     def ask(self, line: bytes, seconds: float) -> bytes:
@@ -111,12 +111,12 @@ class LineProcess:
         return line
 
     def _receive(self, ready: list[int]) -> bytes:
-        if self._log in ready:
+        if self._errors in ready:
             self._keep_stderr()
         received = self._read(self._output) if self._output in ready else None
         # A child of the child may hold the pipe open after the child has gone.
         if received == b"" or (not ready and self._child.poll() is not None):
-            raise SilenceError(self._fate())
+            raise SilenceError(self._how_it_ended())
         return received or b""
 
     def _write(self, unsent: bytes) -> bytes:
@@ -125,7 +125,7 @@ class LineProcess:
         except BlockingIOError:
             return unsent
         except BrokenPipeError:
-            raise SilenceError(self._fate()) from None
+            raise SilenceError(self._how_it_ended()) from None
 
     def _read(self, descriptor: int) -> bytes | None:
         """None if nothing waits, and no bytes if the pipe has closed."""
@@ -135,16 +135,16 @@ class LineProcess:
             return None
 
     def _keep_stderr(self) -> bool:
-        received = self._read(self._log)
+        received = self._read(self._errors)
         if received:
             self.stderr = (self.stderr + received)[-KEPT_STDERR:]
-            if self._keep_in_log:
-                self._keep_in_log(received)
-        elif received == b"" and self._log in self._selector.get_map():
-            self._selector.unregister(self._log)
+            if self._log:
+                self._log(received)
+        elif received == b"" and self._errors in self._selector.get_map():
+            self._selector.unregister(self._errors)
         return bool(received)
 
-    def _fate(self) -> str:
+    def _how_it_ended(self) -> str:
         try:
             status = self._child.wait(_TIME_TO_DIE)
         except subprocess.TimeoutExpired:

@@ -88,7 +88,7 @@ class Survey(Struct):
     hidden_twice: int
     # Later versions may widen the discards that get a row, and narrow the draws that are foreseen.
     more_discards: int  # of an unopened rack
-    safe_discards: int  # of an opened one: how many more, by their `safety`
+    more_safe: int  # of an opened one: how many more, by their `safety`
     safety: TileScores
     foreseen: int
     given: int  # as a mask, the only discard to list; or 0
@@ -202,7 +202,7 @@ def _list_opened(
     if public.drawn:
         free = safe_discards(public, rack)
         tiles = _cheapest(public, rack, 0, hidden, free, _OPENED_DISCARDS)
-        tiles |= best_few(survey.safety, free & ALL_FACES, survey.safe_discards)
+        tiles |= best_few(survey.safety, free & ALL_FACES, survey.more_safe)
         tiles = survey.given or tiles
     _look_ahead(survey, public, rack, tiles, planner)
     while tiles:
@@ -343,6 +343,6 @@ def list_seat(
 ) -> tuple[int, int]:
     survey = new_survey()
     survey.at, survey.foreseen = at, ALL_TILES
-    survey.more_discards = survey.safe_discards = 0
+    survey.more_discards = survey.more_safe = 0
     list_turns(knowledge, given, survey, new_planner(scratch), rows, turns)
     return survey.at, blind_start(knowledge.public)

@@ -148,12 +148,10 @@ class Row(Struct):
     size: Float32
     points: Float32
     okeys: Float32
-    unused: Float32
+    unused: Float32  # always 0, but stored weights have a column for it
     gives_okey: Float32  # the discard would win the next seat an okey
     gives_one_off: Float32
-    gives_opening: (
-        Float32  # how well it would fit the next seat's opening, if that is still to come
-    )
+    gives_opening: Float32  # how well it would fit the next seat's opening, if that is yet to come
 
 
 @kernel

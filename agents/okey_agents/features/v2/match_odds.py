@@ -42,7 +42,7 @@ _MODELS = np.array(
     ]
 )
 # A typical finish is also worth this much chance, so that a decided match is played for points.
-_PRIDE = 0.01
+_FINISH_CHANCE = 0.01
 _DOUBLINGS = 3
 _MOST_STAKES = 8
 
@@ -139,8 +139,8 @@ def worth_at(public: Public, ending: Ending, seat: int, exchange: Exchange) -> f
     """In points. Early in a long match it is near the ending's edge."""
     model = _model(public.rules)
     gain, stake = chance_by(model, public, ending, seat) - exchange.par, model.stake
-    gain += _PRIDE * edge_at(public, ending, seat) / stake
-    worth = gain / (exchange.rate + _PRIDE / stake)
+    gain += _FINISH_CHANCE * edge_at(public, ending, seat) / stake
+    worth = gain / (exchange.rate + _FINISH_CHANCE / stake)
     return max(min(worth, _MOST_STAKES * stake), -_MOST_STAKES * stake)
 
 

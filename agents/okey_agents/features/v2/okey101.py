@@ -53,6 +53,7 @@ MOST_ROWS = v1.MOST_ROWS + _SAFE_SPARES + _SAFE_OTHERS + PLANS * _SAFE_AFTER_PLA
 # A rack with more pieces and visits than this is slow to plan, so only some draws are foreseen.
 _LIGHT_WORK = 150
 _LARGE_RACK = 10
+# The draws that are foreseen, as the work grows: every tile, every third, and so on.
 _EVERY_FEW = np.array(
     [sum(1 << tile for tile in range(0, TILES, step)) for step in (1, 3, 5, 7, 9)]
 )
@@ -72,7 +73,7 @@ _as_row = inside(Row)
 @kernel
 def _widen(public: Public, rack: Tiles, hidden: Tiles, memo: Memo, survey: v1.Survey) -> None:
     """Add the discards that are safest. Under a fine it may pay even to break a meld."""
-    survey.more_discards = survey.safe_discards = 0
+    survey.more_discards = survey.more_safe = 0
     if not can_feed(public):
         return
     faces = rack.once & ALL_FACES
@@ -81,7 +82,7 @@ def _widen(public: Public, rack: Tiles, hidden: Tiles, memo: Memo, survey: v1.Su
         cost = NUMBER[tile] + 3 + take_fine(public, tile, WITH_RUNS)
         survey.safety.scores[tile] = -cost * fit_of(public, hidden, tile)
         faces &= faces - 1
-    survey.safe_discards = _SAFE_AFTER_PLAN
+    survey.more_safe = _SAFE_AFTER_PLAN
     if public.opened[public.seat] == UNOPENED:
         free, spare = safe_discards(public, rack) & ALL_FACES, value_and_spare(rack, memo)[1]
         others = 0 if public.rules.take_fine == FINE_OFF else _SAFE_OTHERS
