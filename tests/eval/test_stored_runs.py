@@ -12,8 +12,12 @@ import pytest
 from command_line import okey
 from okey_agents import load
 from okey_agents.champion.shipped import SHIPPED, plays_alike
-from okey_agents.spec import CODE_VERSIONS
+from okey_agents.spec import CODE_VERSIONS, parse_all
 from okey_env import Rules
+from okey_env.errors import OkeyError
+from okey_eval.play.folder import Folder
+from okey_eval.play.forfeits import Forfeits
+from okey_eval.play.schedule import Schedule
 
 BOT = "import okey_agents\ndef make(rules, seed): return okey_agents.load('easy', rules, seed)\n"
 KINDS = {"compare": "comparison", "rank": "tournament"}
@@ -183,3 +187,36 @@ def test_a_folder_of_masabasi_from_before_max_hands_goes_on_under_its_stored_rul
     with pytest.warns(UserWarning, match="stored rules"):
         assert run("random", "--rules", "masabasi").json == then
     assert "max_hands" in refusal(run("random", "--rules", "masabasi", "--set", "max_hands=5"))
+
+
+def agreed_folder(path, seed=0):
+    folder, schedule = Folder(path, "comparison"), Schedule(Rules("classic"), 40, seed)
+    folder.agree(parse_all(["easy", "random"]), schedule, resume=False, on_failure="forfeit")
+    return folder
+
+
+def test_of_two_runs_that_start_together_only_one_gets_the_folder(tmp_path):
+    first, second = agreed_folder(tmp_path, seed=1), agreed_folder(tmp_path, seed=2)
+    refused = pytest.raises(OkeyError, match="would be overwritten")
+    with first.opened("ab", 10), refused, second.opened("ab", 10):
+        pass
+    assert json.loads((tmp_path / "comparison.json").read_text())["seed"] == 1
+
+
+@pytest.mark.parametrize("again", [Forfeits({(0, "crash"): 3}), Forfeits()])
+def test_a_comparison_that_is_played_again_does_not_count_its_forfeits_twice(again, tmp_path):
+    for forfeits in (Forfeits({(0, "crash"): 3}), again):
+        (tmp_path / "deals/a.npy").unlink(missing_ok=True)
+        with (folder := agreed_folder(tmp_path)).opened("ab", 10, in_step=True):
+            folder.add({"a": np.ones(4), "b": np.ones(4)}, forfeits)
+    with (folder := agreed_folder(tmp_path)).opened("ab", 10, in_step=True):
+        assert folder.forfeits == again
+
+
+@pytest.mark.parametrize("content", ["[7]", '{"2 crash": 1}', '{"0": -1}', '{"0": 1e999}'])
+def test_damaged_forfeits_are_named(content, tmp_path):
+    with agreed_folder(tmp_path).opened("ab", 10):
+        (tmp_path / "forfeits.json").write_text(content)
+    refused = pytest.raises(OkeyError, match=r"forfeits\.json")
+    with refused, agreed_folder(tmp_path).opened("ab", 10):
+        pass

@@ -20,7 +20,7 @@ from okey_agents.champion.shipped import plays_alike
 from okey_agents.protocol import AgentError
 from okey_agents.spec import Kind, Spec, parse, parse_name, path_spec, stand_in_for
 from okey_env.errors import OkeyError, RulesError
-from okey_env.formats.fields import read_json
+from okey_env.formats.fields import read_json, whole
 from okey_env.formats.files import write_atomically
 from okey_env.rules import Rules
 from okey_eval.play.forfeits import Forfeits
@@ -47,6 +47,7 @@ class Folder:
         self, path: Path | None, kind: str, results: Sequence[str] = (), group: ProcessGroup = ALONE
     ) -> None:
         self._path, self._kind, self._results, self._group = path, kind, results, group
+        self._settings_file = f"{kind}.json"
         self._on_disk = path if group.leads else None
         self._settings: Settings = {}
         self._stored: Settings | None = None
@@ -105,6 +106,8 @@ class Folder:
         edges, self.forfeits = self._group.broadcast((edges, self._read_forfeits()))
         shortest = min(map(len, edges.values())) if in_step else None
         self._edges = {name: [each[:shortest]] for name, each in edges.items()}
+        if not any(len(self.edges(name)) for name in edges):
+            self.forfeits.clear()  # their deals are gone, and will be played again
         try:
             yield
         finally:
@@ -154,13 +157,14 @@ class Folder:
         return OkeyError(f"{holds} {cause}; {other_way}choose a new folder")
 
     def _begin(self) -> None:
-        for name in (DEALS, FORFEITS, *self._results):
+        """Another run may have begun here while this one loaded its agents."""
+        for name in (self._settings_file, DEALS, FORFEITS, *self._results):
             if file := self._existing(name):
                 raise OkeyError(f"{file} would be overwritten; choose a new folder")
         self._write_settings()
 
     def _write_settings(self) -> None:
-        self._write(f"{self._kind}.json", json.dumps(self._settings, indent=2) + "\n")
+        self._write(self._settings_file, json.dumps(self._settings, indent=2) + "\n")
         self._stored = self._settings
 
     @property
@@ -185,7 +189,7 @@ class Folder:
     def _save(self) -> None:
         """The first new deals bring an older folder to this format, its settings last."""
         if self._on_disk and self._unsaved:
-            if self.forfeits.total():
+            if self.forfeits.total() or self._existing(FORFEITS):
                 counts = {f"{at} {code}": turns for (at, code), turns in self.forfeits.items()}
                 self._write(FORFEITS, json.dumps(counts | {"stand_in": self._stand_in}) + "\n")
             for name in sorted(self._unsaved if self._has_checksums else self._edges):
@@ -218,12 +222,11 @@ class Folder:
         try:
             forfeits, counts = Forfeits(), {**(self._read_json(FORFEITS) or {})}
             stand_in = counts.pop("stand_in", _FIRST_STAND_IN)
+            places = {str(place): place for place in range(len(self._settings["agents"]))}
             for key, turns in counts.items():
                 place, _, code = key.partition(" ")
-                forfeits[
-                    range(len(self._settings["agents"])).index(int(place)), code or "unknown"
-                ] = int(turns)
-        except (AttributeError, TypeError, ValueError):
+                forfeits[places[place], code or "unknown"] = whole("turns", turns, 0)
+        except (KeyError, TypeError, OkeyError):
             raise OkeyError(f"{FORFEITS} in {self._path} is damaged") from None
         if forfeits:
             if self._stand_in not in (None, stand_in):
@@ -232,9 +235,9 @@ class Folder:
         return forfeits
 
     def _read_settings(self) -> Settings | None:
-        if not (file := self._existing(name := f"{self._kind}.json")):
+        if not (file := self._existing(self._settings_file)):
             return None
-        stored = self._read_json(name)
+        stored = self._read_json(self._settings_file)
         try:
             if stored["format"] not in (1, FORMAT):
                 raise OkeyError(f"{file} has format {stored['format']}, from a later release")
