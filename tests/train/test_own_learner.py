@@ -2,9 +2,11 @@
 
 import shutil
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 
 import okey_agents
 from command_line import okey
@@ -13,6 +15,7 @@ from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_env import Rules
 from okey_eval import evaluate
 from okey_train.league import League, LeagueSettings, SelfPlayEnv
+from okey_train.state import RunStatus, State, pack_state
 from tiny_runs import ROOT, state_of
 
 SMALL = [f"--set={key}" for key in ("select.hands=8", "select.final_hands=8", "select.times=1")]
@@ -90,3 +93,15 @@ def test_the_learner_is_asked_only_for_its_own_seats_and_gets_every_hands_reward
         assert np.array_equal(out.scores.any(axis=1), out.done)
         hands += out.done
     assert hands[:4].min() > hands[4:].max() > 0
+
+
+@pytest.mark.parametrize("edit", [{"out_features": 3}, {"out_features": 2, "bias": False}])
+def test_a_net_that_was_edited_since_the_last_save_is_refused(edit):
+    def learner(**shape):
+        net = torch.nn.Linear(2, **shape)
+        setup = SimpleNamespace(league=SimpleNamespace(past=[]), start=None)
+        return SimpleNamespace(net=net, optimizer=torch.optim.Adam(net.parameters()), setup=setup)
+
+    state = State(pack_state(RunStatus(), learner(out_features=2)), "the state")
+    with pytest.raises(CheckpointError, match="the state does not fit the net"):
+        state.restore(learner(**edit))

@@ -110,6 +110,12 @@ class State:
         return Checkpoint(value.KIND, config.rules, 1, {"hidden": hidden}, weights)
 
     def restore(self, learner: Learner) -> None:
+        try:
+            self._load_into(learner)
+        except (RuntimeError, ValueError) as error:
+            raise CheckpointError(f"{self._source} does not fit the net: {error}") from None
+
+    def _load_into(self, learner: Learner) -> None:
         weights, optimizer = self._torch("net"), learner.optimizer
         if self._optimizer:
             optimizer.load_state_dict(_from_json(self._optimizer, self._torch("optimizer")))
@@ -122,10 +128,7 @@ class State:
             numbers = [int(name[10:]) for name in self._groups if name.startswith("optimizer.")]
             moments = {number: self._torch(f"optimizer.{number}") for number in numbers}
             optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
-        try:
-            learner.net.load_state_dict(weights)
-        except RuntimeError as error:
-            raise CheckpointError(f"{self._source} does not fit the net: {error}") from None
+        learner.net.load_state_dict(weights)
 
     def _torch(self, group: str) -> dict[str, Any]:
         return {name: torch.tensor(tensor) for name, tensor in self._groups[group].items()}
