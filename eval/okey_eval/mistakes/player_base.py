@@ -20,7 +20,7 @@ from okey_env.rules import Rules
 from okey_eval.mistakes.by_values import ValueJudge
 from okey_eval.mistakes.judge import Judge, not_quick, require_quick
 from okey_eval.mistakes.player_loss import EFFORTS, STAND_IN, hand_of, scoring_of
-from okey_eval.play.workers import MOST_WORKERS, usable_cores
+from okey_eval.play.workers import worker_count
 from okey_eval.processes import in_processes
 from okey_eval.result import as_json
 from okey_eval.statistics import Interval, RatioSums
@@ -110,7 +110,7 @@ class BaseRater:
     def play(
         self, workers: int | None = None, show: Callable[[int], None] = lambda _: None
     ) -> None:
-        count = usable_cores() if workers is None else whole("workers", workers, 1, MOST_WORKERS)
+        count = worker_count(workers)
         pieces = self._played.games.pieces(_QUICK_LINES if self._method.quick else _LINES)
         # The first hand settles the game, and leaves the kernels compiled for the workers.
         for piece in pieces:
@@ -160,14 +160,10 @@ def _rate_hand(method: _Method, hand: PlayedHand) -> Iterator[_Rated]:
         losses = _value_judge(method, rules).losses(game, hand.seats)
     else:
         key = mix(key_for("rate", method.seed), hand.line)
-        judges = (
-            Judge(rules, _players(method, rules), EFFORTS[rules.game], key) for _ in hand.seats
-        )
-        found = (
-            each.departures([hand_of(game, at)])
-            for each, at in zip(judges, hand.seats, strict=True)
-        )
-        losses = [sum(departure.loss for departure in departures) for departures in found]
+        losses = []
+        for seat in hand.seats:
+            judge = Judge(rules, _players(method, rules), EFFORTS[rules.game], key)
+            losses.append(sum(each.loss for each in judge.departures([hand_of(game, seat)])))
     names, table = names_in(hand.record, rules.players), as_array(game.rows)
     deal = table["dealt_once"].tobytes()
     for seat, loss in zip(hand.seats, losses, strict=True):

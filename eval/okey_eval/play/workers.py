@@ -19,14 +19,18 @@ from okey_env.formats.fields import whole
 from okey_eval.play.chunk import Chunk, Copies, Played
 from okey_eval.play.schedule import Field, Schedule
 
-MOST_WORKERS = 1024
+_MOST_WORKERS = 1024
 _HANDS_IN_A_MATCH = 8  # roughly
 
 _PlayChunk = Callable[[Copies, int], list[Played]]
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def worker_count(wanted: int | None, processes: int = 1) -> int:
+    """By default a worker for each core, which so many processes on this machine share."""
+    if wanted is not None:
+        return whole("workers", wanted, 1, _MOST_WORKERS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max((cores or 1) // processes, 1)
 
 
 class Workers:
@@ -46,8 +50,7 @@ class Workers:
         count: int | None = None,
         bots: BotSettings = DEFAULT_BOTS,
     ) -> None:
-        self._count = usable_cores() if count is None else count
-        whole("workers", self._count, 1, MOST_WORKERS)
+        self._count = worker_count(count)
         (self._specs, self._lineups), self._bots = field, bots
         self._schedule = schedule.safe_from(field.specs)
         self._idle: queue.LifoQueue[Copies] = queue.LifoQueue()

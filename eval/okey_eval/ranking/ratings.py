@@ -1,6 +1,5 @@
 """Ratings in points a hand, from the edges of a tournament."""
 
-import dataclasses
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,13 +9,12 @@ import numpy as np
 
 from okey_env.core.chance import key_for
 from okey_env.objectives import points_scale
-from okey_env.release import STAMP
 from okey_eval.play.forfeits import Replaced, totals
 from okey_eval.play.schedule import Schedule
 from okey_eval.reports.wording import with_interval
+from okey_eval.result import as_json
 from okey_eval.statistics import Estimate, Interval, Numbers, mean_of
 
-FORMAT = 1
 ANCHOR = "medium"
 RESAMPLES = 2000
 # A pair with this lead, in units of `reward_scale`, has half the weight of a level one.
@@ -52,7 +50,7 @@ class Ranking:
     replaced: Replaced
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT} | dataclasses.asdict(self) | STAMP
+        return as_json(self)
 
 
 def rank(

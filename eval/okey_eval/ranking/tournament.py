@@ -16,7 +16,7 @@ from okey_env.memory import require_memory
 from okey_eval.play.folder import MOST_HANDS, Folder
 from okey_eval.play.forfeits import Forfeits, Replaced, by_name
 from okey_eval.play.schedule import Field, Schedule, lineup_of
-from okey_eval.play.workers import MOST_WORKERS, Workers, usable_cores
+from okey_eval.play.workers import Workers, worker_count
 from okey_eval.process_group import ALONE, ProcessGroup
 from okey_eval.reports.ranking import FILES
 from okey_eval.statistics import ENOUGH_DEALS, Numbers
@@ -59,9 +59,7 @@ class Tournament:
         resume: bool = False,
     ) -> Numbers:
         """A's edge over B on each deal, as `[a, b, deal]`."""
-        if workers is None:
-            workers = max(usable_cores() // self._group.local_size, 1)
-        whole("workers", workers, 1, MOST_WORKERS)
+        workers = worker_count(workers, self._group.local_size)
         folder = self._folder = Folder(out, "tournament", FILES, self._group)
         deals, rotations = self.schedule.deals, self.schedule.rotations
         self._specs, self.schedule = folder.agree(

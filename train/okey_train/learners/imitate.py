@@ -14,6 +14,7 @@ from torch.nn.functional import linear
 
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.torch_nets import as_numpy
 from okey_agents.nets.value import KIND, ValueNet
 from okey_env.errors import OkeyError
 from okey_env.formats.played_hands import PlayedHands
@@ -112,9 +113,7 @@ class Imitate(Learner):
         return self._erring
 
     def _without_errors(self) -> Checkpoint:
-        arrays = {
-            name: each.detach().cpu().numpy().copy() for name, each in self._weights().items()
-        }
+        arrays = {name: as_numpy(each) for name, each in self._weights().items()}
         return Checkpoint(KIND, self.rules, self._version, {"hidden": self._hidden}, arrays)
 
     def update(self, progress: float) -> Update:

@@ -16,6 +16,7 @@ from pydantic import Field
 
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
+from okey_agents.nets.torch_nets import as_numpy
 from okey_agents.nets.value import KIND, MATCHES, ValueAgent, ValueNet, widened
 from okey_env.core.chance import key_for
 from okey_env.errors import OkeyError, RulesError
@@ -96,10 +97,10 @@ class _Dense(torch.nn.ModuleList):
 
 class TD(Learner):
     settings_type = TDSettings
+    settings: TDSettings
 
     def __init__(self, settings: TDSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
-        self.settings = settings
         self._variants = [setup.rules.replace(**changes) for changes in settings.variants]
         for changes in settings.matches:
             setup.rules.replace(**changes)
@@ -129,7 +130,7 @@ class TD(Learner):
         self._whitening.initialise(self._learning, start)
         self._playing = copy.deepcopy(self._learning).requires_grad_(False)
         self.net = torch.nn.ModuleList([self._learning, self._playing, self._whitening])
-        self.net.to(setup.group.device)
+        self.net.to(self.device)
         self.optimizer = torch.optim.AdamW(
             self._learning.parameters(), weight_decay=settings.weight_decay, fused=True
         )
@@ -159,11 +160,11 @@ class TD(Learner):
                 rules = rules.replace(**changes)
             except RulesError:
                 # Some options exclude each other.
-                rules = self.setup.rules.replace(**changes)
+                rules = self.rules.replace(**changes)
         return _Task(rules, for_match=True)
 
     def _next_rules(self, random: np.random.Generator) -> Rules:
-        settings, rules = self.settings, self.setup.rules
+        settings, rules = self.settings, self.rules
         if settings.mixed_share and random.random() < settings.mixed_share:
             return mixed_rules(rules, random)
         if self._variants and random.random() < settings.variants_share:
@@ -174,8 +175,8 @@ class TD(Learner):
         return self._checkpoint(self._whitening.folded(self._playing.state_dict()))
 
     def _checkpoint(self, weights: Weights) -> Checkpoint:
-        arrays = {name: each.cpu().numpy().copy() for name, each in weights.items()}
-        return Checkpoint(KIND, self.setup.rules, self._version, self._shape, arrays)
+        arrays = {name: as_numpy(each) for name, each in weights.items()}
+        return Checkpoint(KIND, self.rules, self._version, self._shape, arrays)
 
     def update(self, progress: float) -> Update:
         settings, played = self.settings, self._play(progress)
@@ -183,7 +184,7 @@ class TD(Learner):
         # Targets come from the net that played, so while it improves fast they soon go stale.
         self._memory.add(played, min(settings.memory, 1 + steps // _STEPS_A_MEMORY))
         drawn = self._memory.draw(settings.minibatches, settings.minibatch, self._random)
-        tensors = (torch.from_numpy(each).to(self.setup.group.device) for each in drawn)
+        tensors = (torch.from_numpy(each).to(self.device) for each in drawn)
         rate = settings.learning_rate * (1 - progress)
         loss = np.mean([self._fit(rate, *minibatch) for minibatch in zip(*tensors, strict=True)])
         return Update(len(played.features), {"loss/value": float(loss), "learning_rate": rate})
