@@ -45,7 +45,9 @@ def test_a_resumed_run_fills_its_replay_buffer_at_once(tmp_path, monkeypatch):
     train(tiny_td(steps=32), tmp_path)
     sizes, draw = [], ReplayBuffer.draw
     monkeypatch.setattr(
-        ReplayBuffer, "draw", lambda buffer, *how: sizes.append(len(buffer)) or draw(buffer, *how)
+        ReplayBuffer,
+        "draw",
+        lambda buffer, *how: sizes.append(len(buffer._steps)) or draw(buffer, *how),
     )
     train(tiny_td(steps=38), tmp_path, resume=True)
     assert sizes == [1, 2, 3, 4, 5, 5]

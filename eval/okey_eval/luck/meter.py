@@ -18,7 +18,7 @@ from okey_env.jit.structs import FloatGrid, Floats, Ints, Rows, as_array, as_row
 from okey_env.tables import Tables
 from okey_eval.luck import classic, okey101
 from okey_eval.luck.draws import FEATURES, Position, list_as_they_stand, list_draws
-from okey_eval.play.counts import SIDE_A, Notes, side_of
+from okey_eval.play.counts import Notes, is_seat_of_a
 
 FORMAT = 1
 STRONGEST = 30.0  # as good as certain, and far from overflow
@@ -35,7 +35,7 @@ def _edge_of_a(odds: Floats, bonuses: Floats, prize: float, public: Public, of_a
     edge, seated = 0.0, False
     for seat in range(players):
         worth = bonuses[seat] + prize * odds[seat] / all_odds
-        if side_of(public, of_a, seat) == SIDE_A:
+        if is_seat_of_a(public, of_a, seat):
             edge, seated = edge + worth, True
         else:
             edge -= worth if public.rules.teams else worth / (players - 1)

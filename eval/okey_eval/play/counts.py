@@ -22,9 +22,6 @@ from okey_env.jit.structs import Array, IntGrid, Ints, Rows, Struct
 from okey_env.objectives import edge_of, won_hand
 from okey_env.okey101.scoring import is_in_one_go
 
-SIDES = 2
-SIDE_A, SIDE_B = range(SIDES)
-
 
 class Notes(Struct):
     """What a finished table does not show by itself."""
@@ -36,8 +33,8 @@ class Notes(Struct):
 
 
 @kernel
-def side_of(public: Public, players_of_a: int, seat: int) -> int:
-    return SIDE_A if (players_of_a >> public.seating[seat]) & 1 else SIDE_B
+def is_seat_of_a(public: Public, players_of_a: int, seat: int) -> bool:
+    return bool((players_of_a >> public.seating[seat]) & 1)
 
 
 @kernel
@@ -149,7 +146,7 @@ def _count_seat(table: Table, noted: Notes, seat: int, counts: Counts) -> None:
 def _count_edge(public: Public, players_of_a: int, outcome: Outcome) -> None:
     outcome.hands += 1
     for seat in range(public.rules.players):
-        if side_of(public, players_of_a, seat) == SIDE_A:
+        if is_seat_of_a(public, players_of_a, seat):
             outcome.seated += 1
             outcome.sixths += round(SIXTHS * edge_of(public, seat))
             outcome.wins += won_hand(public, seat)

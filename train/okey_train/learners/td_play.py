@@ -20,10 +20,10 @@ from okey_train.league import League
 _ANY_CHOICE = 1e6  # a temperature at which values do not matter
 _HANDS_A_MATCH, _MOST_HANDS = 3, 6  # about so many, and no more
 _FEWEST_SEATS = 12  # for which it pays to wake a thread
-
-_Weigh = Callable[[Rows[Knowledge]], tuple[Candidates, Floats]]
 # A step with far fewer positions than this is taken to be as noisy as the others.
 _TELLING_POSITIONS = 500
+
+_Weigh = Callable[[Rows[Knowledge]], tuple[Candidates, Floats]]
 
 
 class Experience(NamedTuple):
@@ -131,9 +131,6 @@ def _weigh(
 class ReplayBuffer:
     def __init__(self) -> None:
         self._steps: deque[Experience] = deque()
-
-    def __len__(self) -> int:
-        return len(self._steps)
 
     def add(self, played: Experience, most: int) -> None:
         self._steps.append(played)
