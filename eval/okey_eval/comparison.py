@@ -12,12 +12,11 @@ from okey_agents.outside import DEFAULT_BOTS, BotSettings
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
 from okey_env.objectives import points_scale
-from okey_eval.play.folder import MOST_HANDS, Folder
+from okey_eval.play.folder import MOST_STORED_HANDS, Folder
 from okey_eval.play.forfeits import Replaced, by_name, forfeit_notes, totals
 from okey_eval.play.schedule import Field, Schedule
 from okey_eval.play.workers import Workers
-from okey_eval.reports.summary import rules_in_words
-from okey_eval.reports.wording import sides_in_words, with_interval
+from okey_eval.reports.wording import rules_in_words, sides_in_words, with_interval
 from okey_eval.result import as_json
 from okey_eval.statistics import ENOUGH_DEALS, Estimate, Interval, Numbers, mean_of
 
@@ -83,7 +82,7 @@ class Comparer:
     """`field` has A's line-up and B's."""
 
     def __init__(self, field: Field, schedule: Schedule, margin: float | None = None) -> None:
-        whole("hands", schedule.wanted, 1, MOST_HANDS)
+        whole("hands", schedule.wanted, 1, MOST_STORED_HANDS)
         self._field, self._schedule, self._swing = field, schedule, points_scale(schedule.rules)
         self._margin = MARGIN * self._swing if margin is None else margin
         if not 0 <= self._margin < math.inf:
@@ -106,7 +105,7 @@ class Comparer:
         )
         with (
             Workers(self._field._replace(specs=specs), self._schedule, workers, bots) as pool,
-            folder.opened(_FILES, MOST_HANDS, in_step=True),
+            folder.opened(_FILES, MOST_STORED_HANDS, in_step=True),
         ):
             if self.deals and self.result().verdict != "undecided":
                 return

@@ -125,11 +125,8 @@ class Tally:
         self._forfeits, self._may_forfeit = Forfeits(), forfeit
         swing = points_scale(schedule.rules)
         self._edge, self._adjusted = RatioSums(swing), RatioSums(swing)
-        self._reference, self._by_decisions, self._leaks = (
-            reference,
-            RatioSums(swing),
-            LeakTally(swing),
-        )
+        self._reference = reference
+        self._by_decisions, self._leaks = RatioSums(swing), LeakTally(swing)
         self._wins, self._match_wins = RatioSums(), RatioSums()
         self._counts = [Counter[str]() for _ in field.specs]
         self._places = Counter[int]()
@@ -153,8 +150,9 @@ class Tally:
         self._edge.add(played.points, seated)
         self._adjusted.add(played.points - played.luck.sum(axis=1), seated)
         self._wins.add(played.by_deal("wins"), seated)
+        names = played.counts.dtype.names or ()
         for place, counts in enumerate(self._counts):
-            counts.update({name: int(played.counts[name][place]) for name in _names_of(played)})
+            counts.update({name: int(played.counts[name][place]) for name in names})
             counts.update(decisions=int(played.decisions[place]))
             counts.update(nanoseconds=round(played.seconds[place] * 1e9))
         self._forfeits += played.forfeits
@@ -223,10 +221,6 @@ class Tally:
             "match_win_rate_ci95": _as_share(won),
             "places": [self._places[place] / matches for place in places],
         }
-
-
-def _names_of(played: Played) -> tuple[str, ...]:
-    return played.counts.dtype.names or ()
 
 
 def _as_share(estimate: Estimate) -> Interval:

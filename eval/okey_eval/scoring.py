@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from okey_agents.spec import AgentLike, Kind, Spec, parse
@@ -53,14 +52,14 @@ def score(
     _require_fit(spec, chosen)
     wanted = chosen.hands if hands is None else hands
 
-    def watch(played_before: int, tally: Tally) -> None:
-        done, total = tally.progress
-        _watch(played_before * total + done, 2 * total)
-
     def against(opponent: str, seed: int | None) -> Evaluation:
+        def watch(tally: Tally) -> None:
+            done, total = tally.progress
+            _watch(done if opponent == ZERO else total + done, 2 * total)
+
         # Only the score needs the hands that removing luck saves.
         options: dict[str, Any] = {"adjust": opponent == ZERO, "workers": workers}
-        options |= {"_purpose": f"score {opponent}", "_watch": partial(watch, opponent == ONE)}
+        options |= {"_purpose": f"score {opponent}", "_watch": watch}
         return evaluate(spec, opponent, chosen.rules, wanted, seed, **options)
 
     first = against(ZERO, seed)

@@ -50,7 +50,7 @@ class Estimate(NamedTuple):
         return float(scipy.special.stdtrit(self.deals - 1, _UPPER_TAIL)) * self.standard_error
 
     @property
-    def ci95(self) -> tuple[float, float]:
+    def ci95(self) -> Interval:
         return self.mean - self.margin, self.mean + self.margin
 
     @property
@@ -106,6 +106,7 @@ class RatioSums:
         self.bottom_squares += math.fsum(bottom * bottom)
 
     def add_one(self, top: float, bottom: float) -> None:
+        """Far quicker than `add` with arrays of one deal."""
         self.deals, self.top, self.bottom = self.deals + 1, self.top + top, self.bottom + bottom
         self.top_squares += top * top
         self.products += top * bottom

@@ -25,6 +25,7 @@ from okey_train.settings import Settings
 
 Place = tuple[str, ...]
 
+# The keys that `[ppo]` has lost, with the defaults that older runs have stored.
 _RETIRED = {"critic_width": 64, "critic_planes": ["nearness", "seats", "turn", "openings"]}
 
 
@@ -46,7 +47,7 @@ def read_config(source: str | os.PathLike[str]) -> Config:
     """A TOML file, or the name of a shipped config."""
     file = read_toml(_find(os.fspath(source)), ConfigError, 'minutes = 2.5 or rules = "team"')
     try:
-        return _whole(config_of(_migrated(_folded(file.values, config_type()), source)))
+        return _checked_file(config_of(_migrated(_folded(file.values, config_type()), source)))
     except ConfigError as error:
         raise ConfigError(f"{file.place(*error.place)}: {error}") from None
 
@@ -97,7 +98,7 @@ def _stated(config: Config) -> dict[str, Any]:
     return config.model_dump(exclude_unset=True, exclude_none=True)
 
 
-def _whole(config: Config) -> Config:
+def _checked_file(config: Config) -> Config:
     """A file that would quietly train something other than what it describes is refused."""
     if not config.model_fields_set:
         raise ConfigError('the file has no keys; the least is one such as rules = "classic"')

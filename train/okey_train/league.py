@@ -137,9 +137,7 @@ class SelfPlayEnv(BatchEnv):
             going = ~out.done
             out.rewards[going] += results["rewards"][going, :players]
             out.scores[going] += results["scores"][going, :players]
-            out.truncated[going], out.done[going] = (
-                results["truncated"][going],
-                results["done"][going],
-            )
+            out.truncated[going] = results["truncated"][going]
+            out.done[going] = results["done"][going]
         out.action_mask[:], out.seat[:] = episodes.masks, results["seat"]
         return out

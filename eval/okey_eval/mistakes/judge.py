@@ -202,11 +202,8 @@ class Judge:
 
     def _forks(self, partings: Sequence[_Parting]) -> Forks:
         """A branch stops short of its last move, since a draw has to wait for the shuffle."""
-        rules, pasts, (rollouts, swaps) = (
-            self._rules,
-            [each.past for each in partings],
-            self._effort,
-        )
+        rules, pasts = self._rules, [each.past for each in partings]
+        rollouts, swaps = self._effort
         turns = [
             (each.past.table, turn) for each in partings for turn in (each.played, each.better)
         ]

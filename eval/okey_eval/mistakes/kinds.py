@@ -162,12 +162,12 @@ def kind_of(
     if "take" in played and "take" not in better:
         return "needless_take"
     if not played[-1].kind == better[-1].kind == DISCARD:
-        return "weaker_move"
+        return UNNAMED
     after, instead = view_after(view, played), view_after(view, better)
     if kind := _kind_of_laying(after, instead):
         return kind
     if played[-1] == better[-1]:
-        return "weaker_move"
+        return UNNAMED
     return _kind_of_discard(after, instead, played[-1].tile, better[-1].tile, outcome)
 
 
@@ -214,7 +214,7 @@ def _kind_of_discard(
         return "kept_costly_tiles"
     if _prospects(after, kept) < _prospects(instead, thrown):
         return "kept_dead_tiles"
-    return "kept_low_tiles" if is_101 and not has_opened and higher < 0 else "weaker_move"
+    return "kept_low_tiles" if is_101 and not has_opened and higher < 0 else UNNAMED
 
 
 def _is_further_back(after: View, instead: View) -> bool:

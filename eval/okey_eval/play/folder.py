@@ -29,7 +29,7 @@ from okey_eval.process_group import ALONE, ProcessGroup
 from okey_eval.statistics import Numbers
 
 FORMAT = 2
-MOST_HANDS = 10_000_000  # every deal's edge is kept in memory
+MOST_STORED_HANDS = 10_000_000  # every deal's edge is kept in memory
 SECONDS_BETWEEN_SAVES = 2.0
 DEALS, FORFEITS = "deals", "forfeits.json"
 _FIRST_STAND_IN = {"baseline": "random"}  # of forfeits that name none

@@ -13,7 +13,7 @@ from okey_agents.spec import Spec
 from okey_env.errors import OkeyError
 from okey_env.formats.fields import whole
 from okey_env.memory import require_memory
-from okey_eval.play.folder import MOST_HANDS, Folder
+from okey_eval.play.folder import MOST_STORED_HANDS, Folder
 from okey_eval.play.forfeits import Forfeits, Replaced, by_name
 from okey_eval.play.schedule import Field, Schedule, lineup_of
 from okey_eval.play.workers import Workers, worker_count
@@ -35,7 +35,7 @@ class Tournament:
         self.names = [spec.name for spec in specs]
         if twice := [name for name in self.names if self.names.count(name) > 1]:
             raise OkeyError(f'the agent "{twice[0]}" is named twice')
-        whole("hands", schedule.wanted, 1, MOST_HANDS)
+        whole("hands", schedule.wanted, 1, MOST_STORED_HANDS)
         if schedule.deals < ENOUGH_DEALS:
             least = ENOUGH_DEALS * schedule.rotations
             raise OkeyError(f"ratings and their intervals need at least {least} hands")

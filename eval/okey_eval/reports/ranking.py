@@ -10,8 +10,7 @@ from okey_env.formats.files import write_atomically
 from okey_eval.play.forfeits import forfeit_notes
 from okey_eval.ranking.ratings import RESAMPLES, Ranking
 from okey_eval.reports.pages import page
-from okey_eval.reports.summary import rules_in_words, shortened
-from okey_eval.reports.wording import columns, decimals_for
+from okey_eval.reports.wording import columns, decimals_for, rules_in_words, shortened
 
 PAIRS_CAPTION = "The edge of each agent, in one seat or team, against another in the rest"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")

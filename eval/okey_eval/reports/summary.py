@@ -5,16 +5,13 @@ from okey_eval.reports.leaks import leak_lines
 from okey_eval.reports.wording import (
     columns,
     decimals_for,
+    rules_in_words,
+    shortened,
     sides_in_words,
     with_interval,
 )
 from okey_eval.result import HABITS, Evaluation
-from okey_eval.statistics import ENOUGH_DEALS
-
-
-def rules_in_words(rules: dict[str, object]) -> str:
-    options = (f"{name}={str(value).lower()}" for name, value in rules.items() if name != "game")
-    return ", ".join([str(rules["game"]), *options])
+from okey_eval.statistics import ENOUGH_DEALS, Interval
 
 
 def heading(result: Evaluation) -> str:
@@ -63,7 +60,7 @@ def _headlines(result: Evaluation) -> list[tuple[str, str]]:
     return lines
 
 
-def _share(share: float, interval: tuple[float, float]) -> str:
+def _share(share: float, interval: Interval) -> str:
     return f"{share:.1%} (95%: {interval[0]:.1%} to {interval[1]:.1%})"
 
 
@@ -75,10 +72,6 @@ def _habits(result: Evaluation) -> list[list[str]]:
             values = (side[habit.name] for side in result.play)
             rows.append([habit.label, *("-" if v is None else format(v, form) for v in values)])
     return [*rows, ["time for a move", *map(_duration, result.seconds_per_move)]]
-
-
-def shortened(name: str, most: int = 24) -> str:
-    return name if len(name) <= most else "..." + name[3 - most :]
 
 
 def _duration(seconds: float | None) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from okey_eval.statistics import ENOUGH_DEALS, Estimate
+from okey_eval.statistics import ENOUGH_DEALS, Estimate, Interval
 
 _NO_INTERVAL = "one deal gives no interval"
 
@@ -22,13 +22,13 @@ def decimals_for(margin: float) -> int:
     return max(0, min(6, 1 - math.floor(math.log10(margin)))) if 0 < margin < math.inf else 2
 
 
-def with_interval(mean: float, interval: tuple[float, float]) -> str:
+def with_interval(mean: float, interval: Interval) -> str:
     low, high = interval
     form = f"+.{decimals_for((high - low) / 2)}f"
     return f"{mean:{form}} ({'95%: ' * math.isfinite(high)}{between(interval, form)})"
 
 
-def between(interval: tuple[float, float], form: str) -> str:
+def between(interval: Interval, form: str) -> str:
     low, high = interval
     return f"{low:{form}} to {high:{form}}" if math.isfinite(high) else _NO_INTERVAL
 
@@ -36,6 +36,15 @@ def between(interval: tuple[float, float], form: str) -> str:
 def with_margin(mean: float, high: float) -> str:
     margin = f"± {high - mean:.3f}" if math.isfinite(high) else f"({_NO_INTERVAL})"
     return f"{mean:+.3f} {margin}"
+
+
+def shortened(name: str, most: int = 24) -> str:
+    return name if len(name) <= most else "..." + name[3 - most :]
+
+
+def rules_in_words(rules: dict[str, object]) -> str:
+    options = (f"{name}={str(value).lower()}" for name, value in rules.items() if name != "game")
+    return ", ".join([str(rules["game"]), *options])
 
 
 def sides_in_words(lineup: Sequence[str], teams: bool) -> tuple[str, str]:

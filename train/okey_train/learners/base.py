@@ -29,9 +29,8 @@ from okey_train.league import League, SelfPlayEnv
 from okey_train.settings import Settings
 
 _LARGEST_WEIGHT = 1e4
-_LARGEST_RATE = (
-    1e30  # a larger one would overflow in the optimiser, before the check of the weights
-)
+# A larger one would overflow in the optimiser, before the check of the weights.
+_LARGEST_RATE = 1e30
 _DIVERGED = "training has diverged: try a lower learning rate. The run's last save stands"
 
 

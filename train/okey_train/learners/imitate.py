@@ -80,7 +80,7 @@ class Imitate(Learner):
         super().__init__(settings, setup)
         self._hidden, self._version = settings.hidden, settings.features
         if setup.start:
-            ValueNet(setup.start, self.rules)
+            ValueNet(setup.start, self.rules)  # which refuses a net that does not fit
             self._hidden, self._version = setup.start.net["hidden"], setup.start.input_version
         self._features = FEATURES[self._version][self.rules.game]
         self._random = np.random.default_rng(setup.seed)

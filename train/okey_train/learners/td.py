@@ -29,7 +29,7 @@ from okey_train.learners.td_play import Experience, Hands, ReplayBuffer
 from okey_train.learners.whitening import Weights, Whitening
 from okey_train.settings import Count, FeaturesVersion, HiddenWidths, Positive, Settings, Share
 
-_SAMPLE_HANDS, _FEWEST_SAMPLE_HANDS = 200, 4  # about so many in all, and for any one task
+_SAMPLE_HANDS, _FEWEST_SAMPLE_HANDS = 200, 4  # about so many in all, and for any one exercise
 _STEPS_A_MEMORY = 8
 
 
@@ -77,7 +77,7 @@ class TDSettings(Settings):
     )
 
 
-class _Task(NamedTuple):
+class _Exercise(NamedTuple):
     """What one step practises."""
 
     rules: Rules
@@ -103,13 +103,13 @@ class TD(Learner):
         super().__init__(settings, setup)
         self._variants = [setup.rules.replace(**changes) for changes in settings.variants]
         for changes in settings.matches:
-            setup.rules.replace(**changes)
+            setup.rules.replace(**changes)  # which refuses a bad one now, and not in mid-run
         self._random = np.random.default_rng(key_for("train", setup.seed) % 2**63)
         self._version, start = settings.features, setup.start
         self._shape: dict[str, Any] = {"hidden": settings.hidden}
         self._shape |= {MATCHES: True} if settings.match_share else {}
         if start:
-            ValueNet(start, setup.rules)
+            ValueNet(start, setup.rules)  # which refuses a net that does not fit
             start = widened(start, max(start.input_version, settings.features))
             self._shape, self._version = self._shape | start.net, start.input_version
         features = FEATURES[self._version][setup.rules.game]
@@ -142,18 +142,18 @@ class TD(Learner):
     def _sample(self, net: Checkpoint) -> FloatGrid:
         """Features as they will come. Every process must whiten alike, so the seed is fixed."""
         settings, random, features = self.settings, np.random.default_rng(0), []
-        tasks = Counter(self._next_task(random) for _ in range(_SAMPLE_HANDS))
-        for task, count in tasks.items():
-            hands = Hands(task.agent(net), None, max(count, _FEWEST_SAMPLE_HANDS), random)
+        exercises = Counter(self._next_exercise(random) for _ in range(_SAMPLE_HANDS))
+        for exercise, count in exercises.items():
+            hands = Hands(exercise.agent(net), None, max(count, _FEWEST_SAMPLE_HANDS), random)
             features.append(
                 hands.play(settings.temperature, settings.random_share, settings.trace).features
             )
         return np.concatenate(features)
 
-    def _next_task(self, random: np.random.Generator) -> _Task:
+    def _next_exercise(self, random: np.random.Generator) -> _Exercise:
         settings, rules = self.settings, self._next_rules(random)
         if not (settings.match_share and random.random() < settings.match_share):
-            return _Task(rules, for_match=False)
+            return _Exercise(rules, for_match=False)
         if settings.matches:
             changes = settings.matches[random.integers(len(settings.matches))]
             try:
@@ -161,7 +161,7 @@ class TD(Learner):
             except RulesError:
                 # Some options exclude each other.
                 rules = self.rules.replace(**changes)
-        return _Task(rules, for_match=True)
+        return _Exercise(rules, for_match=True)
 
     def _next_rules(self, random: np.random.Generator) -> Rules:
         settings, rules = self.settings, self.rules
@@ -190,7 +190,7 @@ class TD(Learner):
         return Update(len(played.features), {"loss/value": float(loss), "learning_rate": rate})
 
     def _play(self, progress: float) -> Experience:
-        settings, agent = self.settings, self._next_task(self._random).agent(self.checkpoint())
+        settings, agent = self.settings, self._next_exercise(self._random).agent(self.checkpoint())
         hands = Hands(agent, self.setup.league, settings.tables, self._random)
         trace = float(np.interp(progress, [0, 1 / 3], [settings.first_trace, settings.trace]))
         temperature = settings.temperature * (1 - 0.75 * progress)
