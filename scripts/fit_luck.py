@@ -80,9 +80,8 @@ class Net(torch.nn.Module):
         self.prize = torch.nn.Parameter(torch.tensor(1.0))
 
     def forward(self, features, matrices):
-        strength, bonus = self.last(self.first((features - self.mean) / self.spread).relu()).unbind(
-            2
-        )
+        hidden = self.first((features - self.mean) / self.spread).relu()
+        strength, bonus = self.last(hidden).unbind(2)
         absent = matrices.diagonal(dim1=1, dim2=2) == 0
         logits = functional.pad(strength.clamp(max=STRONGEST).masked_fill(absent, -1e4), (0, 1))
         worth = bonus + self.prize * logits.softmax(1)[:, :MAX_SEATS]
@@ -98,7 +97,7 @@ class Net(torch.nn.Module):
             "prize": self.prize * points,
         }
         return {
-            name: meter.detach().double().numpy().round(5).tolist()
+            name: value.detach().double().numpy().round(5).tolist()
             for name, value in weights.items()
         }
 
