@@ -125,6 +125,18 @@ def test_no_answer_depends_on_a_hidden_tile(visit, rules):
     assert compared > 5
 
 
+def test_moves_after_a_draw_cannot_probe_the_stock(visit):
+    visitor = visit()
+    visitor.sit("classic")
+    before = next(scene for scene in visitor.scenes() if "draw" in scene["view"]["legal"])
+    drawn = visitor.session.live.game.copy()
+    drawn.play("draw")
+    for tile in {*drawn.view(0).rack, "R1", "K13"}:
+        answer = visitor.post("play", moves=["draw", f"discard {tile}"], sure=True)
+        assert answer["error"]["message"] == "a draw must be the last of the moves"
+    assert visitor.get("stamp") == before["stamp"]
+
+
 def test_a_record_is_given_only_once_its_hand_is_over(visit):
     visitor = visit()
     visitor.sit("101")

@@ -9,6 +9,7 @@ from typing import Any
 from okey_agents.protocol import BatchAgent
 from okey_agents.spec import parse
 from okey_app.table.aids import after
+from okey_env.core.moves import DRAW
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.game.match import Match
 from okey_env.game.view import View
@@ -95,6 +96,9 @@ class LiveMatch:
         for move in moves:
             if trial.seat != PERSON:
                 raise IllegalMoveError("a discard ends your turn", "not_your_turn")
+            # A refusal undoes the draw, and its cause would tell of the stock's top tile.
+            if trial is not self.game and trial.moves[-1].kind == DRAW:
+                raise OkeyError("a draw must be the last of the moves")
             trial = after(trial, [move])
         for move in moves:
             self._play(move)
