@@ -1,5 +1,8 @@
 """`okey rate`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -68,44 +71,46 @@ def command(
         if written.exists() and file.exists() and written.samefile(file):
             raise OkeyError(f"{written} is the file of records; choose another name")
     if everyone:
-        _rate_all(BaseRater(file, reference, quick, seed), workers, csv, as_json)
-        return
-    rater, is_complete = Rater(file, agent, seat, reference), False
-    try:
-        with progress_line() as show, output_aside():
-            rater.play(seed, lambda hands: show(f"hands rated: {hands:,}"))
-        is_complete = True
-    except KeyboardInterrupt:
-        rater.warn_so_far()
-        raise
-    finally:
-        if rater.hands:
-            _report(rater, is_complete, report, as_json)
+        base = BaseRater(file, reference, quick, seed)
+        with _rating(base, partial(_report_all, base, csv, as_json)) as show:
+            base.play(workers, show)
+    else:
+        rater = Rater(file, agent, seat, reference)
+        with _rating(rater, partial(_report_one, rater, report, as_json)) as show:
+            rater.play(seed, show)
 
 
-def _rate_all(rater: "BaseRater", workers: int | None, csv: Path | None, as_json: bool) -> None:
-    from okey_eval.reports.players import as_text, write_csv
-
+@contextmanager
+def _rating(
+    rater: "Rater | BaseRater", report: Callable[[bool], None]
+) -> Iterator[Callable[[int], None]]:
+    """Gives `show(hands)`. The rated hands are reported after a failure or a signal too."""
     is_complete = False
     try:
-        with progress_line() as show:
-            rater.play(workers, lambda hands: show(f"hands rated: {hands:,}"))
+        with progress_line() as show, output_aside():
+            yield lambda hands: show(f"hands rated: {hands:,}")
         is_complete = True
     except KeyboardInterrupt:
         rater.warn_so_far()
         raise
     finally:
         if rater.hands:
-            result = rater.result()
-            if as_json:
-                print_json(result.to_dict() | {"complete": is_complete})
-            else:
-                print(("" if is_complete else "Stopped early. ") + as_text(result))
-            if csv:
-                write_csv(csv, result)
+            report(is_complete)
 
 
-def _report(rater: "Rater", is_complete: bool, report: Path | None, as_json: bool) -> None:
+def _report_all(rater: "BaseRater", csv: Path | None, as_json: bool, is_complete: bool) -> None:
+    from okey_eval.reports.players import as_text, write_csv
+
+    result = rater.result()
+    if as_json:
+        print_json(result.to_dict() | {"complete": is_complete})
+    else:
+        print(("" if is_complete else "Stopped early. ") + as_text(result))
+    if csv:
+        write_csv(csv, result)
+
+
+def _report_one(rater: "Rater", report: Path | None, as_json: bool, is_complete: bool) -> None:
     from okey_eval.reports.leaks import leak_lines, write_leaks
 
     result = rater.result()
