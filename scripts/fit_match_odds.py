@@ -37,11 +37,8 @@ def chances_of(seats: Rows[Knowledge], model: Model, chances: Floats) -> None:
 
 def play(rules):
     """What the starter of each hand but the first knew, and whether it won its match."""
-    tables, agent, starts = (
-        Tables(rules, MATCHES, matches=True),
-        okey_agents.load("medium", rules),
-        [],
-    )
+    tables, agent = Tables(rules, MATCHES, matches=True), okey_agents.load("medium", rules)
+    starts = []
     tables.deal(going := tables.everyone(), key_for("train", 0) % 2**62 + going)
     while len(going):
         players = tables.column("seating")[going, tables.column("seat")[going]]

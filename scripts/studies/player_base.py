@@ -1,4 +1,4 @@
-"""The speed, the memory and the verdicts of `okey rate --all --quick`."""
+"""The speed and the verdicts of `okey rate --all --quick`."""
 
 import json
 import subprocess
@@ -16,8 +16,6 @@ from studies.playing import GAMES, SEED
 
 AGENTS = ("easy", "medium", "hard")
 SETS, HANDS_IN_A_SET = 60, 100
-
-
 _MEASURED = """
 import sys, time
 from okey_app.cli import main
@@ -31,9 +29,9 @@ finally:
 def _rated(path):
     """The players, and the command's processor seconds on one core."""
     words = "rate", path, "--all", "--quick", "--workers", "1", "--json"
-    result, usage = subprocess.check_output([sys.executable, "-c", _MEASURED, *words]).splitlines()
+    result, spent = subprocess.check_output([sys.executable, "-c", _MEASURED, *words]).splitlines()
     players = {player["name"]: player for player in json.loads(result)["players"]}
-    return players, float(usage)
+    return players, float(spent)
 
 
 def _named_by_set(played, path):

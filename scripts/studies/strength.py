@@ -8,7 +8,7 @@ from studies.playing import PRESETS, SEED, edges_by_deal, okey, wins_by_deal
 
 _HANDS = {"classic": 90_000, "team": 60_000, "101": 48_000, "team101": 16_000}
 _EXTREME_HANDS = {"classic": 8000, "101": 4000}
-_NO_SWITCH = ("game", "at_limit")  # of a hand
+_NO_SWITCH = ("game", "at_limit")  # one chooses the game, and the other changes no single hand
 _EXTREMES = {
     "101": {
         "max_turns": (1, 6, 12),
@@ -53,10 +53,11 @@ def baselines():
         }
 
 
-def _gain(edges, others, rules, hands, adjust=False):
-    """Over `champion-1`, whose edge against itself is zero on every deal."""
+def _gain(others, rules, hands):
+    """The champion's over `champion-1`, whose edge against itself is zero on every deal."""
+    edges = edges_by_deal("champion", others, rules, hands)
     if others != "champion-1":
-        edges = edges - edges_by_deal("champion-1", others, rules, hands, adjust)
+        edges = edges - edges_by_deal("champion-1", others, rules, hands)
     return estimated(mean_of(edges))
 
 
@@ -74,7 +75,7 @@ def champion_gains():
         ("team", "champion-1", 100_000),
         ("counted", "champion-1", 40_000),
     ):
-        gain = _gain(edges_by_deal("champion", others, rules, hands), others, rules, hands)
+        gain = _gain(others, rules, hands)
         yield {"Rules": f"`{rules}`", "Other seats": f"`{others}`", "Hands": hands, "Gain": gain}
 
 
