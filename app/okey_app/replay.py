@@ -25,13 +25,12 @@ _ENDINGS = {
     "void": "void, since every seat opened with pairs",
 }
 
-
-Checked = Iterator[tuple[int, Game | RecordError]]
+CheckedHands = Iterator[tuple[int, Game | RecordError]]
 
 
 @dataclass
 class Difference:
-    """One kind, with the line and the message of its first example."""
+    """One kind of fault in a file, with the line and the message of its first example."""
 
     code: str
     count: int
@@ -39,7 +38,7 @@ class Difference:
     message: str
 
 
-def checked_hands(path: Path, source: str | None, settings: Sequence[str]) -> Checked:
+def checked_hands(path: Path, source: str | None, settings: Sequence[str]) -> CheckedHands:
     """Under these rules, or else each record's own, with the settings applied."""
     chosen = None if source is None else as_rules(source, settings)
     changes = dict(map(read_setting, settings))
@@ -62,7 +61,7 @@ def checked_hands(path: Path, source: str | None, settings: Sequence[str]) -> Ch
     return itertools.chain([first], hands)
 
 
-def print_as_json(hands: Checked) -> None:
+def print_as_json(hands: CheckedHands) -> None:
     """A bad line closes the list, so that the output is one document even then."""
     results = (json.dumps(_result(game)) for _, game in _until_a_fault(hands))
     print("[" + next(results), end="")
@@ -73,7 +72,7 @@ def print_as_json(hands: Checked) -> None:
         print("]")
 
 
-def print_as_text(hands: Checked, with_moves: bool) -> None:
+def print_as_text(hands: CheckedHands, with_moves: bool) -> None:
     count = 0
     for line, game in _until_a_fault(hands):
         count += 1
@@ -81,7 +80,7 @@ def print_as_text(hands: Checked, with_moves: bool) -> None:
     print(_all_right(count))
 
 
-def print_differences(hands: Checked, with_moves: bool, as_json: bool) -> bool:
+def print_differences(hands: CheckedHands, with_moves: bool, as_json: bool) -> bool:
     """Check every hand, and sum up. True if all passed."""
     count = passed = 0
     kinds: dict[str, Difference] = {}
@@ -106,7 +105,7 @@ def print_differences(hands: Checked, with_moves: bool, as_json: bool) -> bool:
     return not differences
 
 
-def _until_a_fault(hands: Checked) -> Iterator[tuple[int, Game]]:
+def _until_a_fault(hands: CheckedHands) -> Iterator[tuple[int, Game]]:
     for line, found in hands:
         if isinstance(found, RecordError):
             raise found

@@ -33,7 +33,13 @@ PLAYERS = ("random", "medium")
 # Several hands at each table, so that the mix of positions is that of whole hands.
 STEPS = 256
 TABLES = 1024
+VECTOR_TABLES = 256
 _LOOP_HANDS = 100
+_MANY_TABLES = 10 * TABLES
+_LONG_RUN = 10_000_000
+_WARM_STEPS = 300
+_STEPS_A_ROUND = 8
+_VECTOR_UNIT = "learner steps/s"
 _FIRST_STEP = """
 import sys, okey_env
 env = okey_env.env(sys.argv[1])
@@ -122,11 +128,6 @@ def measure_environments(seconds: float) -> Iterator[Figure]:
             yield beside_yardstick(name, play.replay, seconds)
 
 
-_MANY_TABLES = 10 * TABLES
-_LONG_RUN = 10_000_000
-_WARM_STEPS = 300
-
-
 def measure_scaling(seconds: float) -> Iterator[Figure]:
     """How a batch's speed changes with threads and with tables."""
     for game in GAMES:
@@ -181,11 +182,6 @@ def measure_baselines(seconds: float) -> Iterator[Figure]:
             yield Figure(f"{game}, {name}", work.hands / work.seconds, HANDS)
 
 
-VECTOR_TABLES = 256
-_STEPS = "learner steps/s"
-_STEPS_A_TURN = 8
-
-
 class RandomLearner:
     """Getting the masks is timed, and choosing from them is not."""
 
@@ -203,7 +199,7 @@ class RandomLearner:
 
     def play(self) -> Work:
         work = Work()
-        for _ in range(_STEPS_A_TURN):
+        for _ in range(_STEPS_A_ROUND):
             began = one_core()
             masks = self._masks()
             spent = one_core() - began
@@ -219,14 +215,13 @@ def measure_vector(seconds: float) -> Iterator[Figure]:
     for game in GAMES:
         for version in ENCODERS:
             ours, sync = (
-                RandomLearner(name, game, version) for name in ("OkeyVector-v0", "Okey-v0")
+                RandomLearner(env_id, game, version) for env_id in ("OkeyVector-v0", "Okey-v0")
             )
             # Twice the time, so that the slower one too gets through whole hands.
             work, base, ratio = in_turns(ours.play, sync.play, 2 * seconds)
-            yield Figure(
-                f"{game}, OkeyVector-v0 of {VECTOR_TABLES}, encoding {version}", work.rate, _STEPS
-            )
-            yield Figure("  SyncVectorEnv over Okey-v0", base.rate, _STEPS)
+            name = f"{game}, OkeyVector-v0 of {VECTOR_TABLES}, encoding {version}"
+            yield Figure(name, work.rate, _VECTOR_UNIT)
+            yield Figure("  SyncVectorEnv over Okey-v0", base.rate, _VECTOR_UNIT)
             yield Figure("    ours over that", ratio, "×")
 
 

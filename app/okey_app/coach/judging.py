@@ -33,7 +33,7 @@ def gap_between(ahead: Appraisal, behind: Appraisal) -> Gap:
     return Gap(ahead.value - behind.value, _Z_95 * error)
 
 
-def plain_turn(view: View) -> tuple[Move, ...]:
+def plain_turn(view: View) -> Turn:
     """`medium`'s turn. It opens and finishes at once, which the net's shortlist may leave out."""
     return tuple(Baseline("medium", view.rules).turn(view))
 

@@ -63,8 +63,8 @@ class SeatDecision:
 
 def decisions_of(record: Mapping[str, Any], seat: int) -> Iterator[SeatDecision]:
     """For a record that is known to be good. One that is cut short ends with its last whole one."""
-    whole = Game.from_record(record)
-    moves, game = whole.moves, Game.from_record(whole.record() | {"moves": []})
+    recorded = Game.from_record(record)
+    moves, game = recorded.moves, Game.from_record(recorded.record() | {"moves": []})
     decision, turn = None, 1
     for index, text in enumerate(record.get("moves") or ()):
         if game.seat == seat and decision is None:
@@ -137,7 +137,8 @@ def _moment(decision: SeatDecision, better: Turn, gap: Gap) -> Moment:
     # The moment is where the two turns part: after the take, if both begin with it.
     while decision.entries[shared] == [better[shared]]:
         shared += 1
-    what = WORDS[kind].sentence.format(tile=None if tile is None else spoken(tile, indicator))
+    spoken = None if tile is None else f"the {tile_in_words(tile, indicator)}"
+    what = WORDS[kind].sentence.format(tile=spoken)
     instead = "; ".join(better[shared:])
     return Moment(
         kind=kind,
@@ -160,10 +161,6 @@ def _summary(decisions: int, mistakes: int) -> str:
         return f"Well played: no clear mistake in {plural(decisions, 'decision')}."
     shown = f"; the {MOST_MOMENTS} costliest are shown" if mistakes > MOST_MOMENTS else ""
     return f"{plural(mistakes, 'clear mistake')} in {plural(decisions, 'decision')}{shown}."
-
-
-def spoken(tile: int, indicator: int) -> str:
-    return f"the {tile_in_words(tile, indicator)}"
 
 
 def points(value: float, rules: Rules, sign: str = "") -> str:

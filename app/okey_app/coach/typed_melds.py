@@ -62,5 +62,7 @@ def _meld(text: str, indicator: int) -> Shape:
 
 def _shape(kind: int, tiles: list[int]) -> Shape | None:
     """A run may be read off in either direction, and in any order if no okey's place matters."""
-    orders = [tiles, tiles[::-1], tiles if OKEY in tiles else sorted(tiles)]
-    return next(filter(None, (shape_of(kind, o) for o in orders[: 3 if kind == RUN else 1])), None)
+    if kind != RUN:
+        return shape_of(kind, tiles)
+    in_order = tiles if OKEY in tiles else sorted(tiles)
+    return shape_of(RUN, tiles) or shape_of(RUN, tiles[::-1]) or shape_of(RUN, in_order)

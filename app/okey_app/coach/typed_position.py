@@ -84,10 +84,12 @@ def typed_view(
     return view, list(_notes(position, view, opened is None, stock is None))
 
 
-def _notes(position: TypedPosition, view: View, of_opening: bool, of_stock: bool) -> Iterator[str]:
+def _notes(
+    position: TypedPosition, view: View, guessed_opening: bool, guessed_stock: bool
+) -> Iterator[str]:
     public, held = view.public, plural(len(position.rack), "tile")
     if kind := OPENED_NAMES[public.opened[0]]:
-        if of_opening:
+        if guessed_opening:
             yield f"With {held} you must have opened; taken to be with {kind} (--opened)."
         if public.drawn:
             yield "You are taken to have drawn; if you have not, give --left."
@@ -107,7 +109,7 @@ def _notes(position: TypedPosition, view: View, of_opening: bool, of_stock: bool
         yield f"The melds are taken to be {whose}, which decides the fine for a swap."
     if view.rules.game == "classic" and view.rules.show_points and view.indicator in position.rack:
         yield "If this is your first turn, show the indicator's twin before you draw."
-    if of_stock:
+    if guessed_stock:
         yield f"The stock is taken to hold {plural(int(public.stock), 'tile')} (--stock)."
 
 

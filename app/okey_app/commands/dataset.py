@@ -1,5 +1,6 @@
 """`okey dataset`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -27,8 +28,6 @@ def command(
 
     The arrays are observation, action_mask, action, seat, hand and edge.
     """
-    from functools import partial
-
     from okey_env import Encoding
     from okey_env.formats.played_hands import PlayedHands
     from okey_env.release import VERSION

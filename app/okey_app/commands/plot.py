@@ -1,5 +1,6 @@
 """`okey plot`."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +41,7 @@ def command(
         listed = [
             {"label": label, "runs": [str(run.path) for run in members], axis: at.tolist()}
             | {
-                name: [each if abs(each) < float("inf") else None for each in column.tolist()]
+                name: [each if math.isfinite(each) else None for each in column.tolist()]
                 for name, column in zip(("edge", "low", "high"), edges, strict=True)
             }
             for label, members, at, *edges in curves

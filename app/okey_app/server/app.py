@@ -30,8 +30,10 @@ from okey_env.words import quote
 
 MOVE_PATH, REVIEW_PATH = "/v1/move", "/v1/review"
 _METHODS = ("GET", "HEAD", "POST")
-# As proxies log it. It is never sent.
+# The status that proxies log when a caller has left. Nobody receives it.
 _CALLER_LEFT = 499
+_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?")
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def build_app(roster: Roster, origins: Sequence[str] = ()) -> FastAPI:
@@ -136,10 +138,6 @@ async def _no_route(request: Request, error: HTTPException) -> Response:
     )
 
 
-_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?")
-_UNSAID_PORTS = {"http": ":80", "https": ":443"}
-
-
 def read_origin(text: str) -> str:
     """A browser's origin must match to the letter, so a near miss would fail only there."""
     if text.strip() == "*":
@@ -150,4 +148,4 @@ def read_origin(text: str) -> str:
             f"http://localhost:5173, not {quote(text)}"
         )
     scheme, host, port = found.groups("")
-    return f"{scheme}://{host}{'' if port == _UNSAID_PORTS.get(scheme) else port}"
+    return f"{scheme}://{host}{'' if port == _DEFAULT_PORTS.get(scheme) else port}"

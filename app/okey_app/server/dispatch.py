@@ -40,7 +40,7 @@ class Dispatcher:
         self, body: bytes, arrival: float, until_gone: Callable[[], Awaitable[object]]
     ) -> tuple[Question, Answer]:
         """`arrival` is by `time.perf_counter`, and `until_gone()` ends when the caller has left."""
-        question, answer = await self._briefly(lambda: self._unless_search(read_question(body)))
+        question, answer = await self._briefly(lambda: self._answer_unless_search(body))
         if answer:
             return question, answer
         if self._searches >= limits.MAX_SEARCHING + limits.MAX_WAITING:
@@ -71,10 +71,10 @@ class Dispatcher:
             self._reviews -= 1
             gone.cancel()
 
-    def _unless_search(self, question: Question) -> tuple[Question, Answer]:
-        return question, {} if self._roster.searches(question.agent) else self._roster.answer(
-            question
-        )
+    def _answer_unless_search(self, body: bytes) -> tuple[Question, Answer | None]:
+        question = read_question(body)
+        is_search = self._roster.searches(question.agent)
+        return question, None if is_search else self._roster.answer(question)
 
     async def _briefly(self, work: Callable[[], T]) -> T:
         job = self._brief.submit(work)

@@ -1,4 +1,4 @@
-"""What the server refuses to pass. The limits on nesting and history are the engine's own."""
+"""The server's limits. Those on nesting and on a view's history are the engine's own."""
 
 # The longest history that a view may have, written compactly, is about 200,000 bytes.
 MAX_BODY_BYTES = 256 * 1024

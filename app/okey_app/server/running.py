@@ -25,6 +25,9 @@ from okey_app.server.roster import Roster
 from okey_app.server.warming import warm
 from okey_env.errors import OkeyError
 
+# A worker that compiles on a busy machine is slow to answer its parent, but is not hung.
+_PATIENCE_SECONDS = 60
+
 
 class Connection(H11Protocol):
     """Uvicorn times an idle connection only between an answer and the next byte."""
@@ -105,10 +108,6 @@ def free_port(host: str, port: int) -> int:
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise OkeyError(f"cannot listen on {host}, port {port}: {cause}") from None
-
-
-# A worker that compiles on a busy machine is slow to answer its parent, but is not hung.
-_PATIENCE_SECONDS = 60
 
 
 def run_workers(make_app: Callable[[], FastAPI], **options: Any) -> None:

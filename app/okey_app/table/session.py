@@ -42,8 +42,6 @@ class RecordFile:
 
     def hand(self, index: int) -> tuple[dict[str, Any], Game]:
         """A record, and the game after all of its moves."""
-        if index >= self.hands:
-            raise RecordError(f"{self.name} has no hand {index + 1}")
         if self._opened is None or self._opened[0] != index:
             line, record = next(islice(read_records(self._path), index, None))
             try:
