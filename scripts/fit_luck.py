@@ -22,7 +22,7 @@ from okey_env.rules import Rules
 from okey_env.tables import Tables
 from okey_eval.luck import meter
 from okey_eval.luck.draws import FEATURES, Position, list_as_they_stand
-from okey_eval.luck.meter import FORMAT, STRONGEST
+from okey_eval.luck.meter import STRONGEST
 from okey_eval.play.schedule import Schedule
 
 TABLES = 1000
@@ -132,7 +132,7 @@ def main():
     parser.add_argument("--hands", type=int, default=80_000)
     parser.add_argument("--steps", type=int, default=8000)
     given = parser.parse_args()
-    stored = {"format": FORMAT, "weights": fit(given.game, given.hands, given.steps)}
+    stored = {"format": 1, "weights": fit(given.game, given.hands, given.steps)}
     path = Path(meter.__file__).with_name(f"weights-{given.game}.json")
     path.write_text(json.dumps(stored) + "\n")
     print(f"wrote {path}")

@@ -6,6 +6,8 @@ import numpy as np
 
 from okey_env.jit import count, entry, kernel, lowest
 
+_SHARE_BITS = 23
+
 
 def key_for(purpose: str, seed: int) -> int:
     """The root key of one stream. Different purposes never share a deal, whatever their seeds."""
@@ -26,6 +28,12 @@ def mix(key: int, value: int) -> int:
 def pick(key: int, choices: int) -> int:
     """A number below `choices`, from 48 bits of the key: the bias is below one in 10**12."""
     return ((key & 0xFFFF_FFFF_FFFF) * choices) >> 48
+
+
+@kernel
+def share_of(key: int, number: int) -> float:
+    """A random number strictly between 0 and 1."""
+    return ((mix(key, number) & ((1 << _SHARE_BITS) - 1)) + 0.5) / (1 << _SHARE_BITS)
 
 
 @kernel

@@ -39,6 +39,10 @@ class Plane(NamedTuple):
     def slice(self) -> slice:
         return slice(self.offset, self.offset + self.size)
 
+    def place_of(self, column: str) -> int:
+        """Where that column's first entry lies in the observation."""
+        return self.offset + self.columns.index(column)
+
     def of(self, flat: Any) -> Any:
         """This plane of a numpy array or a torch tensor, keeping any leading axes."""
         return flat[..., self.slice].reshape(*flat.shape[:-1], *self.shape)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from okey_env.errors import RecordError
-from okey_env.formats.records import Line, UsableGames
+from okey_env.formats.records import NumberedLine, UsableGames
 from okey_env.game.game import Game
 from okey_env.rules import Rules
 from okey_env.words import did_you_mean, plural, quote
@@ -40,7 +40,7 @@ class PlayedHands:
         kind: str | None = None,
         kind_of: Callable[[Rules], str] = attrgetter("game"),
         named: bool = False,
-        piece: list[Line] | None = None,
+        piece: list[NumberedLine] | None = None,
     ) -> None:
         self.games = UsableGames(path, piece)
         self.kind, self._kind_of = kind, kind_of

@@ -13,19 +13,8 @@ from typing import IO, Any
 from okey_env.errors import OkeyError, RecordError
 from okey_env.formats.fields import MAX_BYTES, read_json
 from okey_env.formats.files import GrowingFile
-from okey_env.formats.record_form import record_of
 from okey_env.game.game import Game
 from okey_env.words import plural
-
-__all__ = [
-    "CutOffError",
-    "UsableGames",
-    "check_games",
-    "read_games",
-    "read_records",
-    "record_of",
-    "record_writer",
-]
 
 # Real records pack to about a tenth, and one hand repeated to about a two-hundredth.
 MAX_PACKING = 500
@@ -38,7 +27,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _BLANK = b" \t\r\n\xef\xbb\xbf"
 _ONE_A_LINE = "a record is one JSON object on one line"
 
-Line = tuple[int, bytes]  # with its number
+NumberedLine = tuple[int, bytes]
 
 
 class CutOffError(RecordError):
@@ -49,15 +38,9 @@ class CutOffError(RecordError):
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line's number and object. Nothing in an object is checked: see `read_games`."""
+    """Each line's number and object. Nothing in an object is checked."""
     for number, line in _lines(Path(path)):
         yield number, _record_in(line, f"{path}, line {number}")
-
-
-def read_games(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any], Game]]:
-    """Each line's number, its record and the game after its moves, with its result checked."""
-    for number, record in read_records(path):
-        yield number, record, game_of(record, f"{path}, line {number}")
 
 
 def check_games(
@@ -85,7 +68,9 @@ class UsableGames:
     the moves give here. `warn` tells of both.
     """
 
-    def __init__(self, path: str | os.PathLike[str], piece: list[Line] | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], piece: list[NumberedLine] | None = None
+    ) -> None:
         self.path, self._piece = path, piece
         self.usable = self.skipped = self.rescored = 0
         self.first_errors: list[RecordError] = []
@@ -104,9 +89,9 @@ class UsableGames:
             self._skip(error)
             yield None
 
-    def pieces(self, size: int) -> Iterator[list[Line]]:
+    def pieces(self, size: int) -> Iterator[list[NumberedLine]]:
         """The lines unread, for readers of their own. `absorb` takes back what those found."""
-        piece: list[Line] = []
+        piece: list[NumberedLine] = []
         try:
             for line in _lines(Path(self.path)):
                 piece.append(line)
@@ -208,7 +193,7 @@ def _unreadable(place: str, line: bytes, error: OkeyError) -> RecordError:
     return RecordError(f"{place}: {error}")
 
 
-def _lines(path: Path) -> Iterator[Line]:
+def _lines(path: Path) -> Iterator[NumberedLine]:
     number = 0
     try:
         with path.open("rb") as file:

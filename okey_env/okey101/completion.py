@@ -16,7 +16,7 @@ from okey_env.core.tiles import (
 )
 from okey_env.jit import kernel
 from okey_env.okey101.branch_and_bound import Planner
-from okey_env.okey101.melds import openings_of
+from okey_env.okey101.melds import fitting_faces
 from okey_env.okey101.opening import lone_pair_tile, opening_need, owes_opening
 from okey_env.okey101.planner import can_complete
 from okey_env.okey101.value import Memo, is_worth, most_pairs
@@ -42,7 +42,7 @@ def _settle_opening(public: Public, rack: Tiles, memo: Memo) -> int:
     for index in range(public.meld_count if kind == WITH_RUNS else 0):
         meld = public.melds[index]
         if meld.seat == seat:
-            fitting = openings_of(meld)
+            fitting = fitting_faces(meld)
             # Three lay-offs in a row could be a run of their own.
             near |= fitting | (above(fitting) | below(fitting) if meld.kind == RUN else 0)
             fitting &= (loose & rest.once | rest.twice) if public.rules.layoff_cap == 0 else 0

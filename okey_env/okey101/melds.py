@@ -61,7 +61,7 @@ def worth_of(kind: int, base: int, size: int) -> int:
 
 
 @kernel
-def openings_of(meld: Meld) -> int:
+def fitting_faces(meld: Meld) -> int:
     """The faces that can be laid off on the meld."""
     if meld.kind == RUN:
         faces = span(meld.base, meld.size)
@@ -75,16 +75,16 @@ def openings_of(meld: Meld) -> int:
 def playable_faces(public: Public) -> int:
     faces = 0
     for index in range(public.meld_count):
-        faces |= openings_of(public.melds[index])
+        faces |= fitting_faces(public.melds[index])
     return faces
 
 
 @kernel
 def fits(meld: Meld, tile: int, end: int) -> bool:
     if tile != OKEY:
-        return end == NO_END and has(openings_of(meld), tile)
+        return end == NO_END and has(fitting_faces(meld), tile)
     if meld.kind != RUN:
-        return end == NO_END and openings_of(meld) != 0
+        return end == NO_END and fitting_faces(meld) != 0
     if end == LOW_END:
         return bool(NUMBER[meld.base] > 1)
     return end == HIGH_END and NUMBER[meld.base + meld.size - 1] < NUMBERS

@@ -40,7 +40,7 @@ from okey_env.core.tiles import (
 )
 from okey_env.jit import count, highest, kernel, lowest
 from okey_env.jit.structs import Array, Int8, Int16, Rows, Struct
-from okey_env.okey101.melds import Swaps, faces_paid, openings_of, span
+from okey_env.okey101.melds import Swaps, faces_paid, fitting_faces, span
 from okey_env.okey101.opening import adds_left, lone_pair_tile, pairs_left, room_on, seats_opened
 from okey_env.okey101.value import LONGEST_RUN
 
@@ -293,7 +293,7 @@ def _add_lay_offs(found: Pieces, public: Public, swaps: Swaps, made: int) -> Non
     end_bit, found.shares_room = 1, public.rules.layoff_cap_per == CAP_PER_MELD
     for index in range(public.meld_count if most > 0 else 0):
         meld = public.melds[index]
-        fitting = openings_of(meld)
+        fitting = fitting_faces(meld)
         if fitting & found.once == 0 and (fitting == 0 or not has(found.once, OKEY)):
             continue
         own = found.owes_opening and meld.seat == public.seat

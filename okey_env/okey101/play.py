@@ -65,9 +65,9 @@ from okey_env.okey101.effects import belongs_to_opening, lay_openly, tiles_laid,
 from okey_env.okey101.melds import (
     end_reached,
     fits,
+    fitting_faces,
     list_swaps,
     new_swaps,
-    openings_of,
     pays_for_swap,
 )
 from okey_env.okey101.opening import (
@@ -239,7 +239,7 @@ def _list_new_melds(
 def _list_on_melds(public: Public, rack: Tiles, out: Ints, listed: int) -> int:
     for index in range(public.meld_count):
         meld = public.melds[index]
-        tiles = openings_of(meld) & rack.once
+        tiles = fitting_faces(meld) & rack.once
         while tiles:
             out[listed] = add_move(lowest(tiles), index, NO_END)
             listed += 1

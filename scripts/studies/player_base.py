@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from okey_eval import evaluate
-from okey_eval.mistakes.player_base import BaseRater
+from okey_eval.mistakes.player_base import PlayerBaseRater
 from okey_eval.statistics import mean_of
 from studies.cells import estimated, figure
 from studies.playing import GAMES, SEED
@@ -52,7 +52,7 @@ def quick_rating():
             # So that compiling is not timed.
             with played.open() as lines:
                 Path(folder, "c").write_text(next(lines))
-            BaseRater(Path(folder, "c"), "champion-2", True, 0).play(1)
+            PlayerBaseRater(Path(folder, "c"), "champion-2", True, 0).play(1)
             players, seconds = _rated(named)
         losses = np.array(
             [[players[f"{name} {at}"]["loss"] for at in range(SETS)] for name in AGENTS]

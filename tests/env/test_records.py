@@ -14,14 +14,14 @@ from okey_env import Game, IllegalMoveError, OkeyError
 from okey_env.errors import RecordError
 from okey_env.formats.fields import MAX_BYTES, read_json
 from okey_env.formats.played_hands import PlayedHands
+from okey_env.formats.record_form import record_of
 from okey_env.formats.records import (
     CutOffError,
-    read_games,
     read_records,
-    record_of,
     record_writer,
 )
 from random_hands import play_out, positions_of
+from stored_games import read_games
 
 
 def finished(seed, game=None):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from okey_env import Rules, View
-from okey_env.formats.records import read_games
 from okey_env.rules import as_rules
+from stored_games import read_games
 
 FORMATS = Path(__file__).parents[1] / "formats"
 

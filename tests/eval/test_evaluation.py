@@ -12,10 +12,11 @@ from okey_agents.protocol import PlannedAgent
 from okey_env import BatchEnv, Game, Rules
 from okey_env.core.moves import SHOW
 from okey_env.errors import IllegalMoveError, OkeyError
-from okey_env.formats.records import read_games, read_records
+from okey_env.formats.records import read_records
 from okey_eval import evaluate
 from okey_eval.play.schedule import Schedule
 from processes import ENVIRONMENT
+from stored_games import read_games
 
 TABLES = ["classic", "team", "101", "team101"]
 SMALL_TABLES = [{"game": "classic", "players": 2}, {"game": "101", "players": 3}]

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from command_line import okey
-from okey_env.formats.records import read_games
 from okey_eval import evaluate
+from stored_games import read_games
 
 
 def play(path, hands=4):

@@ -23,9 +23,9 @@ import atheris
 from mutations import check_playable, mutated, try_record, try_view
 from okey_env import OkeyError, analyse
 from okey_env.formats.fields import read_json
-from okey_env.formats.records import read_games
 from okey_env.notation.tiles import read_tiles, tiles_text
 from random_hands import positions_of
+from stored_games import read_games
 
 READER = sys.argv.pop(1)
 GAMES = [

@@ -6,7 +6,8 @@ import numpy as np
 
 from okey_agents.baselines import classic, okey101
 from okey_agents.compiled.agent import CompiledAgent
-from okey_agents.compiled.bot import Bot, bot_for, call_baseline, legal_actions, new_mask, share_of
+from okey_agents.compiled.bot import Bot, bot_for, call_baseline, legal_actions, new_mask
+from okey_env.core.chance import share_of
 from okey_env.core.knowledge import knowledge_key
 from okey_env.core.state import Knowledge
 from okey_env.engines import ENGINES

@@ -5,8 +5,9 @@ Below skill 0 it also has lapses, in which it overlooks some of its candidates.
 
 import math
 
-from okey_agents.compiled.bot import Dial, share_of
+from okey_agents.compiled.bot import Dial
 from okey_agents.features.candidates import NO_PLAN, Candidate
+from okey_env.core.chance import share_of
 from okey_env.core.moves import TAKE
 from okey_env.core.state import FINE_OFF, RuleSet
 from okey_env.core.tiles import OKEY

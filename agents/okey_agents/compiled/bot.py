@@ -7,7 +7,6 @@ import numpy as np
 
 from okey_env.core.actions import ACTIONS_101
 from okey_env.core.calls import call_action_mask, call_apply, call_plan_of
-from okey_env.core.chance import mix
 from okey_env.core.knowledge import determinize, know
 from okey_env.core.moves import DISCARD, DRAW, FINISH, PASS, move_kind, new_plan
 from okey_env.core.state import Knowledge, Table, new_knowledge, new_table, own_rack, rack_of
@@ -21,7 +20,6 @@ from okey_env.jit.structs import Array, Flags, Scratch, Struct
 # Every move but a few lays one of 22 tiles that are no okey, or an okey that one of those won.
 MAX_TURN = 72
 NO_VALUE = np.nan
-_SHARE_BITS = 23
 
 
 class Dial(Struct):
@@ -103,12 +101,6 @@ def bot_for(game: str, choose: object) -> Linked[Bot]:
     engine = ENGINES[game]
     moving = {"plan_of": engine.plan_of, "apply": engine.apply}
     return Linked(Bot, moving | {"choose": choose, "choose_quickly": choose, "skill": 1.0})
-
-
-@kernel
-def share_of(key: int, number: int) -> float:
-    """A random number strictly between 0 and 1."""
-    return ((mix(key, number) & ((1 << _SHARE_BITS) - 1)) + 0.5) / (1 << _SHARE_BITS)
 
 
 @kernel

@@ -11,7 +11,7 @@ from okey_env.core.moves import TAKE
 from okey_env.core.tiles import COLOURS, NUMBERS, OKEY, TILES
 from okey_env.encoding import Encoding
 from okey_env.encoding.layout import Layout, size_of, units_of
-from okey_env.encoding.v2.expansion import is_in_reach
+from okey_env.encoding.v2.expansion import kernels_can_read
 from okey_env.errors import OkeyError
 from okey_env.jit.structs import Array
 
@@ -61,7 +61,7 @@ class CandidateNet(nn.Module):
         self.score = perceptron(width, width, layers - 1, 1)
 
     def forward(self, observation: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        is_compiled = observation.dtype == torch.uint8 and is_in_reach(observation)
+        is_compiled = observation.dtype == torch.uint8 and kernels_can_read(observation)
         gather = self._compiled if is_compiled else self._gathered
         rows, actions, features = gather(observation, mask)
         shared = self.situation(observation).index_select(0, rows)
@@ -101,7 +101,7 @@ class CandidateNet(nn.Module):
             rows,
             masks.view(np.int8),
             self._layout["rack"].offset,
-            shown.offset + shown.columns.index("offered"),
+            shown.place_of("offered"),
             self.tiles.numpy(),
             self.columns.numpy(),
             self.row_steps.numpy(),
@@ -115,7 +115,7 @@ class CandidateNet(nn.Module):
     def _on_offer(self, observation: torch.Tensor) -> torch.Tensor:
         """The top of the pile on the left, which at a table of two is the next seat's."""
         if shown := self._layout.get("shown"):
-            return observation[:, shown.offset + shown.columns.index("offered")].long() - 1
+            return observation[:, shown.place_of("offered")].long() - 1
         piles, seats = (self._layout[name].of(observation) for name in ("piles", "seats"))
         has_left = seats[:, _LEFT, self._layout["seats"].columns.index("present"), None] > 0
         return torch.where(has_left, piles[:, _LEFT], piles[:, _NEXT]).max(dim=1).indices

@@ -7,7 +7,7 @@ import numpy as np
 
 from okey_agents.champion.skills import overlook, spread_of
 from okey_agents.champion.styles import Style, leaning_of
-from okey_agents.compiled.bot import Bot, Net, Turn, begin_turn, call_baseline, play, share_of
+from okey_agents.compiled.bot import Bot, Net, Turn, begin_turn, call_baseline, play
 from okey_agents.features.candidates import (
     MOST_FEATURES,
     MOST_ROWS,
@@ -19,6 +19,7 @@ from okey_agents.features.candidates import (
 )
 from okey_agents.nets.dense import evaluate
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH, FIRST_PLAN
+from okey_env.core.chance import share_of
 from okey_env.core.knowledge import know, knowledge_key
 from okey_env.core.moves import DRAW, PASS
 from okey_env.core.state import Knowledge, Table

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from okey_agents.compiled.bot import share_of
 from okey_agents.nets.candidates import CandidateNet, perceptron
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError
 from okey_agents.nets.sequence import SequenceNet
@@ -23,6 +22,7 @@ from okey_agents.nets.torch_nets import (
     try_out,
 )
 from okey_agents.protocol import AgentError, BatchAgent, ObservingAgent, PlannedAgent
+from okey_env.core.chance import share_of
 from okey_env.core.knowledge import knowledge_key
 from okey_env.core.state import Knowledge
 from okey_env.encoding.atomic import atomic_moves

@@ -51,14 +51,14 @@ def search_parts(game: str) -> dict[str, object]:
 
 
 @entry
-def _list_all(
+def _list_roots(
     bots: Rows[Bot], knowledge: Rows[Knowledge], roots: Rows[RootTurns], scratch: Scratch
 ) -> None:
     list_roots(bots[0], knowledge[0], _APPRAISED, math.inf, roots[0], scratch)
 
 
 @entry
-def _value(
+def _value_roots(
     bots: Rows[Bot],
     knowledge: Rows[Knowledge],
     key: int,
@@ -104,12 +104,9 @@ class SearchAgent(CompiledAgent):
 
     def appraise(self, view: View, also: Sequence[Sequence[Move]] = ()) -> list[Appraisal]:
         """The best few turns, and the few legal turns in `also`, best first."""
-        knowledge, listed, roots = (
-            self.knowledge_of([view]),
-            new_rows(RootTurns, 1),
-            new_rows(RootTurns, 1),
-        )
-        _list_all(self.bot.rows, knowledge, listed, scratch())
+        knowledge = self.knowledge_of([view])
+        listed, roots = new_rows(RootTurns, 1), new_rows(RootTurns, 1)
+        _list_roots(self.bot.rows, knowledge, listed, scratch())
         # Two planned actions can make the same turn. The net's higher value for it comes first.
         turns: dict[tuple[Move, ...], RootTurn] = {}
         for root in (listed[0].of[place] for place in range(listed[0].count)):
@@ -121,7 +118,9 @@ class SearchAgent(CompiledAgent):
             # The search would stop once its best turns begin alike.
             root.action = place
             roots[0].of[place], roots[0].count = root, place + 1
-        _value(self.bot.rows, knowledge, self.key, _ROLLOUTS[self.rules.game], roots, scratch())
+        _value_roots(
+            self.bot.rows, knowledge, self.key, _ROLLOUTS[self.rules.game], roots, scratch()
+        )
         appraisals = (
             Appraisal(moves, float(root.turn.value), float(root.error))
             for moves, root in zip(turns, roots[0].of, strict=False)

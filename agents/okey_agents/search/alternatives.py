@@ -54,7 +54,7 @@ from okey_env.okey101.value import value_and_spare
 
 MAX_ALTERNATIVES = 8
 _MOST_RANKED = 64
-_ROLLOUTS = 32
+_PLAIN_TURN_ROLLOUTS = 32
 _NO_ACTION = -1
 _OTHER_ACTIONS = (TAKE, SHOW, *range(FIRST_PLAN, ACTIONS_101), DRAW, PASS)
 
@@ -83,6 +83,8 @@ def _offer(choices: RankedTurns, turn: Turn) -> None:
     for place in range(choices.count):
         if choices.tile_uses[place] == uses:
             return
+    if choices.count == _MOST_RANKED:
+        return
     copy_struct(choices.turns[choices.count], turn)
     choices.tile_uses[choices.count] = uses
     choices.count += 1
@@ -215,7 +217,7 @@ def _add_plain_turn(
     turn = add_root(roots, action, NO_VALUE, 0.0).turn
     turn_from(bot, bot.choose, seat, action, key, turn, scratch)
     if not math.isnan(ahead):
-        value_roots(bot, seat, key, _ROLLOUTS, roots, scratch)
+        value_roots(bot, seat, key, _PLAIN_TURN_ROLLOUTS, roots, scratch)
         turn.value = min(turn.value, ahead)
     _offer(choices, turn)
 
@@ -270,7 +272,7 @@ def able_to_rank(bot: Linked[Bot], game: str) -> Linked[Bot]:
 
 
 @entry
-def _list(
+def _rank_turns(
     bots: Rows[Bot],
     knowledge: Rows[Knowledge],
     key: int,
@@ -290,7 +292,7 @@ def alternatives(agent: BatchAgent, view: View, most: int) -> list[Alternative]:
         own.moves[: len(moves)] = [read_move(move, view.indicator)[0].code for move in moves]
         agent = Baseline("medium", view.rules)
     bot = able_to_rank(agent.bot, view.rules.game)
-    _list(bot.rows, knowledge, agent.key, most, choices, scratch())
+    _rank_turns(bot.rows, knowledge, agent.key, most, choices, scratch())
     turns = (choices[0].turns[place] for place in range(choices[0].count))
     return [
         Alternative(moves_of(turn, view), None if math.isnan(turn.value) else float(turn.value))

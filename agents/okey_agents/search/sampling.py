@@ -8,9 +8,9 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_agents.compiled.bot import Bot, share_of
+from okey_agents.compiled.bot import Bot
 from okey_agents.features.v2.beliefs import new_beliefs, weigh_tiles
-from okey_env.core.chance import mix, pick, pick_bit
+from okey_env.core.chance import mix, pick, pick_bit, share_of
 from okey_env.core.knowledge import determinize
 from okey_env.core.state import (
     UNOPENED,

@@ -18,7 +18,7 @@ from okey_app.commands._shared import (
 )
 
 if TYPE_CHECKING:
-    from okey_eval.mistakes.player_base import BaseRater
+    from okey_eval.mistakes.player_base import PlayerBaseRater
     from okey_eval.mistakes.player_loss import Rater
 
 EXAMPLE = "okey rate hands.jsonl --agent easy --report leaks.html"
@@ -58,7 +58,7 @@ def command(
     Each move that the reference would not have made is played out against the reference's own.
     """
     from okey_env.errors import OkeyError
-    from okey_eval.mistakes.player_base import BaseRater
+    from okey_eval.mistakes.player_base import PlayerBaseRater
     from okey_eval.mistakes.player_loss import Rater
     from okey_eval.reports.leaks import require_writable
 
@@ -71,7 +71,7 @@ def command(
         if written.exists() and file.exists() and written.samefile(file):
             raise OkeyError(f"{written} is the file of records; choose another name")
     if everyone:
-        base = BaseRater(file, reference, quick, seed)
+        base = PlayerBaseRater(file, reference, quick, seed)
         with _rating(base, partial(_report_all, base, csv, as_json)) as show:
             base.play(workers, show)
     else:
@@ -82,7 +82,7 @@ def command(
 
 @contextmanager
 def _rating(
-    rater: "Rater | BaseRater", report: Callable[[bool], None]
+    rater: "Rater | PlayerBaseRater", report: Callable[[bool], None]
 ) -> Iterator[Callable[[int], None]]:
     """Gives `show(hands)`. The rated hands are reported after a failure or a signal too."""
     is_complete = False
@@ -98,7 +98,9 @@ def _rating(
             report(is_complete)
 
 
-def _report_all(rater: "BaseRater", csv: Path | None, as_json: bool, is_complete: bool) -> None:
+def _report_all(
+    rater: "PlayerBaseRater", csv: Path | None, as_json: bool, is_complete: bool
+) -> None:
     from okey_eval.reports.players import as_text, write_csv
 
     result = rater.result()

@@ -20,7 +20,6 @@ from okey_eval.luck import classic, okey101
 from okey_eval.luck.draws import FEATURES, Position, list_as_they_stand, list_draws
 from okey_eval.play.counts import Notes, is_seat_of_a
 
-FORMAT = 1
 STRONGEST = 30.0  # as good as certain, and far from overflow
 # With `counted`, a finish costs an opponent about this many times the usual 2 points.
 _COUNTED_SCALE = 15.0

@@ -13,7 +13,7 @@ from okey_agents.spec import Kind, parse
 from okey_env.core.chance import key_for, mix
 from okey_env.formats.fields import whole
 from okey_env.formats.played_hands import PlayedHand, PlayedHands, names_in
-from okey_env.formats.records import Line
+from okey_env.formats.records import NumberedLine
 from okey_env.jit.structs import as_array
 from okey_env.objectives import points_scale
 from okey_env.rules import Rules
@@ -87,7 +87,7 @@ class _Sums:
         return PlayerLoss(name, int(sums.bottom), loss.mean, loss.ci95)
 
 
-class BaseRater:
+class PlayerBaseRater:
     """Its memory grows with the number of players, and not with that of the hands."""
 
     def __init__(
@@ -149,7 +149,9 @@ class BaseRater:
         self._played.absorb(piece)
 
 
-def _rate(method: _Method, kind: str | None, lines: list[Line]) -> tuple[PlayedHands, list[_Rated]]:
+def _rate(
+    method: _Method, kind: str | None, lines: list[NumberedLine]
+) -> tuple[PlayedHands, list[_Rated]]:
     piece = PlayedHands(method.path, kind=kind, kind_of=scoring_of, named=True, piece=lines)
     return piece, [rated for hand in piece.quietly() for rated in _rate_hand(method, hand)]
 

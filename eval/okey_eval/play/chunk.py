@@ -12,7 +12,7 @@ import numpy as np
 
 from okey_agents.arena import Arena, needs_history
 from okey_agents.protocol import MANY_DEALS, Player
-from okey_env.formats.records import record_of
+from okey_env.formats.record_form import record_of
 from okey_env.jit.structs import Array, Ints, as_array, new_rows
 from okey_env.tables import Tables
 from okey_eval.luck.meter import LuckMeter

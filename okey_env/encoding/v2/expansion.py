@@ -111,7 +111,7 @@ class Expansion(HoldsArrays):
         self._places, seats = new_rows(_Places, 1), layout["seats"]
         at = self._places[0]
         at.rack, at.pile_room = layout["rack"].offset, layout["piles"].size
-        at.pile_sizes = seats.offset + seats.columns.index("pile_size")
+        at.pile_sizes = seats.place_of("pile_size")
         at.seat_width = seats.shape[1]
         at.piles, at.placed, at.shown = (layout[name].offset for name in _BY_TILE)
         at.to_piles, at.to_placed, at.to_shown = (self.layout[name].offset for name in _BY_TILE)
@@ -124,7 +124,7 @@ class Expansion(HoldsArrays):
         if hasattr(rows, "detach"):
             torch = sys.modules["torch"]  # whoever has a tensor has imported it
             rows = rows.detach().to(torch.uint8)
-            if is_in_reach(rows):
+            if kernels_can_read(rows):
                 return torch.from_numpy(self(rows.numpy()))
             return self._in_torch(rows.long())
         # Libraries often turn the bytes into floats, and may make them read-only.
@@ -157,7 +157,7 @@ class Expansion(HoldsArrays):
         return torch.cat([plane.flatten(1) for plane in planes.values()], dim=1)
 
 
-def is_in_reach(tensor: Any) -> bool:
+def kernels_can_read(tensor: Any) -> bool:
     """Whether a kernel can read it: it is in the processor's memory, and no trace is being made."""
     torch = sys.modules["torch"]
     return bool(tensor.is_cpu) and not torch.compiler.is_compiling()

@@ -31,7 +31,7 @@ from okey_env.core.tiles import (
 )
 from okey_env.jit import kernel, lowest, on_stack
 from okey_env.jit.structs import Array, Struct
-from okey_env.okey101.melds import openings_of, playable_faces
+from okey_env.okey101.melds import fitting_faces, playable_faces
 
 # A seat that has not opened, after one or two turns and after more; then the kinds of opening.
 STAGES, NO_STAGE = 4, -1
@@ -75,7 +75,7 @@ def _passed_up(public: Public, seat: int) -> int:
         meld = public.melds[index]
         is_own_new = meld.seat == public.seat and public.opened_now
         is_old |= meld.seat == seat or (meld.seat == public.seat and not is_own_new)
-        faces |= openings_of(meld) if is_old and not is_own_new else 0
+        faces |= fitting_faces(meld) if is_old and not is_own_new else 0
     return faces
 
 

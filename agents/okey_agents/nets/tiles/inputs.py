@@ -22,7 +22,7 @@ from okey_env.core.state import MAX_SEATS
 from okey_env.core.tiles import ALL_FACES, ALL_TILES, NUMBER, OKEY, THIRTEENS, TILES
 from okey_env.encoding import Encoding
 from okey_env.encoding.layout import Layout, units_of
-from okey_env.encoding.v2.expansion import is_in_reach
+from okey_env.encoding.v2.expansion import kernels_can_read
 from okey_env.errors import OkeyError
 from okey_env.jit.structs import Array, Rows, as_array, new_rows
 
@@ -84,7 +84,7 @@ class TileInputs(nn.Module):
     def forward(self, observation: Tensor) -> Inputs:
         if observation.shape[1:] != (self._size,):
             raise OkeyError("the observations are not of this net's encoding")
-        read = self.compiled if is_in_reach(observation) else self.in_torch
+        read = self.compiled if kernels_can_read(observation) else self.in_torch
         *by_tile, counts = read(observation.to(torch.uint8))
         columns, zeros, gains, lowest, highest = self.get_buffer("columns")
         bytes_ = observation.index_select(1, columns.long()).to(gains.dtype)
@@ -176,18 +176,14 @@ def _bit(byte: Tensor) -> Tensor:
     return (torch.ones_like(byte) << (byte & 63) >> 1) & ALL_TILES
 
 
-def _column(layout: Layout, plane: str, name: str) -> int:
-    return layout[plane].offset + layout[plane].columns.index(name)
-
-
 def _places(layout: Layout, ace_high: bool, with_outs: bool) -> Rows[gathering.Places]:
     at = (places := new_rows(gathering.Places, 1))[0]
     at.rack, at.placed, at.piles = (layout[name].offset for name in ("rack", "placed", "piles"))
     at.pile_room, at.seat_width = layout["piles"].size, layout["seats"].shape[1]
-    at.pile_sizes = _column(layout, "seats", "pile_size")
-    at.drawn = _column(layout, "turn", "drawn")
-    at.indicator, at.offered = (_column(layout, "shown", name) for name in ("indicator", "offered"))
-    at.players = _column(layout, "rules", "players")
+    at.pile_sizes = layout["seats"].place_of("pile_size")
+    at.drawn = layout["turn"].place_of("drawn")
+    at.indicator, at.offered = (layout["shown"].place_of(name) for name in ("indicator", "offered"))
+    at.players = layout["rules"].place_of("players")
     if melds := layout.get("melds"):
         at.melds, at.meld_rows = melds.offset, melds.shape[0]
     if hints := layout.get("discard_hints"):
@@ -212,7 +208,7 @@ def _whole_columns(layout: Layout) -> Array:
         if plane not in layout or name not in layout[plane].columns:
             return range(0)
         return range(
-            _column(layout, plane, name), layout[plane].slice.stop, layout[plane].shape[-1]
+            layout[plane].place_of(name), layout[plane].slice.stop, layout[plane].shape[-1]
         )
 
     named = {plane: layout[plane].columns for plane in _WHOLE_PLANES if plane in layout} | _COLUMNS

@@ -18,7 +18,7 @@ _ANY_DISCARD, _ANY_FINISH, _OKEY_FINISH, _LAYING = range(FIRST_DISCARD, FIRST_DI
 _POOLING = ((1 / 8,), (1.0,), (1 / 8,))
 
 
-class Features(NamedTuple):
+class TileFeatures(NamedTuple):
     """What the heads read: a row for each tile of `inputs`, and one for each observation."""
 
     inputs: Inputs
@@ -79,7 +79,7 @@ class TileNet(nn.Module):
     def scores_and_values(self, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         return self.judge(self.features(observation), observation, mask)
 
-    def features(self, observation: Tensor) -> Features:
+    def features(self, observation: Tensor) -> TileFeatures:
         inputs = self.inputs(observation)
         tiles = self.describe(inputs.tiles).relu_()
         if self.exchanges:
@@ -89,9 +89,11 @@ class TileNet(nn.Module):
         pooled = (sums.view(len(observation), ROLES, -1) * self.pooling).flatten(1)
         context = self.context(torch.cat([inputs.whole, pooled], dim=1))
         tiles = self.own(tiles).add_(self.to_tiles(context).index_select(0, inputs.owners)).relu_()
-        return Features(inputs, tiles, context)
+        return TileFeatures(inputs, tiles, context)
 
-    def judge(self, features: Features, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def judge(
+        self, features: TileFeatures, observation: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
         (_, owners, faces, _, _), tiles, context = features
         heads = self.heads(context)
         scores = (heads[:, 1:] @ self.spread).view(-1)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from okey_agents.nets.candidates import Scaled, perceptron, plane_columns
 from okey_agents.nets.policy import NETS, NetType
 from okey_agents.nets.tiles.inputs import TileInputs
-from okey_agents.nets.tiles.net import Features, TileNet
+from okey_agents.nets.tiles.net import TileFeatures, TileNet
 from okey_agents.nets.torch_nets import try_out
 from okey_agents.spec import imported
 from okey_env.encoding import Encoding
@@ -23,7 +23,7 @@ _WHOLE_HINTS = ("rack_hints", "take_hints", "plan_hints")
 class Judgement(NamedTuple):
     scores: Tensor  # an illegal action's is far below all others
     values: Tensor
-    features: Features | None = None  # of a tile net
+    features: TileFeatures | None = None
 
 
 class ActorCritic(nn.Module):
@@ -98,7 +98,7 @@ class HintGuesses(nn.Module):
         )
         self.of_whole = nn.Linear(policy.heads.in_features, len(self._whole.columns))
 
-    def forward(self, features: Features, observation: Tensor) -> Tensor:
+    def forward(self, features: TileFeatures, observation: Tensor) -> Tensor:
         by_tile = self._tiles(observation).tiles[:, self._tiles.hint_inputs]
         return _error(self.of_tiles(features.tiles), by_tile) + _error(
             self.of_whole(features.context), self._whole(observation)
