@@ -45,6 +45,7 @@ def test_the_results_keep_their_fields():
     results = {
         "analyse": okey_env.analyse(game.view(0).rack, game.record()["indicator"], "classic"),
         "evaluate": okey_eval.evaluate("easy", "easy", "classic", hands=8),
+        "score": okey_eval.score("easy", "classic-v1", hands=8),
         "Game": game,
         "View": game.view(0),
         "Match": okey_env.Match("classic", seed=1),

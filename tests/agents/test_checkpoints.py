@@ -38,8 +38,9 @@ def test_a_run_of_format_1_still_resumes_from_its_config(tmp_path):
     assert [point.step for point in status.curve] == [0, 20, 21]
 
 
-def test_a_run_on_features_2_still_resumes_without_the_net_that_it_began_from(tmp_path):
-    run = shutil.copytree(FORMATS / "run-features-2", tmp_path / "run")
+@pytest.mark.parametrize("name", ["run-features-2", "run-tiles", "run-dmc"])
+def test_a_later_run_still_resumes_from_its_own_folder_alone(name, tmp_path):
+    run = shutil.copytree(FORMATS / name, tmp_path / "run")
     status = train(changed(read_config(run / "config.toml"), steps=3), run, resume=True)
     assert [point.step for point in status.curve] == [0, 2, 3]
 

@@ -43,8 +43,25 @@ def test_a_rating_has_the_fields_of_format_1():
 
 
 @pytest.mark.filterwarnings("ignore:.*left out")
-def test_the_same_records_give_the_stored_data_set(tmp_path):
-    assert okey("dataset", RECORDS, "--out", tmp_path / "now.npz", "--encoding", 2).status == 0
-    with np.load(tmp_path / "now.npz") as now, np.load(FORMATS / "dataset-1.npz") as then:
-        for name in then:
-            np.testing.assert_array_equal(now[name], then[name], strict=True)
+@pytest.mark.parametrize(("name", "options"), [("1", []), ("1-state", ["--state"])])
+def test_the_same_records_give_the_stored_data_set(name, options, tmp_path):
+    out = tmp_path / "now.npz"
+    assert okey("dataset", RECORDS, "--out", out, "--encoding", 2, *options).status == 0
+    with np.load(out) as now, np.load(FORMATS / f"dataset-{name}.npz") as then:
+        for array in then:
+            np.testing.assert_array_equal(now[array], then[array], strict=True)
+
+
+def test_a_score_and_a_replay_have_the_fields_of_format_1():
+    now = okey("score", "easy", "--task", "classic-v1", "--hands", 40, "--json").json
+    assert now.keys() >= stored("score-1.json").keys()
+    assert now["score"] == pytest.approx(stored("score-1.json")["score"], abs=1e-3)
+    now = okey("replay", RECORDS, "--keep-going", "--json").json
+    assert now.items() >= stored("replay-1.json").items()
+
+
+def test_a_rating_of_all_players_has_the_fields_of_format_1(tmp_path):
+    okey("eval", "easy", "medium", "--hands", 4, "--records", records := tmp_path / "hands.jsonl")
+    now, then = okey("rate", records, "--all", "--quick", "--json").json, stored("players-1.json")
+    assert now.keys() >= then.keys()
+    assert now["players"][0].keys() >= then["players"][0].keys()

@@ -19,6 +19,12 @@ def test_records_of_format_1(name):
     assert all(game.record() == record for _, record, game in hands)
 
 
+def test_a_record_that_names_its_draws_under_the_newer_options():
+    ((_, record, game),) = read_games(FORMATS / "records-logged-1.jsonl")
+    assert game.rules == Rules("101", set_swap="one", pair_swap=False, max_hands=20)
+    assert list(game.scores) == record["scores"]
+
+
 @pytest.mark.parametrize("name", ["view-1.json", "view-house-1.json"])
 def test_a_view_of_format_1(name):
     view = json.loads((FORMATS / name).read_text())

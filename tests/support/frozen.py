@@ -201,6 +201,8 @@ def digest_keys():
     yield from (f"baseline champion-2 {preset}" for preset in ("classic", "team101", "cezali"))
     yield from (f"baseline champion-3 {preset}" for preset in ("classic", "cezali"))
     yield from (f"extreme champion-{number}" for number in (2, 3))
+    for preset in ("classic", "101"):
+        yield f"features {preset} value-{preset}-features-3.safetensors"
     yield from ("policy classic", "policy 101")
     yield from (f"{kind} {name}" for kind in ("task", "scoring") for name in TASKS)
 
