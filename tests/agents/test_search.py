@@ -8,7 +8,7 @@ from okey_agents.compiled.bot import Bot
 from okey_agents.search.rollouts import search_close_roots
 from okey_agents.search.roots import RootTurns
 from okey_agents.search.sampling import Arrears, sample_deal
-from okey_env import BatchEnv, Game
+from okey_env import BatchEnv, Game, analyse
 from okey_env.core.actions import ACTIONS_101
 from okey_env.core.knowledge import determinize
 from okey_env.core.state import Knowledge, Table
@@ -148,6 +148,22 @@ def test_sampled_deals_give_the_seat_its_own_view(game_name, cases):
                 tiles += sampled.view(seat).rack
                 assert len(sampled.view(seat).rack) == seen["rack_sizes"][seat]
             assert max(map(tiles.count, tiles)) <= 2
+
+
+def test_sampled_racks_have_about_as_many_pairs_as_the_true_ones_and_seldom_an_opening():
+    medium, true, sampled = okey_agents.load("medium", "101"), [], []
+    for seed in range(120):
+        game = Game.deal("101", seed=seed)
+        while not game.over and game.rows[0].public.stock > 10:
+            game.play(medium.act(game.view(game.seat)))
+        view = game.view(game.seat)
+        made_up = Game.from_table(game.rules, next(sampled_deals(view, 1)), None)
+        for seat in range(4):
+            if seat != view.seat and not view.public.opened[seat]:
+                for found, deal in ((true, game), (sampled, made_up)):
+                    found.append(analyse(deal.view(seat).rack, game.record()["indicator"], "101"))
+    assert abs(np.mean([a.pairs - b.pairs for a, b in zip(true, sampled, strict=True)])) < 0.3
+    assert np.mean([rack.pairs >= 5 or rack.value >= 101 for rack in sampled]) < 0.02
 
 
 def test_beliefs_tell_the_true_racks_better_than_chance_and_sampled_racks_follow_them():

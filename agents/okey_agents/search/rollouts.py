@@ -1,8 +1,8 @@
 """Values of whole turns, by playing one round on deals sampled from a seat's knowledge.
 
 Every turn meets the same deals. The other seats play as the bot's baseline, and the net judges the
-position in which the seat's next turn begins. Playing on from there was measured to add more noise
-than knowledge. The rollouts are spent by successive halving (Karnin and others, 2013).
+seat's next turn. Playing on from there was measured to add more noise than knowledge. The rollouts
+are spent by successive halving (Karnin and others, 2013).
 """
 
 import math
@@ -27,6 +27,8 @@ from okey_env.objectives import edge_of
 UNLIMITED = 1 << 60  # rollouts, for a bot with a deadline
 _ROLLOUTS_A_SECOND = 10_000  # a guess, which only sets how wide such a bot searches
 _WIDEST = 24
+# Later rollouts judge the next turn after its draw. That is truer, and takes three times as long.
+_QUICK_ROLLOUTS = 700
 # The net can be far wrong, so it moves a measured value by at most this many standard errors.
 _MOST_PULL = 2.0
 # A turn is dropped once it is this many standard errors behind.
@@ -69,6 +71,7 @@ def _drop_worst(roots: RootTurns, most: int) -> bool:
 @kernel
 def _survivors(count: int, progress: float) -> int:
     """Each halving gets an equal share of the work, and the last leaves two."""
+    # An export has only the natural logarithm.
     halvings = int(progress * math.ceil(math.log(count) / math.log(2) - 1e-9))
     return max(-(-count >> halvings), 2)
 
@@ -82,24 +85,30 @@ def _bring_up_the_draw(table: Table) -> None:
 
 
 @shared
-def _judge(bot: Bot, seat: Knowledge, scratch: Scratch) -> tuple[int, float]:
-    """The net's value of a position; or NO_VALUE, and the action that must come first."""
+def _judge(bot: Bot, seat: Knowledge, may_draw: bool, scratch: Scratch) -> tuple[int, float]:
+    """The net's value of a position; or NO_VALUE, and the action that is to come first."""
     valued = new_valued_candidates()
     value_candidates(bot, seat, NOT_GIVEN, valued, scratch)
-    if valued.count == 0 and valued.forced == DRAW:
+    if valued.count == 0 and valued.forced == DRAW and not may_draw:
         value_candidates(bot, seat, DRAW, valued, scratch)
-    value = -math.inf if valued.count else NO_VALUE
+    action, value = valued.forced, -math.inf
     for row in range(valued.count):
-        value = value if valued.turns[row].throws_back else max(value, valued.values[row])
-    return valued.forced, value
+        if valued.values[row] > value and not valued.turns[row].throws_back:
+            action, value = valued.turns[row].action, valued.values[row]
+    if valued.count == 0 or (may_draw and action == DRAW):
+        return action, NO_VALUE
+    return action, value
 
 
 @kernel
-def _rollout(bot: Bot, table: Table, turn: Turn, key: int, scratch: Scratch) -> float:
+def _rollout(
+    bot: Bot, table: Table, turn: Turn, key: int, may_draw: bool, scratch: Scratch
+) -> float:
     """The edge of the seat to move, one round after this turn."""
     public, mover, plan = table.public, new_knowledge(), new_plan()
     seat, number = public.seat, public.number
-    if turn.moves[turn.length - 1] == DRAW:
+    has_drawn = turn.moves[turn.length - 1] == DRAW
+    if has_drawn:
         _bring_up_the_draw(table)
     for step in range(turn.length):
         call_apply(bot.apply, table, turn.moves[step])
@@ -110,22 +119,26 @@ def _rollout(bot: Bot, table: Table, turn: Turn, key: int, scratch: Scratch) -> 
         elif public.number == number:
             action = call_choose(bot.choose_quickly, bot, mover, key, scratch)
         else:
-            action, value = _judge(bot, mover, scratch)
+            action, value = _judge(bot, mover, may_draw, scratch)
             if not math.isnan(value):
                 return value
+            if action == DRAW and not has_drawn:
+                _bring_up_the_draw(table)
         play_action(bot.plan_of, bot.apply, table, action, plan, scratch)
     return match_worth(public, seat) if bot.for_match else edge_of(public, seat)
 
 
 @kernel
-def _play_deal(bot: Bot, deal: Table, key: int, roots: RootTurns, scratch: Scratch) -> int:
+def _play_deal(
+    bot: Bot, deal: Table, key: int, may_draw: bool, roots: RootTurns, scratch: Scratch
+) -> int:
     """Return the rollouts that this took. The first turn is played even if it is dropped."""
     table, first, played = new_table(), 0.0, 0
     for place in range(roots.count):
         root = roots.of[place]
         if place == 0 or not root.is_dropped:
             copy_struct(table, deal)
-            outcome = _rollout(bot, table, root.turn, key, scratch)
+            outcome = _rollout(bot, table, root.turn, key, may_draw, scratch)
             first = first if place else outcome
             root.deals, played = root.deals + 1, played + 1
             root.gaps += outcome - first
@@ -149,10 +162,11 @@ def value_roots(
         reserve = whole / 2 if root.turn.length > 1 and root.action < ACTIONS_101 else reserve
     while played < rollouts:
         sample_deal(bot, seat, mix(luck, roots.of[0].deals), arrears, deal, scratch)
-        played += _play_deal(bot, deal, luck, roots, scratch)
+        played += _play_deal(bot, deal, luck, played >= _QUICK_ROLLOUTS, roots, scratch)
         _estimate(roots, bot.net_deals)
         before, left = left, seconds_left(bot)
-        if left <= 0 or left < reserve + 2 * (before - left):
+        margin = (2 if played < _QUICK_ROLLOUTS else 8) * (before - left)
+        if left <= 0 or left < reserve + margin:
             return
         progress = played / rollouts
         if rollouts == UNLIMITED:

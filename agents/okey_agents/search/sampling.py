@@ -9,27 +9,31 @@ from typing import Annotated
 import numpy as np
 
 from okey_agents.compiled.bot import Bot
-from okey_agents.features.v2.beliefs import new_beliefs, weigh_tiles
+from okey_agents.features.v2.beliefs import NO_STAGE, Beliefs, new_beliefs, stage_of, weigh_tiles
 from okey_env.core.chance import mix, pick, pick_bit, share_of
 from okey_env.core.knowledge import determinize
 from okey_env.core.state import (
     UNOPENED,
+    WITH_PAIRS,
     WITH_RUNS,
     Knowledge,
+    Public,
     Table,
     known_of,
     rack_of,
     set_rack,
 )
-from okey_env.core.tiles import TILES, minus, plus, without
+from okey_env.core.tiles import ALL_FACES, TILES, Tiles, has, minus, plus, without
 from okey_env.jit import entry, kernel, lowest, on_stack, shared
 from okey_env.jit.addresses import Address, indirect
 from okey_env.jit.structs import Array, Scratch, Struct
 from okey_env.okey101.branch_and_bound import new_planner
-from okey_env.okey101.opening import opening_need
-from okey_env.okey101.value import value_and_spare
+from okey_env.okey101.opening import lone_pair_tile, opening_need
+from okey_env.okey101.value import Memo, most_pairs, value_and_spare
 
 _TRIES, _SWEEPS = 12, 8
+# By stage, the odds of holding a tile's twin too. With these, a rack has about `medium`'s pairs.
+_PAIR_ODDS = np.array([0.7, 0.5, 0.7, 0.1])
 _FULL_RACK = 21  # a smaller stock is traded with that much less often
 
 
@@ -56,6 +60,11 @@ def _unknown_faces(table: Table, seat: int) -> int:
 
 
 @kernel
+def _replace(table: Table, seat: int, tile: int, by: int) -> None:
+    set_rack(table, seat, plus(minus(rack_of(table, seat), 1 << tile), 1 << by))
+
+
+@kernel
 def _trade(table: Table, seat: int, tile: int, key: int) -> None:
     """Swap the seat's tile for one of the stock or of another unopened rack."""
     public = table.public
@@ -74,22 +83,20 @@ def _trade(table: Table, seat: int, tile: int, key: int) -> None:
             if other == seat or public.opened[other] != UNOPENED or faces == 0:
                 continue
             given = pick_bit(place, faces)
-            set_rack(table, other, plus(minus(rack_of(table, other), 1 << given), 1 << tile))
-        set_rack(table, seat, plus(minus(rack_of(table, seat), 1 << tile), 1 << given))
+            _replace(table, other, given, tile)
+        _replace(table, seat, tile, given)
         return
 
 
 @kernel
 def _gather(table: Table, places: _Places) -> int:
-    """Take the unseen tiles out of the racks, and add the stock. Return how many the racks had."""
+    """List the racks' unseen tiles, and then the stock's. Return how many the racks have."""
     public, places.count = table.public, 0
     for seat in range(public.rules.players):
         unknown = without(rack_of(table, seat), known_of(public, seat))
         while unknown.once and seat != public.seat:
             places.tiles[places.count], places.owners[places.count] = lowest(unknown.once), seat
             unknown, places.count = minus(unknown, unknown.once & -unknown.once), places.count + 1
-        if seat != public.seat:
-            set_rack(table, seat, known_of(public, seat))
     in_racks = places.count
     for depth in range(int(public.rules.indicator_drawable), public.stock):
         places.tiles[places.count], places.owners[places.count] = table.stock[depth], public.seat
@@ -98,40 +105,65 @@ def _gather(table: Table, places: _Places) -> int:
 
 
 @kernel
+def _odds_of(table: Table, beliefs: Beliefs, seat: int, tile: int, given: int) -> float:
+    """How much likelier the seat is to hold this tile in the place of the given one."""
+    odds, stage = beliefs.odds[seat, tile] / beliefs.odds[seat, given], stage_of(table.public, seat)
+    if stage != NO_STAGE:
+        rack = rack_of(table, seat)
+        odds *= _PAIR_ODDS[stage] if has(rack.once & ALL_FACES, tile) else 1.0
+        odds /= _PAIR_ODDS[stage] if has(rack.twice & ALL_FACES, given) else 1.0
+    return float(odds)
+
+
+@kernel
 def _deal_by_beliefs(table: Table, key: int) -> None:
     """Random exchanges of two tiles, each kept by Metropolis's rule."""
     public, places, beliefs = table.public, _new_places(), new_beliefs()
     weigh_tiles(public, beliefs)
-    in_racks, odds = _gather(table, places), beliefs.odds
+    in_racks = _gather(table, places)
     for step in range(_SWEEPS * in_racks):
         luck, here = mix(key, step), step % in_racks
         there = pick(luck, places.count)
         one, other = places.owners[here], places.owners[there]
         tile, swapped = places.tiles[here], places.tiles[there]
-        gain = odds[one, swapped] * odds[other, tile] / (odds[one, tile] * odds[other, swapped])
-        if share_of(luck, 0) < gain:
+        if one == other or tile == swapped:
+            continue
+        gain = _odds_of(table, beliefs, one, swapped, tile)
+        if share_of(luck, 0) < gain * _odds_of(table, beliefs, other, tile, swapped):
             places.tiles[here], places.tiles[there] = swapped, tile
-    for place in range(in_racks):
-        seat = places.owners[place]
-        set_rack(table, seat, plus(rack_of(table, seat), 1 << places.tiles[place]))
+            _replace(table, one, tile, swapped)
+            if other != public.seat:
+                _replace(table, other, swapped, tile)
     for place in range(in_racks, places.count):
         table.stock[public.stock - places.count + place] = places.tiles[place]
 
 
+@kernel
+def _layable_faces(public: Public, seat: int, rack: Tiles, memo: Memo) -> int:
+    """The faces of what a seat with this rack would have laid in its last turn."""
+    opened = public.opened[seat]
+    if opened == WITH_PAIRS:
+        return rack.twice
+    value, spare = value_and_spare(rack, memo)
+    if value >= (1 if opened == WITH_RUNS else opening_need(public, seat, WITH_RUNS)):
+        return rack.once & ~spare
+    need = opening_need(public, seat, WITH_PAIRS)
+    opens = opened == UNOPENED and most_pairs(rack, lone_pair_tile(public)) >= need
+    return rack.twice if opens else 0
+
+
 @shared
 def make_likely(table: Table, key: int, scratch: Scratch) -> None:
-    """The racks follow the beliefs, and a seat that has had a turn could not open."""
+    """The racks follow the beliefs, and a seat that has had a turn has nothing to lay."""
     public, memo = table.public, new_planner(scratch).memo
     _deal_by_beliefs(table, mix(key, -1))
     for seat in range(public.rules.players):
-        has_moved = (public.seat - seat) % public.rules.players <= public.number
-        if seat != public.seat and public.opened[seat] == UNOPENED and has_moved:
-            for attempt in range(_TRIES):
-                value, spare = value_and_spare(rack_of(table, seat), memo)
-                melded, luck = _unknown_faces(table, seat) & ~spare, mix(mix(key, seat), attempt)
-                if value < opening_need(public, seat, WITH_RUNS) or melded == 0:
-                    break
-                _trade(table, seat, pick_bit(luck, melded), luck)
+        for attempt in range(0 if stage_of(public, seat) == NO_STAGE else _TRIES):
+            faces = _layable_faces(public, seat, rack_of(table, seat), memo)
+            faces, luck = faces & _unknown_faces(table, seat), mix(mix(key, seat), attempt)
+            if faces == 0:
+                break
+            _trade(table, seat, pick_bit(luck, faces), luck)
 
 
 @indirect
