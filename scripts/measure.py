@@ -1,7 +1,7 @@
 """Take the measurements of some studies again, and store them in docs/results/.
 
 python scripts/measure.py skills styles
-python scripts/results_page.py
+python scripts/publish.py
 """
 
 import argparse
@@ -30,6 +30,7 @@ from studies import (
 from studies.cells import written
 from studies.playing import ROOT
 
+RESULTS = ROOT / "docs/results"
 STUDIES = {
     study.__name__: study
     for study in (
@@ -55,6 +56,13 @@ def parts_of(study):
     return [name for name in STUDIES if study in (name, name.partition("/")[0])]
 
 
+def stored(study):
+    """With the rows of those of its parts that have been measured."""
+    files = (RESULTS / f"{part}.json" for part in parts_of(study))
+    parts = [json.loads(file.read_text("utf-8")) for file in files if file.exists()]
+    return dict(*parts[:1]) | {"rows": [row for part in parts for row in part["rows"]]}
+
+
 def machine():
     """Only Linux tells the processor's model."""
     about = Path("/proc/cpuinfo")
@@ -73,9 +81,9 @@ def main():
                 name, *(written(row[key]) for key in row if key != "curve"), sep=" | ", flush=True
             )
             rows.append(row)
-        stored = {"format": 1, **STAMP, "machine": machine(), "rows": rows}
-        text = json.dumps(stored, indent=1, ensure_ascii=False)
-        (file := ROOT / "docs/results" / f"{name}.json").parent.mkdir(exist_ok=True)
+        result = {"format": 1, **STAMP, "machine": machine(), "rows": rows}
+        text = json.dumps(result, indent=1, ensure_ascii=False)
+        (file := RESULTS / f"{name}.json").parent.mkdir(exist_ok=True)
         write_atomically(file, text + "\n")
         print(f"{name} took {time.monotonic() - began:.0f} s", flush=True)
 

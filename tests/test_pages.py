@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-import results_page
+import measure
+import publish
 from okey_env import TASKS, View
 from okey_env.core.faults import Fault
 from okey_env.options import CUSTOMS, OPTIONS, PRESETS
@@ -43,19 +44,15 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_every_published_figure_is_the_stored_one():
-    assert (DOCS / "results.md").read_text("utf-8") == results_page.page()
-    assert (DOCS.parent / "README.md").read_text("utf-8") == results_page.readme()
+@pytest.mark.parametrize("page", publish.PAGES, ids=lambda page: page.name)
+def test_every_published_figure_is_the_stored_one(page):
+    assert "<!--end-->" in publish.filled(page) == page.read_text("utf-8")
 
 
 @pytest.mark.parametrize("task", [*map(task_named, TASKS)], ids=TASKS)
 def test_a_tasks_unit_and_hands_are_the_measured_and_the_published_ones(task):
     unit, spreads = (
-        next(
-            r
-            for r in results_page.stored(study)["rows"]
-            if task_named(r["Task"]).rules == task.rules
-        )
+        next(r for r in measure.stored(study)["rows"] if task_named(r["Task"]).rules == task.rules)
         for study in ("task_units", "task_spreads")
     )
     assert task.champion_edge == float(f"{unit['Edge']['value']:.3g}")

@@ -11,7 +11,7 @@ from okey_eval.statistics import mean_of
 from studies.cells import estimated, figure, with_interval
 from studies.playing import ROOT, curve_of, edges_by_deal, okey
 
-LEARNERS = ("ppo", "mmd", "dmc")
+LEARNERS = {"ppo": "PPO", "mmd": "Mirror descent", "dmc": "Deep Monte Carlo"}
 SEEDS = (0, 1, 2)
 
 _TUNING_SEED, _TUNING_DECISIONS = 77, 1_500_000
@@ -94,12 +94,18 @@ def cell(learner, task):
         yield {"Seed": seed, **_scored(run, task), "curve": list(curve_of(run))}
 
 
-def references():
-    """A raw task has the rules, and so the scores, of the one with hints."""
+def reference_lines():
     for task in (name for name in TASKS if task_named(name).hints):
         trained_for_it = task in ("classic-v1", "101-v1")
         for agent in ("hard", "champion-2", *["policy-1"] * trained_for_it):
             yield {"Task": task, "Agent": agent, **_scored(agent, task)}
+
+
+def reference_scores(rows, task):
+    """A raw task has the rules, and so the scores, of the one with hints."""
+    rows = [row for row in rows if row["Task"] == task.replace("-raw", "")]
+    fits = (row for row in rows if task_named(task).hints or row["Agent"] != "policy-1")
+    return {row["Agent"]: row["Score"] for row in fits}
 
 
 def response(name):
@@ -124,8 +130,8 @@ def response(name):
 
 STUDIES = {
     **{f"responses/{name}": partial(response, name) for name in _TARGETS},
-    "benchmark/references": references,
-    **{f"benchmark/{learner}-tuning": partial(tuning, learner) for learner in LEARNERS},
+    "reference_lines": reference_lines,
+    **{f"tuning/{learner}": partial(tuning, learner) for learner in LEARNERS},
     **{
         f"benchmark/{each}-{task}": partial(cell, each, task)
         for each, task in product(LEARNERS, TASKS)

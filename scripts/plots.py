@@ -1,78 +1,21 @@
-"""Write docs/results.md, its plots and the README's table, from the JSON in docs/results/.
+"""The manual's plots, from the stored measurements."""
 
-python scripts/results_page.py
-"""
+from functools import partial
 
-import json
-import re
-from pathlib import Path
-from string import Template
-
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from measure import parts_of
+from measure import RESULTS, stored
+from okey_env import TASKS
+from okey_env.tasks import task_named
+from studies.benchmark import LEARNERS, reference_scores
 from studies.cells import written
 
-ROOT = Path(__file__).parents[1]
-RESULTS = ROOT / "docs/results"
-BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#777777"
+BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
 TITLES = {"classic": "Classic", "101": "101", "cezali": "101 with fines (cezali)"}
-
-
-def stored(study):
-    files = (RESULTS / f"{part}.json" for part in parts_of(study))
-    parts = [json.loads(file.read_text("utf-8")) for file in files if file.exists()]
-    return parts[0] | {"rows": [row for part in parts for row in part["rows"]]}
-
-
-def markdown(rows):
-    headings = [heading for heading in rows[0] if heading != "curve"]
-    lines = [headings, ["---"] * len(headings)]
-    lines += [[written(row[heading]) for heading in headings] for row in rows]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-def _lowest(rows):
-    """For each game and opponent, the row with the lowest edge."""
-    lowest = [
-        min(
-            (row for row in rows if row["Rules"].startswith(f"`{game}")),
-            key=lambda row: row[heading]["value"],
-        )
-        for game in ("classic", "101")
-        for heading in list(rows[0])[1:]
-    ]
-    return [row for row in rows if row in lowest]
-
-
-def table(study):
-    result = stored(study)
-    rows = _lowest(result["rows"]) if study == "switches" else result["rows"]
-    source = f"`python scripts/measure.py {study}`, release {result['okey_version']}"
-    return f"{markdown(rows)}\n\n<sub>{source}, on {result['machine']}.</sub>"
-
-
-def plot(name):
-    _, _, caption = PLOTS[name]
-    return f"![{caption}](results/{name}.svg)"
-
-
-def page():
-    template = Template(Path(__file__).with_suffix(".md").read_text("utf-8"))
-    parts = {
-        name: plot(name) if name in PLOTS else table(name) for name in template.get_identifiers()
-    }
-    return template.substitute(parts)
-
-
-def readme():
-    """With the headline figures in place of its table of strength."""
-    headings = ("Rules", "Hands", "`hard`", "`champion`")
-    rows = [{heading: row[heading] for heading in headings} for row in stored("strength")["rows"]]
-    text = (ROOT / "README.md").read_text("utf-8")
-    return re.sub(r"\| Rules \| Hands \|.*(\n\|.*)*", lambda _: markdown(rows), text)
+_DASHES = {"champion-2": "-", "policy-1": "--", "hard": ":"}
 
 
 def _with_band(axes, places, cells, colour, label=None):
@@ -126,23 +69,45 @@ def _draw_speed(figure):
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
-# By name: what draws it, its height in inches, and its caption.
+def _draw_task(axes, task):
+    """Each learner's mean over its seeds, and their range. The untrained net is left out."""
+    for (learner, name), colour in zip(LEARNERS.items(), (BLUE, ORANGE, GREEN), strict=True):
+        if curves := [row["curve"][1:] for row in stored(f"benchmark/{learner}-{task}")["rows"]]:
+            places = np.mean([[point["Decisions"] for point in each] for each in curves], axis=0)
+            edges = np.array([[point["Edge"]["value"] for point in each] for each in curves])
+            scores = edges / task_named(task).champion_edge
+            axes.plot(places, scores.mean(axis=0), color=colour, label=name)
+            axes.fill_between(places, scores.min(0), scores.max(0), color=colour, alpha=0.15, lw=0)
+    for agent, cell in reference_scores(stored("reference_lines")["rows"], task).items():
+        axes.axhline(cell["value"], color=GREY, lw=1, linestyle=_DASHES[agent], label=agent)
+    axes.axhline(0, color="black", linewidth=0.6, label="medium")
+    axes.set(title=task, xlim=(0, None))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+
+
+def _draw_tasks(figure, tasks=TASKS, grid=(2, 3)):
+    for axes, task in zip(figure.subplots(*grid, squeeze=False).flat, tasks, strict=True):
+        _draw_task(axes, task)
+    figure.supylabel("score", size="medium")
+    for axes in figure.axes[-grid[1] :]:
+        axes.set_xlabel("decisions learned from")
+    legend = figure.axes[0].get_legend_handles_labels()
+    figure.legend(*legend, loc="outside lower center", ncols=len(legend[0]), columnspacing=1)
+
+
+# By name: what draws it, and its height in inches.
 PLOTS = {
-    "learning": (_draw_learning, 5.4, "Learning curves"),
-    "skill_dial": (_draw_skills, 3.0, "The edge at each skill level"),
-    "speed": (_draw_speed, 5.2, "Decisions a second, beside other libraries"),
+    "benchmark": (_draw_tasks, 5.6),
+    "headline": (partial(_draw_tasks, tasks=["101-v1"], grid=(1, 1)), 3.4),
+    "learning": (_draw_learning, 5.4),
+    "skill_dial": (_draw_skills, 3.0),
+    "speed": (_draw_speed, 5.2),
 }
 
 
-def main():
-    (ROOT / "docs/results.md").write_text(page(), "utf-8")
-    (ROOT / "README.md").write_text(readme(), "utf-8")
+def draw_all():
     plain = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
     with rc_context(plain | {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "okey"}):
-        for name, (draw, height, _) in PLOTS.items():
+        for name, (draw, height) in PLOTS.items():
             draw(figure := Figure((8, height), layout="constrained"))
             figure.savefig(RESULTS / f"{name}.svg", metadata={"Date": None})
-
-
-if __name__ == "__main__":
-    main()
