@@ -139,7 +139,7 @@ def test_time_counts_from_arrival_and_is_shared_with_those_who_wait(held, monkey
 
 def test_master_stops_searching_when_no_time_is_left():
     game = Game.deal("101", seed=0)
-    view, readings = game.view(game.seat), [0] * 5 + [10] * 40
+    view, readings = game.view(game.seat), [0] * 5 + [10] * 30
     assert load("master", "101").timed(10_000, lambda: 0).turn(view) == load(
         "champion", "101"
     ).turn(view)
