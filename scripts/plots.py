@@ -15,7 +15,7 @@ from studies.cells import written
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
 TITLES = {"classic": "Classic", "101": "101", "cezali": "101 with fines (cezali)"}
-_DASHES = {"champion-2": "-", "policy-1": "--", "hard": ":"}
+_DASHES = {"champion-2": "-.", "policy-1": "--", "hard": ":"}
 
 
 def _with_band(axes, places, cells, colour, label=None):
@@ -81,7 +81,7 @@ def _draw_task(axes, task):
     for agent, cell in reference_scores(stored("reference_lines")["rows"], task).items():
         axes.axhline(cell["value"], color=GREY, lw=1, linestyle=_DASHES[agent], label=agent)
     axes.axhline(0, color="black", linewidth=0.6, label="medium")
-    axes.set(title=task, xlim=(0, None))
+    axes.set(title=task, xlim=(0, None), ylim=(max(axes.get_ylim()[0], -1), 1.15))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 

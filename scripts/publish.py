@@ -56,20 +56,29 @@ def _scores(task):
     return row | {f"`{agent}`": cell | {"form": "{:+.2f}"} for agent, cell in lines.items()}
 
 
-def _headline(rows, *headings):
-    return markdown([{heading: row[heading] for heading in headings} for row in rows])
+def _limits(rows):
+    return [row for row in rows if re.search("max_turns|threshold", row["Rules"])]
 
 
-def table(study):
-    if study == "headline_strength":
-        return _headline(stored("strength")["rows"], "Rules", "Hands", "`hard`", "`champion`")
-    if study == "headline_scores":
-        return _headline(map(_scores, TASKS), "Task", *LEARNERS.values(), "`hard`")
-    result = stored(study)
-    rows = _lowest(result["rows"]) if study == "switches" else result["rows"]
-    rows = [*map(_scores, TASKS)] if study == "benchmark" else rows
-    source = f"`python scripts/measure.py {study}`, release {result['okey_version']}"
-    return f"{markdown(rows)}\n\n<sub>{source}, on {result['machine']}.</sub>"
+def _benchmark(_):
+    return [*map(_scores, TASKS)]
+
+
+# The studies whose tables are not simply their rows.
+_DIGESTS = {"switches": _lowest, "extremes": _limits, "benchmark": _benchmark}
+# The README's tables: some columns of a study's.
+_HEADLINES = {
+    "headline_strength": ("strength", "Rules", "Hands", "`hard`", "`champion`"),
+    "headline_scores": ("benchmark", "Task", *LEARNERS.values(), "`hard`"),
+}
+
+
+def table(name):
+    study, *headings = _HEADLINES.get(name, [name])
+    rows = _DIGESTS.get(study, list)(stored(study)["rows"])
+    if headings:
+        return markdown([{heading: row[heading] for heading in headings} for row in rows])
+    return f"{markdown(rows)}\n\n<sub>`python scripts/measure.py {study}`</sub>"
 
 
 def filled(page):

@@ -45,7 +45,7 @@ _CHOICES = {
 }
 _DUEL, _RESPONSE_HANDS = "duel101-v1", 24_000
 _TARGETS = {name: name for name in ("medium", "hard", "champion@0.75", "champion-2")}
-_TARGETS["learner"] = str(ROOT / "runs" / f"ppo-{_DUEL}-0")  # which its cell leaves
+_TARGETS["learner"] = str(ROOT / "runs" / f"mmd-{_DUEL}-0")  # which the best cell leaves
 
 
 def _trial(learner, section, chosen):

@@ -12,9 +12,10 @@ from okey_eval import evaluate
 from okey_eval.mistakes.player_base import PlayerBaseRater
 from okey_eval.statistics import mean_of
 from studies.cells import estimated, figure
-from studies.playing import GAMES, SEED
+from studies.playing import GAMES, SEED, rules_of
 
 AGENTS = ("easy", "medium", "hard")
+RULES = (*GAMES, "counted", "101, threshold=81", "cezali", "masabasi")
 SETS, HANDS_IN_A_SET = 60, 100
 _MEASURED = """
 import sys, time
@@ -43,11 +44,11 @@ def _named_by_set(played, path):
 
 
 def quick_rating():
-    for game in GAMES:
+    for rules in RULES:
         with TemporaryDirectory() as folder:
             played, named, hands = Path(folder, "a"), Path(folder, "b"), SETS * HANDS_IN_A_SET
             field = [*AGENTS[1:], "other=medium"]
-            evaluate("easy", field, game, hands, SEED, independent=True, records=played)
+            evaluate("easy", field, rules_of(rules), hands, SEED, independent=True, records=played)
             _named_by_set(played, named)
             # So that compiling is not timed.
             with played.open() as lines:
@@ -57,7 +58,7 @@ def quick_rating():
         losses = np.array(
             [[players[f"{name} {at}"]["loss"] for at in range(SETS)] for name in AGENTS]
         )
-        row = {"Rules": f"`{game}`"}
+        row = {"Rules": f"`{rules}`"}
         for name, own in zip(AGENTS, losses, strict=True):
             row[f"`{name}`'s loss"] = estimated(mean_of(own))
         in_order = np.count_nonzero((np.diff(losses, axis=0) < 0).all(axis=0))

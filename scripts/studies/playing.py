@@ -22,6 +22,7 @@ _OTHER_RULES = {
     "solver": {"game": "101", "unopened_penalty": 101, "held_okey": "everyone", "layoff_cap": 2}
     | {"extra_pairs": 3, "swap_fine": 101},
     "101, players=2": {"game": "101", "players": 2},
+    "101, threshold=81": {"game": "101", "threshold": 81},
     "101, hands=1": {"game": "101", "hands": 1},
     "101, hands=3": {"game": "101", "hands": 3},
     "masabasi, max_hands=none": {"preset": "masabasi", "max_hands": None},
