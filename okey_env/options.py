@@ -145,6 +145,8 @@ def plain_word(word: object) -> str:
 def preset_options(name: object) -> dict[str, Any]:
     if plain_word(name) not in PRESETS:
         hint = did_you_mean(name, PRESETS) or f"; the presets are {', '.join(PRESETS)}"
+        if re.search(r"_v\d+$", plain_word(name)):
+            hint = "; a task of the benchmark is given as task=, or --task, and not as rules"
         raise OptionError(f"unknown preset {quote(name)}{hint}", "preset")
     return PRESETS[plain_word(name)]
 

@@ -58,7 +58,8 @@ def _status(form: dict[str, Any]) -> str:
 
 
 def _heading(view: View, form: dict[str, Any]) -> str:
-    return f"okey {FACE_NAMES[false_face(view.indicator)]}, stock {form['stock']}: {_status(form)}"
+    okey = FACE_NAMES[false_face(view.indicator_face)]
+    return f"okey {okey}, stock {form['stock']}: {_status(form)}"
 
 
 def _notes_on(form: dict[str, Any], seat: int) -> list[str]:

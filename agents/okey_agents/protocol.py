@@ -179,7 +179,7 @@ class PlannedAgent(BatchAgent):
     def act_batch(self, views: Iterable[View]) -> list[Move]:
         views = list(views)
         codes = self.next_moves(self.knowledge_of(views))
-        return [move_of(code, view.indicator) for code, view in zip(codes, views, strict=True)]
+        return [move_of(code, view.indicator_face) for code, view in zip(codes, views, strict=True)]
 
     def actions(self, batch: BatchEnv) -> Ints:
         """An action of the batch's own kind for the seat to move at every table."""

@@ -23,7 +23,7 @@ from okey_agents.outside import DEFAULT_BOTS, MOVE_TIMEOUT, BotSettings, Command
 from okey_agents.outside.agent import FORFEIT, STOP
 from okey_agents.outside.answers import OutsideAgent
 from okey_agents.outside.forfeiting import Forfeiting
-from okey_agents.outside.python import adopted
+from okey_agents.outside.python import PythonAgent, PythonBot, adopted
 from okey_agents.protocol import Agent, AgentError, BatchAgent, Player
 from okey_agents.search.agent import SearchAgent
 from okey_env.errors import OkeyError
@@ -32,6 +32,7 @@ from okey_env.words import did_you_mean, either, quote
 
 BUILT_IN = (*BASELINES, *SHIPPED, *MASTERS)
 MOST_ROLLOUTS = 1_000_000
+_PROGRAM = r".*\.(py|js|mjs|jar|sh|exe)( .*)?"
 # The code behind each kind of net and each modifier. Raise a number whenever that code comes to
 # play otherwise, so that a stored comparison knows that its agent has changed.
 CODE_VERSIONS = {
@@ -136,13 +137,14 @@ class Spec:
 
     def player(self, rules: Rules, seed: int = 0, bots: BotSettings = DEFAULT_BOTS) -> Player:
         stand_in = stand_in_for(bots.on_failure)
-        agent = adopted(self.load(rules, seed, bots), rules, self.name)
+        kind = PythonBot if self.kind is Kind.PYTHON else PythonAgent
+        agent = adopted(self.load(rules, seed, bots), rules, self.name, kind)
         if stand_in and self.is_outside and isinstance(agent, OutsideAgent):
             with ExitStack() as on_error:
                 on_error.callback(agent.close)
                 other = stand_in.player(rules, seed, replace(bots, on_failure=STOP))
                 on_error.pop_all()
-            agent = Forfeiting(self.name, agent, other)
+            agent = Forfeiting(agent, other)
         return Player(self.name, agent, is_borrowed=self.kind is Kind.OBJECT)
 
     def _net_agent(self, rules: Rules, seed: int) -> BatchAgent:
@@ -158,7 +160,12 @@ class Spec:
         try:
             agent: Agent = imported(module_name, factory_name)(rules, seed, *argument)
         except Exception as error:
-            raise AgentError(f"cannot load {self.text}: {type(error).__name__}: {error}") from error
+            call = f"{factory_name}({', '.join(['rules', 'seed', *map(quote, argument)])})"
+            source = getattr(sys.modules.get(module_name), "__file__", module_name)
+            raise AgentError(
+                f"cannot load {self.text}: {type(error).__name__}: {error}\n"
+                f"That spec calls {call} of {source}"
+            ) from error
         if not callable(getattr(agent, "act", None)):
             made = type(agent).__name__
             raise AgentError(f"{self.text} returned {made}, which has no act(view) method")
@@ -279,6 +286,10 @@ def _parse_text(text: str, is_path: bool = False) -> Spec:
         if not re.match("[^.:][^:]*:[^:]", rest):
             raise AgentError(f"write a Python agent as py:module:factory, not {quote(text)}")
         return Spec(text, text, Kind.PYTHON, rest)
+    if re.fullmatch(_PROGRAM, text) and not Path(text).is_dir():
+        raise AgentError(
+            f'{quote(text)} looks like a program: write "cmd:node bot.js", or py:module:factory'
+        )
     # A path may have @ and : in it, so the longest one that exists is meant.
     ends = [found.start() for found in re.finditer(r"[@:](?![^/\\]*[/\\])", text)]
     for end in (len(text), *reversed(ends)):

@@ -40,7 +40,7 @@ HABITS = (
     Habit("pairs_finish_rate", "    with pairs", "pairs_finishes"),
     Habit("one_go_finish_rate", "    in one go", "one_go_finishes", game="101"),
     Habit("turns_to_finish", "turns to finish", "turns_to_finish", "finishes"),
-    Habit("taken_rate", "discards taken", "discards_taken", "discards"),
+    Habit("taken_rate", "discards the next seat took", "discards_taken", "discards"),
     Habit("show_rate", "indicator shown", "shows", game="classic"),
     Habit("opening_rate", "hands opened", "openings", game="101"),
     Habit("pairs_opening_rate", "  with pairs", "pairs_openings", game="101"),

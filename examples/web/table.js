@@ -1,9 +1,11 @@
 // A match of Classic or 101 against three bots. The export deals, referees and scores; this only draws.
 import { loadBots } from "./bots/index.js";
 
-// By player. You are player 0, and the champion plays for you if you ask.
+// By player. You are player 0, and the expert plays for you if you ask.
 const NAMES = ["You", "Novice", "Regular", "Expert"];
-const AGENTS = ["champion", "champion@0.2", "champion@0.6:bold", "champion"];
+const LEVELS = ["expert", "novice", "regular", "expert"];
+// For an export that has the champion, and no agents of those names.
+const BY_CHAMPION = { novice: "champion@0.2", regular: "champion@0.6:bold", expert: "champion" };
 // `near` is a gap between two turns' values that makes a decision hard.
 const GAMES = {
   classic: { near: 0.03, aim: "Make runs and sets of 14 tiles, or seven pairs." },
@@ -80,7 +82,8 @@ function showScores() {
   put("actions", isOut ? button("New match", () => begin()) : button("Next hand", deal));
 }
 
-const turnOf = (player) => bots.move({ view: game.view(game.seat), agent: AGENTS[player], alternatives: 2 });
+const agentOf = (level) => (bots.agents.includes(level) ? level : BY_CHAMPION[level]);
+const turnOf = (player) => bots.move({ view: game.view(game.seat), agent: agentOf(LEVELS[player]), alternatives: 2 });
 
 function play(moves) {
   moves.forEach((move) => game.play(move));

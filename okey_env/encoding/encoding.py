@@ -110,7 +110,7 @@ class Encoding:
         if self.encoder.most_moves and view.moves:
             log, table = np.array([move.code for move in view.moves], np.int64), new_rows(Table, 1)
             table[0].public = view.public
-            put_draws(view.rules, table[0], view.moves, view.seat, view.drawn)
+            put_draws(view.rules, table[0], view.moves, view.seat, view.drawn_tiles)
             self.recall(table, log, np.array([len(log)]), view.knowledge, row[None])
 
     def observe(self, view: ViewLike) -> dict[str, Array]:
@@ -137,13 +137,15 @@ class Encoding:
         """The atomic moves of a legal action, in order."""
         view, action = self._checked(view), self.in_range(action)
         if not self.encode(view.knowledge)[1][0, action]:
-            raise IllegalMoveError(f"{self.describe(action, view.indicator)} is not legal here")
+            raise IllegalMoveError(
+                f"{self.describe(action, view.indicator_face)} is not legal here"
+            )
         return self._moves(view, action)
 
     def action(self, view: ViewLike, move: str) -> int:
         """The action that makes this legal move and no other."""
         view = self._checked(view)
-        wanted = list(read_move(move, view.indicator, int(view.public.meld_count)))
+        wanted = list(read_move(move, view.indicator_face, int(view.public.meld_count)))
         for action in np.flatnonzero(self.encode(view.knowledge)[1]).tolist():
             if self._moves(view, action) == wanted:
                 return int(action)
@@ -201,6 +203,6 @@ class Encoding:
         if self.is_atomic:
             codes = np.array([action], np.int64)
             atomic_moves(view.knowledge, codes, codes)
-            return [move_of(codes.item(), view.indicator)]
+            return [move_of(codes.item(), view.indicator_face)]
         plan = ENGINES[self.rules.game].plan(view.public, view.own_tiles, action)
-        return [move_of(code, view.indicator) for code in plan]
+        return [move_of(code, view.indicator_face) for code in plan]

@@ -61,10 +61,10 @@ def table_from_view(view: View, key: int) -> Rows[Table]:
     else:
         _deal_a_rare_rack(view, key, tables[0])
     if view.moves is not None and not view.over:
-        moves, drawn = [move.code for move in view.moves], view.drawn or ()
-        invent_deal(tables, as_ints(moves), view.seat, as_ints(drawn), view.drawn is not None)
+        moves, drawn = [move.code for move in view.moves], view.drawn_tiles or ()
+        invent_deal(tables, as_ints(moves), view.seat, as_ints(drawn), view.drawn_tiles is not None)
     elif view.moves:
-        put_draws(view.rules, tables[0], view.moves, view.seat, view.drawn)
+        put_draws(view.rules, tables[0], view.moves, view.seat, view.drawn_tiles)
     return tables
 
 
@@ -73,7 +73,7 @@ def _agrees(view: View, table: Table) -> bool:
     public = table.public
     if view.rules.game == "classic":
         stock = table.stock[int(view.rules.indicator_drawable) : public.stock]
-        return bool(public.shown_by == NO_SEAT or view.indicator not in stock)
+        return bool(public.shown_by == NO_SEAT or view.indicator_face not in stock)
     # A seat in the middle of its turn is in no dead end.
     return (
         view.over or not public.drawn or has_way_out(public, rack_at(table, public.seat), scratch())
@@ -100,7 +100,7 @@ def _deal_a_rare_rack(view: View, key: int, table: Table) -> None:
         for _ in range(_CLIMB_STEPS):
             inside, outside = chance.randrange(free), chance.randrange(free, len(loose))
             loose[inside], loose[outside] = loose[outside], loose[inside]
-            rack = heap(known + loose[:free], view.indicator)
+            rack = heap(known + loose[:free], view.indicator_face)
             if has_way_out(public, rack, scratch()):
                 knowledge = row_from(Knowledge, row_bytes(view.knowledge))[0]
                 knowledge.public.known_once[mover], knowledge.public.known_twice[mover] = rack

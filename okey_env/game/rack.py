@@ -84,7 +84,7 @@ def useful_tiles(view: View, hidden: Tiles) -> Counter[int]:
 def lone_twin_of(view: View) -> int:
     """The tile that is a pair by itself for this seat, or NO_TILE."""
     counts = view.rules.game == "101" or view.public.shown_by == view.seat
-    return view.indicator if view.rules.indicator_pair and counts else NO_TILE
+    return view.indicator_face if view.rules.indicator_pair and counts else NO_TILE
 
 
 def _reach(view: View) -> Reach:
@@ -114,7 +114,7 @@ def _pairs(view: View) -> list[list[int]]:
 
 
 def _rack_with(view: View, tile: int) -> Tiles:
-    return heap([*listed(*view.own_tiles), tile], view.indicator)
+    return heap([*listed(*view.own_tiles), tile], view.indicator_face)
 
 
 def _builds_opening(view: View, tile: int) -> bool:

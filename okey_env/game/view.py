@@ -14,7 +14,7 @@ from okey_env.formats.view_form import facts_of, facts_text
 from okey_env.formats.view_input.reader import read_view
 from okey_env.jit.structs import Rows, row_bytes, row_from
 from okey_env.notation.moves import Move, seats_and_moves
-from okey_env.notation.tiles import listed, tile_names
+from okey_env.notation.tiles import FACE_NAMES, listed, tile_names
 from okey_env.rules import Rules
 
 
@@ -36,7 +36,7 @@ class View:
         self.rules, self.table, self._dealt = rules, table, dealt
         self.knowledge = knowledge
         self.moves = tuple(moves) if moves is not None and rules.visible_discards == "all" else None
-        self.drawn = None if drawn is None or self.moves is None else tuple(drawn)
+        self.drawn_tiles = None if drawn is None or self.moves is None else tuple(drawn)
 
     @classmethod
     def from_dict(cls, view: Mapping[str, Any]) -> "View":
@@ -51,9 +51,9 @@ class View:
         if self.table is not None:
             return self
         public = self.public
-        known = (place, self.seat, self.indicator, public.starter, public.hand, *self._dealt)
+        known = (place, self.seat, self.indicator_face, public.starter, public.hand, *self._dealt)
         table = hashlib.blake2b(str([*map(int, known)]).encode(), digest_size=8).hexdigest()
-        return View(self.rules, self.knowledge, self.moves, self.drawn, table)
+        return View(self.rules, self.knowledge, self.moves, self.drawn_tiles, table)
 
     @cached_property
     def public(self) -> Public:
@@ -64,8 +64,12 @@ class View:
         return int(self.knowledge[0].seat)
 
     @cached_property
-    def indicator(self) -> int:
+    def indicator_face(self) -> int:
         return int(self.public.indicator)
+
+    @property
+    def indicator(self) -> str:
+        return FACE_NAMES[self.indicator_face]
 
     @cached_property
     def own_tiles(self) -> Tiles:
@@ -74,7 +78,7 @@ class View:
 
     @property
     def rack(self) -> list[str]:
-        names = tile_names(self.indicator)
+        names = tile_names(self.indicator_face)
         return [names[tile] for tile in listed(*self.own_tiles)]
 
     @property
@@ -108,13 +112,13 @@ class View:
     @property
     def draws(self) -> list[str] | None:
         """The tiles that this seat drew from the stock, in order, or None if it is not told."""
-        names = tile_names(self.indicator)
-        return None if self.drawn is None else [names[tile] for tile in self.drawn]
+        names = tile_names(self.indicator_face)
+        return None if self.drawn_tiles is None else [names[tile] for tile in self.drawn_tiles]
 
     def to_dict(self, *, draws: bool = True) -> dict[str, Any]:
         """Without the seat's own draws, encoding 2 shows less than it did in training."""
         own = self.draws if draws else None
-        facts = facts_text(facts_of(self.public), self.rules, self.indicator)
+        facts = facts_text(facts_of(self.public), self.rules, self.indicator_face)
         result = {key: facts.pop(key) for key in ("end", "finisher", "scores")}
         history = self.history
         return {
@@ -123,7 +127,7 @@ class View:
             "rules": self.rules.to_dict() if self.table is None else self.rules.in_full(),
             "seat": self.seat,
             "starter": facts.pop("starter"),
-            "indicator": tile_names(self.indicator)[self.indicator],
+            "indicator": self.indicator,
             "rack": " ".join(self.rack),
             **facts,
             "history": None if history is None else [[seat, move.text] for seat, move in history],
@@ -146,7 +150,7 @@ class View:
         return f"<View of seat {self.seat}: {' '.join(self.rack)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rest = (self.moves, self.drawn, self.table, self._dealt)
+        rest = (self.moves, self.drawn_tiles, self.table, self._dealt)
         return _restore, (self.rules, row_bytes(self.knowledge), *rest)
 
 

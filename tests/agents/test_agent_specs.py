@@ -33,6 +33,9 @@ from okey_env import Game, Rules
         ("py:nothing", "py:module:factory"),
         ("py:no_such_module:make", "no_such_module"),
         ("py:builtins:slice", "no act"),
+        ("py:json:dumps:x", r'calls dumps\(rules, seed, "x"\) of .*json'),
+        ("bot.py", "looks like a program"),
+        ("node bots/bot.js --fast", "looks like a program"),
     ],
 )
 def test_a_bad_spec_names_its_fault(spec, message):

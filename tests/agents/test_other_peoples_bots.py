@@ -10,6 +10,7 @@ import pytest
 
 from command_line import okey
 from okey_agents import load
+from okey_agents.outside.agent import BotError
 from okey_agents.outside.python import adopted
 from okey_app.commands import _shared
 from okey_env import Game, IllegalMoveError, View
@@ -143,3 +144,20 @@ def test_minutes_end_a_run_at_whole_deals_and_a_log_shows_its_progress(monkeypat
     assert f"hands: {run.json['hands']:,}\n" in run.err
     assert okey("eval", "easy", "easy", "--minutes", 9, "--hands", 8, "--json").json["hands"] == 8
     assert okey("eval", "easy", "easy", "--minutes", 0).status == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("view.turn", "AttributeError"),
+        ("open('weights.json')", "FileNotFoundError"),
+        ("okey_env.analyse('R14', indicator=view.indicator)", "NotationError"),
+    ],
+)
+def test_a_python_bots_error_is_told_with_its_own_line(line, error, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "import okey_env\nclass Bot:\n def __init__(self, *_): ...\n def act(self, view):\n"
+    (tmp_path / f"raises_{error}.py").write_text(f"{source}  {line}\n")
+    with pytest.raises(BotError, match=f"raised {error}") as failure:
+        evaluate(f"py:raises_{error}:Bot", "easy", "classic", 4)
+    assert line in str(failure.value) and str(failure.value).count('File "') == 1

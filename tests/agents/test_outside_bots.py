@@ -87,12 +87,12 @@ def python_bot(tmp_path, before="", each="", after=""):
 
 def test_starting_up_has_a_time_of_its_own(tmp_path):
     bot = python_bot(tmp_path, before="time.sleep(600)")
-    with pytest.raises(BotError, match=r"no answer in 0\.2 s.*while starting up"):
+    with pytest.raises(BotError, match=r"no answer in 0\.2 s.*before its first answer"):
         evaluate(bot, "easy", hands=4, move_timeout=600, startup_timeout=0.2)
     bot = python_bot(tmp_path, before="time.sleep(1)", each="time.sleep(600 * count)")
     with pytest.raises(BotError, match=r"no answer in 0\.2 s") as failure:
         evaluate(bot, "easy", hands=4, move_timeout=0.2)
-    assert "starting up" not in str(failure.value)
+    assert "first answer" not in str(failure.value)
 
 
 def test_logs_are_kept_to_the_last_word_and_never_overwritten(tmp_path):

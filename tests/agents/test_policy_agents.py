@@ -46,7 +46,7 @@ def test_the_inputs_are_alike_compiled_and_in_torch(rules, hints):
 
 def planes_of(game):
     encoding, view = Encoding(game.rules, hints=False, encoding=2), game.view(game.seat)
-    planes, names = np.empty((1, len(PLANES)), np.int64), tile_names(view.indicator)
+    planes, names = np.empty((1, len(PLANES)), np.int64), tile_names(view.indicator_face)
     places = TileInputs(encoding, with_outs=False)._places
     gathering.read_planes(encoding.observe(view)["observation"][None], places, planes)
     return {
@@ -76,7 +76,9 @@ def test_each_atomic_move_is_described_by_the_tiles_that_it_lays():
                 faces[0] += by_base * (melds[meld, 1] - 1) + by_size * (melds[meld, 0] % 16)
                 word, *tiles = encoding.moves(view, FIRST_PLAN + move)[0].split()
                 if word != "swap" and (word != "add" or "O" not in tiles):
-                    names = [tile_names(view.indicator)[face] for face in faces if face < TILES]
+                    names = [
+                        tile_names(view.indicator_face)[face] for face in faces if face < TILES
+                    ]
                     assert sorted(names) == sorted(tiles[:1] if word == "add" else tiles)
                     checked.add(kind)
             game.play(medium.act(view))
@@ -134,3 +136,7 @@ def test_what_cannot_be_an_agent_says_why():
         okey_agents.load("champion:sample")
     with pytest.raises(okey_agents.AgentError, match="cannot use this net"):
         okey_agents.from_net(Recalling(Encoding(encoding=2)), Encoding("101", encoding=2))
+    diverged = Recalling(encoding := Encoding(encoding=2)).requires_grad_(False)
+    next(diverged.parameters()).fill_(torch.nan)
+    with pytest.raises(okey_agents.AgentError, match="not numbers"):
+        okey_agents.from_net(diverged, encoding)

@@ -125,7 +125,7 @@ def sampled_deals(view, count):
 def test_each_unseen_tile_is_the_next_draw_about_as_often_as_it_should_be():
     view = Game.deal("classic", seed=1, starter=0).view(0)
     draws = np.bincount([table.stock[0] for table in sampled_deals(view, 900)], minlength=53)
-    held = np.bincount([view.indicator, *listed(*view.own_tiles)], minlength=53)
+    held = np.bincount([view.indicator_face, *listed(*view.own_tiles)], minlength=53)
     # Ten for each copy. Independent deals would be off by about four.
     assert np.abs(draws - 10 * (2 - held)).max() <= 3
 

@@ -147,6 +147,14 @@ def test_master_stops_searching_when_no_time_is_left():
     assert len(readings) == 4
 
 
+@pytest.mark.parametrize(("milliseconds", "spare"), [(40, 1), (400, 7)])
+def test_a_search_long_enough_for_long_rollouts_stops_earlier(milliseconds, spare):
+    """Each deal takes a millisecond by this clock, and this position's best turns stay close."""
+    game, readings = Game.deal("101", seed=7), [ms / 1000 for ms in range(milliseconds)]
+    load("master", "101").timed(1_000_000, readings.pop).turn(game.view(game.seat))
+    assert len(readings) == spare
+
+
 def test_the_searches_of_callers_that_left_are_stopped_or_never_begun(held, monkeypatch):
     monkeypatch.setattr(limits, "MAX_SEARCHING", 1)
     time_left_of, _ = held

@@ -17,7 +17,7 @@ OPENING = "R10 R11 R12 R13 | K9 Y9 R9 B9 | B7 O B9"
 def arranged(game_rules, text, **more):
     """A view of a rack whose groups are parted by bars, and those groups."""
     view = position(game_rules, rack=text.replace("|", " "), **more).view(0)
-    return view, [read_tiles(group, view.indicator) for group in text.split("|")]
+    return view, [read_tiles(group, view.indicator_face) for group in text.split("|")]
 
 
 def readings(game_rules, text, **more):
@@ -109,7 +109,7 @@ def test_the_arrangement_says_which_opening_is_meant(text, aim):
 )
 def test_a_tile_put_on_a_meld_means(meld, tile, end, move):
     view = position("101", rack="B5 B7 Y7 O K1", table=[meld], opened="runs").view(0)
-    assert laying.placing(view, read_tile(tile, view.indicator), 0, end) == move
+    assert laying.placing(view, read_tile(tile, view.indicator_face), 0, end) == move
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_a_tile_put_on_a_meld_means(meld, tile, end, move):
 def test_a_tile_that_does_not_fit_is_refused_by_the_melds_tiles(meld, tile, end, code, reason):
     view = position("101", rack="B5 B7 Y7 O K1", table=[meld], opened="runs").view(0)
     with pytest.raises(IllegalMoveError, match=f"^{reason}") as caught:
-        laying.placing(view, read_tile(tile, view.indicator), 0, end)
+        laying.placing(view, read_tile(tile, view.indicator_face), 0, end)
     assert caught.value.code == code
 
 
@@ -206,14 +206,14 @@ def test_sorting_keeps_every_tile(preset):
     for seed in range(25):
         view = Game.deal(preset, seed).view(random.Random(seed).randrange(4))
         for sort in (racks.by_runs, racks.by_pairs):
-            tiles = " ".join(racks.as_text(sort(view), view.indicator)).split()
+            tiles = " ".join(racks.as_text(sort(view), view.indicator_face)).split()
             assert Counter(tiles) == Counter(view.rack)
 
 
 def test_sorting_puts_melds_and_pairs_first():
     view = position("101", rack="R3 R4 R5 R5 B8 K8 K1 K13 O").view(0)
-    assert racks.as_text(racks.by_runs(view), view.indicator) == [
+    assert racks.as_text(racks.by_runs(view), view.indicator_face) == [
         *["R3 R4 R5", "B8 K8 O"],
         "R5 K1 K13",
     ]
-    assert racks.as_text(racks.by_pairs(view), view.indicator)[:2] == ["R5 R5", "K13 O"]
+    assert racks.as_text(racks.by_pairs(view), view.indicator_face)[:2] == ["R5 R5", "K13 O"]

@@ -77,7 +77,7 @@ def test_laying_stops_at_the_last_pair_that_is_allowed():
     view = position("101", rack=" ".join(held), table=["B8 B8"], opened="runs", extra_pairs=1).view(
         0
     )
-    groups = [read_tiles(group, view.indicator) for group in held]
+    groups = [read_tiles(group, view.indicator_face) for group in held]
     assert laying.laying(view, groups, "pairs") == ["pair R1 R1"]
 
 
@@ -89,7 +89,7 @@ def offered_moves(view):
         if laying.weigh(view, groups)["ready"][kind]:
             yield laying.laying(view, groups, kind)
     for name, melds in told["fits"].items():
-        for tile in read_tiles(name, view.indicator) if name != "O" else ():
+        for tile in read_tiles(name, view.indicator_face) if name != "O" else ():
             yield from ([laying.placing(view, tile, meld, "high")] for meld in melds)
 
 

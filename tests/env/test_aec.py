@@ -230,7 +230,7 @@ def test_a_bad_option_is_named(options, message):
 def test_the_state_has_every_rack_and_the_order_of_the_stock():
     env = begun({"game": "classic", "visible_discards": "top"})
     record, layout = env.game.record(), env.encoding.state_layout
-    names = np.array(okey_env.notation.tiles.tile_names(env.game.view(0).indicator)[:-1])
+    names = np.array(okey_env.notation.tiles.tile_names(env.game.view(0).indicator_face)[:-1])
     for ahead, copies in enumerate(layout["racks"].of(env.state())):
         rack = names.repeat((2 * copies).astype(int))
         assert " ".join(rack) == record["racks"][(env.game.seat + ahead) % 4]

@@ -27,12 +27,12 @@ class Seen:
         return self.code.layout[name].of(self.flat)
 
     def tiles(self, name, *row):
-        values, names = self.plane(name)[row], tile_names(self.view.indicator)
+        values, names = self.plane(name)[row], tile_names(self.view.indicator_face)
         return {names[tile]: pytest.approx(values[tile]) for tile in np.flatnonzero(values)}
 
     def row(self, name, index=()):
         if isinstance(index, str):
-            index = read_tile(index, self.view.indicator)
+            index = read_tile(index, self.view.indicator_face)
         return dict(zip(self.code.layout[name].columns, self.plane(name)[index], strict=True))
 
 
@@ -81,7 +81,7 @@ def test_the_whole_view_can_be_read_back_from_an_observation(cases):
         *_, env = positions_of(rng, rules, steps=rng.randrange(10, 60))
         players = rules["players"]
         seen = Seen(env.game, rng.randrange(players), hints=False)
-        told, names = seen.view.to_dict(), tile_names(seen.view.indicator)
+        told, names = seen.view.to_dict(), tile_names(seen.view.indicator_face)
 
         def heap(values, names=names):
             return " ".join(names[t] for t in range(OKEY + 1) for _ in range(int(2 * values[t])))

@@ -88,7 +88,7 @@ def test_every_move_its_seat_and_the_own_draws_can_be_read_back(name):
         view, code = game.view(1), Encoding(game.rules, encoding=2)
         if view.history is None or len(view.history) > code.layout["move_codes"].size:
             continue
-        flat, names, stock = seen(view), tile_names(view.indicator), record["stock"].split()
+        flat, names, stock = seen(view), tile_names(view.indicator_face), record["stock"].split()
         columns = [code.layout[plane].of(flat).tolist() for plane in ("move_codes", "move_tiles")]
         told = list(zip(*columns, code.movers(flat).tolist(), strict=True))
         meanings = {}

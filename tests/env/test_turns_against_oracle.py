@@ -42,7 +42,7 @@ def planned_actions(game):
     view, engine, actions = game.view(game.seat), ENGINES[game.rules.game], {}
     for action in np.flatnonzero(engine.masks(view.knowledge)[0]).tolist():
         plan = engine.plan(view.public, view.own_tiles, action)
-        actions[action] = [str(move_of(code, view.indicator)) for code in plan]
+        actions[action] = [str(move_of(code, view.indicator_face)) for code in plan]
     return actions
 
 

@@ -119,7 +119,7 @@ def test_a_shown_twin_is_never_dealt_into_the_stock():
     game = next(game for game in games if "show" in game.legal_moves())
     game.play("show")
     view = game.view(1)
-    assert all(view.indicator not in next_draws(Game.from_view(view, s)) for s in range(30))
+    assert all(view.indicator_face not in next_draws(Game.from_view(view, s)) for s in range(30))
 
 
 def test_another_seats_opening_can_be_completed_however_rare_the_rack():

@@ -49,6 +49,12 @@ def test_any_move_under_any_rules_has_a_value_that_owes_nothing_to_hidden_tiles(
         assert judge.losses(Game.from_view(hand.view(0), seed=1), [0]) == [loss]
 
 
+def test_waiting_to_open_is_not_overcharged_under_house_rules(tmp_path):
+    evaluate("hard", "medium", "masabasi", 300, independent=True, records=(path := tmp_path / "h"))
+    hard, medium = okey("rate", path, "--all", "--quick", "--workers", 1, "--json").json["players"]
+    assert hard["name"] == "hard" and hard["loss"] < medium["loss"] - 5
+
+
 def test_a_missed_show_costs_its_point_and_a_thrown_okey_costs_much():
     def loss(game, *moves):
         game = game.copy()

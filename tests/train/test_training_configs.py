@@ -83,9 +83,13 @@ def test_a_mistake_is_named_with_its_file_and_line(content, message, tmp_path):
         (["classic", "--device", "tpu"], "must be cpu, cuda or cuda:N"),
         (["classic", "--device", "cuda:99"], "cannot train on cuda:99"),
         (["classic", "--start-from", "nowhere/run"], "no such checkpoint"),
+        (["classic", "--set", "learning_rate=0.1"], "td.learning_rate"),
+        (["ppo", "--rules", "101-v1"], "--task"),
+        ([ROOT / "examples/own_learner.toml", "--task", "101-v1"], "cannot use this net"),
     ],
 )
-def test_a_refused_command_leaves_no_run_behind(arguments, message, tmp_path):
+def test_a_refused_command_leaves_no_run_behind(arguments, message, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
     outcome = okey("train", *arguments, "--out", tmp_path / "run")
     assert outcome.status == 2 and message in outcome.err
     assert not (tmp_path / "run" / "config.toml").exists()

@@ -141,9 +141,16 @@ def split_settings(settings: Iterable[str]) -> tuple[list[str], list[str]]:
         section, dot, _ = setting.partition("=")[0].partition(".")
         if dot and plain_word(section) != "rules":
             keys.append(setting)
+        elif homes := _homes_of(plain_word(section)):
+            raise ConfigError(f"--set {setting}: a config's key needs its section: {either(homes)}")
         else:
             rule_options.append(setting.removeprefix(f"{section}.") if dot else setting)
     return rule_options, keys
+
+
+def _homes_of(key: str) -> list[str]:
+    sections = {} if key in OPTIONS else _sections(config_type())
+    return [f"{name}.{key}" for name, section in sections.items() if key in section.model_fields]
 
 
 def with_keys(config: Config, settings: Iterable[str]) -> Config:

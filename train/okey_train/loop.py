@@ -140,8 +140,9 @@ class _Keeper:
         self._config, self._folder = config, folder
         self._learner, self._status = learner, status
         self._selection = Selection(config, folder, learner)
-        # A mistyped opponent should be refused before the folder holds a run.
+        # A mistyped opponent or an unfit net should be refused before the folder holds a run.
         parse(config.select.opponent).player(config.rules).close()
+        learner.agent(learner.checkpoint())
         folder.begin(config)
         self._curves = Curves(folder.curves, status.decisions)
         self._selection.recover(status)

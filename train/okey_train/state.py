@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from pytorch_optimizer import SOAP
 
 from okey_agents.nets import value
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError, Tensors, pack, unpack
@@ -116,6 +115,8 @@ class State:
             raise CheckpointError(f"{self._source} does not fit the net: {error}") from None
 
     def _load_into(self, learner: Learner) -> None:
+        from pytorch_optimizer import SOAP
+
         weights, optimizer = self._torch("net"), learner.optimizer
         if self._optimizer:
             optimizer.load_state_dict(_from_json(self._optimizer, self._torch("optimizer")))

@@ -28,7 +28,7 @@ def _turn(
 
 
 def moves_of(turn: Turn, view: View) -> list[Move]:
-    return [move_of(code, view.indicator) for code in turn.moves[: turn.length].tolist()]
+    return [move_of(code, view.indicator_face) for code in turn.moves[: turn.length].tolist()]
 
 
 class CompiledAgent(PlannedAgent):

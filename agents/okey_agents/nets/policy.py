@@ -89,7 +89,10 @@ def policy_agent(net: nn.Module, encoding: Encoding, sample: bool) -> BatchAgent
     try:
         try_out(net, encoding)
     except Exception as error:
-        raise AgentError(f"cannot use this net: {type(error).__name__}: {error}") from error
+        raise AgentError(
+            f"cannot use this net: {type(error).__name__}: {error}\nnet(observation, mask) must "
+            "return one tensor of scores, and encoding.expand(observation) gives floats"
+        ) from error
     planned = PolicyAgent(Policy(net, encoding, sample))
     reads_moves = encoding.encoder.most_moves and getattr(net, "reads_moves", True)
     return ObservingPolicyAgent(planned) if encoding.is_atomic or reads_moves else planned
@@ -221,4 +224,4 @@ class ObservingPolicyAgent(ObservingAgent):
             codes = moves.tolist()
         else:
             codes = self._planned.next_moves(knowledge, choose)
-        return [move_of(code, view.indicator) for code, view in zip(codes, views, strict=True)]
+        return [move_of(code, view.indicator_face) for code, view in zip(codes, views, strict=True)]

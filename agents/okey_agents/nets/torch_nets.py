@@ -94,6 +94,8 @@ def try_out(net: nn.Module, encoding: Encoding) -> None:
     scores = scores_in_play(net, observation, mask)
     if scores.shape != mask.shape:
         raise ValueError(f"it gave scores of shape {tuple(scores.shape)}, not {tuple(mask.shape)}")
+    if scores[mask].isnan().any():
+        raise ValueError("its scores are not numbers, so its training may have diverged")
 
 
 def scores_in_play(net: nn.Module, observation: Tensor, mask: Tensor) -> Tensor:

@@ -22,6 +22,7 @@ from okey_agents.protocol import AgentError
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.formats.files import naming
 from okey_env.game.view import View
+from okey_env.notation.moves import UnreadableMoveError
 from okey_env.rules import RulesLike
 
 MOVE_TIMEOUT = 30.0
@@ -118,7 +119,7 @@ class CommandAgent(OutsideAgent):
         try:
             answer = self._process.ask(line, seconds).decode("utf-8-sig", "replace")
         except SilenceError as error:
-            cause = f"{error}, while starting up" if self._is_starting else str(error)
+            cause = f"{error}, before its first answer" if self._is_starting else str(error)
             return self._failure(error.code, cause, line, None)
         self._is_starting = False
         try:
@@ -126,7 +127,10 @@ class CommandAgent(OutsideAgent):
                 raise IllegalMoveError("it could not play this view", "refused")
             return self.first_move(view, answer.strip())
         except IllegalMoveError as error:
-            return self._failure(error.code, f"answered {_quoted(answer)}: {error}", line, answer)
+            cause = f"answered {_quoted(answer)}: {error}"
+            if isinstance(error, UnreadableMoveError):
+                cause += "\nAn answer is plain text, and a log belongs on standard error"
+            return self._failure(error.code, cause, line, answer)
 
     def _failure(self, code: str, cause: str, line: bytes, answer: str | None) -> BotError:
         """A bot that has answered is still in step with its views, and may play on."""
@@ -183,8 +187,10 @@ def _start(command: str, log: Callable[[bytes], None] | None) -> LineProcess:
         if words := shlex.split(command):
             return LineProcess(words, log)
         cause = 'a command must follow, as in "cmd:node bot.js"'
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
+    except OSError as error:
+        cause = f'{error.strerror}. Name a program and then its script, as in "cmd:node bot.js"'
+    except ValueError as error:
+        cause = str(error)
     raise BotError(f'cannot start the bot "cmd:{command}": {cause}')
 
 

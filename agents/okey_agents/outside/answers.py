@@ -107,10 +107,13 @@ def _as_meant(text: str, view: View) -> str:
     verb, *words = text.split()
     if fold(verb) == "run":
         with suppress(NotationError):
-            return _ordered_run(read_tiles(" ".join(words), view.indicator), view.indicator) or text
+            return (
+                _ordered_run(read_tiles(" ".join(words), view.indicator_face), view.indicator_face)
+                or text
+            )
     if fold(verb) == "discard" and len(view.rack) == 1:
-        (move,) = read_move(text, view.indicator)
-        return f"finish {tiles_text(move.tiles, view.indicator)}"
+        (move,) = read_move(text, view.indicator_face)
+        return f"finish {tiles_text(move.tiles, view.indicator_face)}"
     return text
 
 

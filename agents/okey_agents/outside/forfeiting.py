@@ -20,9 +20,9 @@ _TURN_ENDS = ("discard", "finish", "pass")
 class Forfeiting(BatchAgent):
     """When the bot fails, the stand-in plays the rest of that turn."""
 
-    def __init__(self, name: str, bot: OutsideAgent, stand_in: Player) -> None:
+    def __init__(self, bot: OutsideAgent, stand_in: Player) -> None:
         super().__init__(bot.rules)
-        self._name, self.bot, self._stand_in = name, bot, stand_in
+        self.bot, self._stand_in = bot, stand_in
         self.deals_at_once = bot.deals_at_once
         self.forfeits: Counter[str] = Counter()
         self._has_answered = False
@@ -53,17 +53,13 @@ class Forfeiting(BatchAgent):
         if not isinstance(outcome := next(attempts), Exception):
             self._has_answered = True
             return outcome
-        if not self.bot.recover():
+        if not isinstance(outcome, BotError | IllegalAgentMoveError) or not self.bot.recover():
             raise outcome
-        if isinstance(outcome, BotError | IllegalAgentMoveError):
-            code, cause = outcome.code, str(outcome)
-        else:
-            code, cause = "crash", f"{self._name} raised {type(outcome).__name__}: {outcome}"
         if not self.forfeits:
             notice = f"It forfeits each turn in which it fails, and {self._stand_in.name} plays it"
-            warnings.warn(f"{cause}\n{notice}", stacklevel=1)
-        self._has_answered |= code not in _SILENCES
-        self.forfeits[code] += 1
+            warnings.warn(f"{outcome}\n{notice}", stacklevel=1)
+        self._has_answered |= outcome.code not in _SILENCES
+        self.forfeits[outcome.code] += 1
         return None
 
     def _stand_in_for(self, view: View) -> str:

@@ -1,8 +1,10 @@
 """A user's Python object as an agent."""
 
+import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from okey_agents.outside.agent import BotError
 from okey_agents.outside.answers import OutsideAgent
 from okey_agents.protocol import SOME_DEALS, Agent, AgentError, BatchAgent, illegal_move
 from okey_env.errors import IllegalMoveError
@@ -19,6 +21,7 @@ class PythonAgent(OutsideAgent):
             kind = type(agent).__name__
             raise AgentError(
                 f"an agent is a spec or an object with act(view), and this is a {kind}"
+                + "; okey_agents.from_net makes one of a net" * hasattr(agent, "forward")
             )
         self._agent, self._name, self._in_batches = agent, name, hasattr(agent, "act_batch")
         if self._in_batches:
@@ -29,7 +32,7 @@ class PythonAgent(OutsideAgent):
             try:
                 answers = self._answers(batch)
             except Exception as error:
-                yield from [error] * len(batch)
+                yield from [self._failure(error)] * len(batch)
             else:
                 yield from map(self._checked, batch, answers)
 
@@ -44,6 +47,10 @@ class PythonAgent(OutsideAgent):
             raise AgentError(f"{self._name} gave {len(answers)} moves for {len(views)} views")
         return answers
 
+    def _failure(self, error: Exception) -> Exception:
+        """The caller gets its own object's error as it was raised."""
+        return error
+
     def _checked(self, view: View, answer: object) -> str | Exception:
         try:
             return self.first_move(view, answer)
@@ -51,9 +58,28 @@ class PythonAgent(OutsideAgent):
             return illegal_move(self._name, view, error)
 
 
-def adopted(agent: Agent, rules: Rules, name: str = "the agent") -> BatchAgent:
+class PythonBot(PythonAgent):
+    """A `py:` agent. Its error is told as a crash, with the lines of its own that led there."""
+
+    def _failure(self, error: Exception) -> Exception:
+        stack = traceback.walk_tb(error.__traceback__)
+        own = (each for each in stack if not _is_ours(each[0].f_globals.get("__name__", "")))
+        lines = traceback.StackSummary.extract(own).format()
+        cause = f'the bot "{self._name}" raised {type(error).__name__}: {error}\n'
+        crash = BotError("".join([cause, *lines]).rstrip())
+        crash.__cause__ = error
+        return crash
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] in ("okey_env", "okey_agents")
+
+
+def adopted(
+    agent: Agent, rules: Rules, name: str = "the agent", kind: type[PythonAgent] = PythonAgent
+) -> BatchAgent:
     """Any agent, as one that the arena can seat under these rules."""
     if not isinstance(agent, BatchAgent):
-        return PythonAgent(agent, rules, name)
+        return kind(agent, rules, name)
     agent.require_game(rules)
     return agent

@@ -289,7 +289,7 @@ def alternatives(agent: BatchAgent, view: View, most: int) -> list[Alternative]:
     if not isinstance(agent, CompiledAgent):
         own, moves = choices[0].turns[0], agent.turn(view)
         own.value, own.length = NO_VALUE, len(moves)
-        own.moves[: len(moves)] = [read_move(move, view.indicator)[0].code for move in moves]
+        own.moves[: len(moves)] = [read_move(move, view.indicator_face)[0].code for move in moves]
         agent = Baseline("medium", view.rules)
     bot = able_to_rank(agent.bot, view.rules.game)
     _rank_turns(bot.rows, knowledge, agent.key, most, choices, scratch())

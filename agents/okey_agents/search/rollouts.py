@@ -29,6 +29,8 @@ _ROLLOUTS_A_SECOND = 10_000  # a guess, which only sets how wide such a bot sear
 _WIDEST = 24
 # Later rollouts judge the next turn after its draw. That is truer, and takes three times as long.
 _QUICK_ROLLOUTS = 700
+# It stops so many deals before a deadline. The first long deal follows a quick one, so needs more.
+_QUICK_MARGIN, _LONG_MARGIN = 2, 8
 # The net can be far wrong, so it moves a measured value by at most this many standard errors.
 _MOST_PULL = 2.0
 # A turn is dropped once it is this many standard errors behind.
@@ -165,7 +167,7 @@ def value_roots(
         played += _play_deal(bot, deal, luck, played >= _QUICK_ROLLOUTS, roots, scratch)
         _estimate(roots, bot.net_deals)
         before, left = left, seconds_left(bot)
-        margin = (2 if played < _QUICK_ROLLOUTS else 8) * (before - left)
+        margin = (_QUICK_MARGIN if played < _QUICK_ROLLOUTS else _LONG_MARGIN) * (before - left)
         if left <= 0 or left < reserve + margin:
             return
         progress = played / rollouts

@@ -63,13 +63,13 @@ def advise(view: View, seed: int = 0) -> Advice:
     # `after` has made-up tiles where a typed position has discards face down.
     useful = {} if after.over else rack.useful_tiles(after, unseen(view.knowledge[0]))
     value_needed, pairs_needed = rack.needs_of(view)
-    is_classic, names = view.rules.game == "classic", tile_names(view.indicator)
+    is_classic, names = view.rules.game == "classic", tile_names(view.indicator_face)
     return Advice(
         move=best[0],
         choices=choices,
         rack=" ".join(view.rack),
-        groups=[tiles_text(group, view.indicator) for group in groups],
-        loose=tiles_text(loose, view.indicator),
+        groups=[tiles_text(group, view.indicator_face) for group in groups],
+        loose=tiles_text(loose, view.indicator_face),
         distance=rack.distance_of(view) if is_classic else None,
         value=None if is_classic else rack.value_of(view),
         value_needed=value_needed,

@@ -19,17 +19,17 @@ _UNBROKEN = "\N{NO-BREAK SPACE}"
 
 def rack_in_words(view: View, space: str = " ") -> str:
     """`K` is black here and kırmızı to many, so a player should see how the rack was read."""
-    tiles = (tile_in_words(tile, view.indicator) for tile in listed(*view.own_tiles))
+    tiles = (tile_in_words(tile, view.indicator_face) for tile in listed(*view.own_tiles))
     return ", ".join(tile.replace(" ", space) for tile in tiles)
 
 
 def advice_lines(view: View, advice: Advice, notes: Sequence[str]) -> Iterator[str]:
-    colour, number = divmod(false_face(view.indicator), NUMBERS)
+    colour, number = divmod(false_face(view.indicator_face), NUMBERS)
     okey = f"the okey is the {COLOUR_WORDS[colour]} {number + 1}"
-    yield _row("Indicator", f"{tile_in_words(view.indicator, view.indicator)}, so {okey}")
+    yield _row("Indicator", f"{tile_in_words(view.indicator_face, view.indicator_face)}, so {okey}")
     yield _row("Rack", rack_in_words(view, _UNBROKEN))
     if melds := facts_of(view.public).melds:
-        texts = (tiles_text(meld.tiles, view.indicator) for meld in melds)
+        texts = (tiles_text(meld.tiles, view.indicator_face) for meld in melds)
         yield _row("Table", " | ".join(f"{place}: {text}" for place, text in enumerate(texts)))
     yield _row("Arranged", " | ".join(advice.groups) or "no meld")
     if advice.loose:

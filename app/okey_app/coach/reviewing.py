@@ -133,7 +133,7 @@ def review(record: Mapping[str, Any], seat: int, seed: int = 0) -> Review:
 def _moment(decision: SeatDecision, better: Turn, gap: Gap) -> Moment:
     kind = kind_of(decision.view, decision.moves, better, decision.outcome)
     tile = tile_of(kind, decision.view, decision.moves, better)
-    indicator, shared = decision.view.indicator, 0
+    indicator, shared = decision.view.indicator_face, 0
     # The moment is where the two turns part: after the take, if both begin with it.
     while decision.entries[shared] == [better[shared]]:
         shared += 1

@@ -107,7 +107,11 @@ def _notes(
     if view.rules.swap_fine and any(OKEY in shape_tiles(*meld) for meld in position.melds):
         whose = "an opponent's" if public.melds[0].seat else "your own"
         yield f"The melds are taken to be {whose}, which decides the fine for a swap."
-    if view.rules.game == "classic" and view.rules.show_points and view.indicator in position.rack:
+    if (
+        view.rules.game == "classic"
+        and view.rules.show_points
+        and view.indicator_face in position.rack
+    ):
         yield "If this is your first turn, show the indicator's twin before you draw."
     if guessed_stock:
         yield f"The stock is taken to hold {plural(int(public.stock), 'tile')} (--stock)."

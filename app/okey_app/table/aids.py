@@ -88,7 +88,7 @@ def _with_each_draw(game: Game) -> Iterator[Game]:
     """The game with each tile in turn on top of the stock that could lie there."""
     view = game.view(game.seat)
     is_indicator = view.rules.indicator_drawable and view.public.stock == 1
-    for tile in [view.indicator] if is_indicator else set(listed(*unseen(view.knowledge[0]))):
+    for tile in [view.indicator_face] if is_indicator else set(listed(*unseen(view.knowledge[0]))):
         other = game.copy()
         other.rows[0].stock[view.public.stock - 1] = tile
         yield other
@@ -106,7 +106,7 @@ def _plans(view: View) -> Iterator[tuple[str, list[Move]]]:
     offered = ENGINES[view.rules.game].masks(view.knowledge)[0, FIRST_PLAN:]
     for index in offered.nonzero()[0].tolist():
         codes = ENGINES[view.rules.game].plan(view.public, view.own_tiles, FIRST_PLAN + index)
-        yield PLAN_NAMES[index], [move_of(code, view.indicator) for code in codes]
+        yield PLAN_NAMES[index], [move_of(code, view.indicator_face) for code in codes]
 
 
 def _best_finish(game: Game) -> list[Move] | None:
@@ -135,7 +135,7 @@ def _warnings(view: View) -> Iterator[tuple[str, int]]:
         if move.kind == DISCARD:
             cost = discard_penalty(view.public, move.tile) if view.rules.game == "101" else 0
             if cost or move.tile == OKEY:
-                yield tile_names(view.indicator)[move.tile], cost
+                yield tile_names(view.indicator_face)[move.tile], cost
 
 
 def moves_on_melds(view: View) -> list[Move]:
@@ -146,5 +146,5 @@ def _fits(view: View) -> dict[str, list[int]]:
     melds: dict[str, list[int]] = {}
     for move in moves_on_melds(view):
         for tile in move.tiles:
-            melds.setdefault(tile_names(view.indicator)[tile], []).append(move.meld)
+            melds.setdefault(tile_names(view.indicator_face)[tile], []).append(move.meld)
     return melds

@@ -76,7 +76,7 @@ def placing(view: View, tile: int, meld: int, end: str) -> str:
 
 
 def _meant(view: View, tile: int, meld: int, end: str) -> str:
-    name, target = tile_names(view.indicator)[tile], view.public.melds[meld]
+    name, target = tile_names(view.indicator_face)[tile], view.public.melds[meld]
     is_laid = meld < view.public.meld_count
     if is_laid and target.kind == RUN and tile == OKEY:
         return f"add O {meld} {end}"

@@ -45,8 +45,8 @@ def by_pairs(view: View) -> Groups:
     pairs = [[tile, tile] for tile in held if held[tile] == 2]
     singles = [tile for tile in held if held[tile] == 1]
     if lone_twin_of(view) in singles:
-        singles.remove(view.indicator)
-        pairs.append([view.indicator])
+        singles.remove(view.indicator_face)
+        pairs.append([view.indicator_face])
     okeys = [OKEY] * tiles.count(OKEY)
     pairs += [list(pair) for pair in zip(reversed(singles), okeys, strict=False)]
     return _with_rest(pairs, tiles)
@@ -61,7 +61,7 @@ def by_least_left(view: View) -> Groups:
         rest.remove(tile)
         if _left_over(view, rest) + _left_over(view, [tile]) == _left_over(view, melded):
             melded = rest
-    return _with_rest(best_melds(heap(melded, view.indicator), view.rules.ace_high)[1], tiles)
+    return _with_rest(best_melds(heap(melded, view.indicator_face), view.rules.ace_high)[1], tiles)
 
 
 def as_text(groups: Groups, indicator: int) -> list[str]:
@@ -78,7 +78,7 @@ def read_group(view: View, tiles: list[int]) -> GroupMeld | None:
     for kind, order in ((RUN, tiles), (RUN, tiles[::-1]), (SET, tiles), (PAIR, tiles)):
         if shape := shape_of(kind, order):
             name = MELD_KINDS[kind]
-            move = f"{name} {tiles_text(order, view.indicator)}"
+            move = f"{name} {tiles_text(order, view.indicator_face)}"
             readings.append(GroupMeld(name, worth_of(kind, shape.base, shape.size), move))
     # A run is read from right to left only if it cannot be read as it stands.
     if len(readings) > 1 and readings[1].kind == "run":
@@ -87,7 +87,7 @@ def read_group(view: View, tiles: list[int]) -> GroupMeld | None:
 
 
 def _left_over(view: View, tiles: list[int]) -> int:
-    return leftover(heap(tiles, view.indicator), view.rules.ace_high, view.indicator)
+    return leftover(heap(tiles, view.indicator_face), view.rules.ace_high, view.indicator_face)
 
 
 def _promising_twos(tiles: list[int]) -> Groups:

@@ -70,8 +70,8 @@ class Arrangement(BaseModel):
     groups: list[str] = Field(max_length=RACK_101 + 1)
 
     def tiles(self, view: View) -> Groups:
-        groups = [read_tiles(group, view.indicator) for group in self.groups]
-        heap((tile for group in groups for tile in group), view.indicator)
+        groups = [read_tiles(group, view.indicator_face) for group in self.groups]
+        heap((tile for group in groups for tile in group), view.indicator_face)
         return groups
 
 
@@ -144,7 +144,9 @@ def lay(live: Live, wish: Laying) -> Scene:
 @api.post("/place")
 def place(live: Live, wish: Placing) -> Scene:
     def choose(view: View) -> list[str]:
-        return [laying.placing(view, read_tile(wish.tile, view.indicator), wish.meld, wish.end)]
+        return [
+            laying.placing(view, read_tile(wish.tile, view.indicator_face), wish.meld, wish.end)
+        ]
 
     return _play(live, wish, choose)
 

@@ -41,8 +41,8 @@ def live_scene(live: LiveMatch, since: int | None = None) -> Scene:
         "seating": live.seating,
         "aids": aids_for(view),
         "sorted": {
-            "runs": racks.as_text(racks.by_runs(view), view.indicator),
-            "pairs": racks.as_text(racks.by_pairs(view), view.indicator),
+            "runs": racks.as_text(racks.by_runs(view), view.indicator_face),
+            "pairs": racks.as_text(racks.by_pairs(view), view.indicator_face),
         },
         "match": _sheet(live),
     }
@@ -67,7 +67,7 @@ def replay_scene(record: dict[str, Any], whole: Game, step: int, seat: int) -> S
         **_scene(game.view(seat), game, max(step - 1, 0)),
         "agents": _agents(record, len(views)),
         "seating": game.rows[0].public.seating.tolist()[: len(views)],
-        "racks": [racks.as_text(racks.by_runs(view), view.indicator) for view in views],
+        "racks": [racks.as_text(racks.by_runs(view), view.indicator_face) for view in views],
         "gained": _gained(game_at(whole, step - 1), game) if step else None,
         "step": step,
         "steps": len(whole.moves),
@@ -90,7 +90,7 @@ def _scene(view: View, game: Game, since: int | None) -> Scene:
     events = [] if since is None else made[since:]
     return {
         "view": view.to_dict(),
-        "okey": FACE_NAMES[false_face(view.indicator)],
+        "okey": FACE_NAMES[false_face(view.indicator_face)],
         "teams": view.rules.teams,
         "events": events,
         "charges": _charges(game, len(events)),

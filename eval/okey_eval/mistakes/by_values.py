@@ -2,15 +2,17 @@
 
 A decision's loss is the value of the reference's choice, less that of the move that was played. The
 highest of a net's own values is probably too high, so a second net may do the valuing, as in double
-Q-learning. Both see only what the seat knew.
+Q-learning. Both see only what the seat knew. Where no second net knows the rules, a costly move is
+valued by what followed it instead: the seat's next decision, or the hand's result.
 """
 
 import math
+from typing import Annotated
 
 import numpy as np
 
 from okey_agents.champion.shipped import FIRST_CHAMPION, shipped_net, unseen_by_first
-from okey_agents.compiled.bot import Bot
+from okey_agents.compiled.bot import NO_VALUE, Bot
 from okey_agents.features.candidates import NO_PLAN, NOT_GIVEN
 from okey_agents.features.versions import FEATURES
 from okey_agents.nets.checkpoint import Checkpoint
@@ -23,13 +25,16 @@ from okey_env.core.deal import as_dealt
 from okey_env.core.knowledge import know
 from okey_env.core.loops import play_action
 from okey_env.core.moves import DISCARD, FINISH, PASS, SHOW, TAKE, move_kind, move_tile, new_plan
-from okey_env.core.state import MAX_SEATS, Table, new_knowledge, new_table, rack_of
+from okey_env.core.state import MAX_SEATS, PLAYING, Table, new_knowledge, new_table, rack_of
 from okey_env.core.tiles import has
 from okey_env.game.game import Game
 from okey_env.jit import copy_struct, entry, kernel, on_stack
-from okey_env.jit.structs import DoubleGrid, Ints, Rows, Scratch, Struct, scratch
-from okey_env.objectives import scale_of
+from okey_env.jit.structs import Array, DoubleGrid, Ints, Rows, Scratch, Struct, scratch
+from okey_env.objectives import edge_of, points_scale, scale_of
 from okey_env.rules import Rules
+
+# Of the points' scale. A net misjudges moves that it would never play, such as a long wait to open.
+_COSTLY = 0.05
 
 
 class _Judging(Struct):
@@ -42,6 +47,9 @@ class _Judging(Struct):
     # Of the reference's choice since the last draw or discard: its own value, and the valuer's.
     best: float
     worth: float
+    costly: float  # a move that loses more than this is valued by what followed
+    # The value of each seat's last move, if that was costly; else NO_VALUE.
+    unchecked: Annotated[Array, np.float64, MAX_SEATS]
 
 
 _new_judging = on_stack(_Judging)
@@ -113,6 +121,12 @@ def _ending_loss(judging: _Judging, table: Table, move: int, scratch: Scratch) -
 
 
 @kernel
+def _overrating(judging: _Judging, seat: int, worth: float) -> float:
+    """Of the seat's last move if that was costly, now that its position has this worth."""
+    return 0.0 if math.isnan(judging.unchecked[seat]) else float(judging.unchecked[seat]) - worth
+
+
+@kernel
 def _loss_of(judging: _Judging, table: Table, move: int, scratch: Scratch) -> float:
     """A take is settled with the rest of its turn."""
     public, kind = table.public, move_kind(move)
@@ -128,6 +142,10 @@ def _loss_of(judging: _Judging, table: Table, move: int, scratch: Scratch) -> fl
         loss = _drawing_loss(judging, table, move, scratch)
     else:
         loss = _ending_loss(judging, table, move, scratch)
+    if judging.best > -math.inf:
+        played = judging.worth - loss if loss > judging.costly else NO_VALUE
+        loss += _overrating(judging, public.seat, judging.worth)
+        judging.unchecked[public.seat] = played
     judging.best, judging.has_started, judging.valued.count = -math.inf, False, 0
     if kind >= DISCARD and judging.could_show:
         missed = public.shown_by != public.seat
@@ -149,6 +167,7 @@ def _add_losses(
     played: Rows[Table],
     moves: Ints,
     seats: int,
+    costly: float,
     losses: DoubleGrid,
     scratch: Scratch,
 ) -> None:
@@ -157,12 +176,17 @@ def _add_losses(
     copy_struct(judging.valuer, valuer[0])
     judging.best, judging.valued.count = -math.inf, 0
     judging.has_started = judging.could_show = False
+    judging.costly = costly
+    for seat in range(MAX_SEATS):
+        judging.unchecked[seat] = NO_VALUE
     as_dealt(played[0], table)
     for place in range(len(moves)):
         seat = table.public.seat
         if has(seats, seat):
             losses[0, seat] += _loss_of(judging, table, moves[place], scratch)
         call_apply(judging.reference.apply, table, moves[place])
+    for seat in range(0 if table.public.end == PLAYING else table.public.rules.players):
+        losses[0, seat] += _overrating(judging, seat, edge_of(table.public, seat))
 
 
 class ValueJudge:
@@ -170,8 +194,10 @@ class ValueJudge:
 
     def __init__(self, reference: Checkpoint, rules: Rules) -> None:
         reference.require(KIND, rules, FEATURES)
-        valuer = reference if unseen_by_first(rules) else shipped_net(rules, FIRST_CHAMPION)
+        is_alone = bool(unseen_by_first(rules))
+        valuer = reference if is_alone else shipped_net(rules, FIRST_CHAMPION)
         nets = (widened(net, max(reference.input_version, 2)) for net in (reference, valuer))
+        self._costly = _COSTLY * points_scale(rules) if is_alone else math.inf
         self._bots = [ValueAgent(net, net.rules).bot for net in nets]
 
     def losses(self, game: Game, seats: list[int]) -> list[float]:
@@ -179,5 +205,5 @@ class ValueJudge:
         moves = np.array([move.code for move in game.moves], np.int64)
         losses, mask = np.zeros((1, MAX_SEATS)), sum(1 << seat for seat in seats)
         reference, valuer = (bot.rows for bot in self._bots)
-        _add_losses(reference, valuer, game.rows, moves, mask, losses, scratch())
+        _add_losses(reference, valuer, game.rows, moves, mask, self._costly, losses, scratch())
         return list(losses[0, seats].tolist())

@@ -175,7 +175,7 @@ def tile_of(kind: str, view: View, played: Sequence[Move], better: Sequence[Move
     """The tile that the kind's sentence names."""
     if kind in ("passed_tile", "needless_take"):
         return rack.offered(view)
-    named = {"missed_finish": better[-1].tile, "missed_show": view.indicator}
+    named = {"missed_finish": better[-1].tile, "missed_show": view.indicator_face}
     return named.get(kind, played[-1].tile) if "{tile}" in WORDS[kind].sentence else None
 
 

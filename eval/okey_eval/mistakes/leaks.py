@@ -87,12 +87,12 @@ class LeakTally:
 
 
 def _example(departure: Departure, number: int) -> Example:
-    view, names = departure.view, tile_names(departure.view.indicator)
+    view, names = departure.view, tile_names(departure.view.indicator_face)
     return Example(
         hand=number,
         seat=view.seat,
         turn=int(view.public.number) // view.rules.players + 1,
-        indicator=names[view.indicator],
+        indicator=view.indicator,
         rack=" ".join(view.rack),
         offered=None if view.public.drawn else names[rack.offered(view)],
         table=[meld["tiles"] for meld in view.to_dict().get("melds") or ()],

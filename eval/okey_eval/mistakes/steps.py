@@ -23,7 +23,7 @@ def steps(view: View, moves: Iterable[str]) -> list[Step]:
         before = game.view(view.seat).to_dict()
         game.play(text)
         move, melds = game.moves[-1], before["melds"]
-        step: Step = {"verb": move.split()[0], "tiles": tiles_text(move.tiles, view.indicator)}
+        step: Step = {"verb": move.split()[0], "tiles": tiles_text(move.tiles, view.indicator_face)}
         if move.kind == TAKE:
             step["tiles"] = before["piles"][view.seat - 1].split()[-1]
         elif move.lays:

@@ -39,9 +39,10 @@ def leak_lines(leaks: Sequence[Leak], reference: str, deals: int) -> list[str]:
     lines = [_caption(reference) + ":", *columns(leak_rows(leaks)), "", what_to_fix(leaks, deals)]
     for example in leaks[0].examples[:1]:
         lines += ["", f"The worst of the first kind: {_place(example)}"]
-        lines += [f"  rack     {example.rack}"]
+        facts = {"indicator": example.indicator, "rack": example.rack, "offered": example.offered}
+        lines += [f"  {name:<11}{tiles}" for name, tiles in facts.items() if tiles]
         lines += [
-            f"  {turn:<9}{'; '.join(map(_in_words, each))}" for turn, each in example.steps.items()
+            f"  {turn:<11}{'; '.join(map(_in_words, each))}" for turn, each in example.steps.items()
         ]
     return lines
 

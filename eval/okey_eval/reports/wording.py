@@ -55,10 +55,7 @@ def sides_in_words(lineup: Sequence[str], teams: bool) -> tuple[str, str]:
 
 def verdict(a: str, b: str, edge: Estimate, hands_to_settle: int | None) -> str:
     if edge.deals < ENOUGH_DEALS:
-        return (
-            "These are too few hands to tell the two apart: "
-            f"an interval from fewer than {ENOUGH_DEALS} deals can be far too narrow."
-        )
+        return "These are too few hands to tell the two apart: the interval can be far too narrow."
     if edge.is_level:
         return f"No difference: {a} and {b} came out level on every deal."
     if edge.is_significant:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import torch
-from pytorch_optimizer import SOAP
 
 from okey_agents.nets import policy
 from okey_agents.nets.checkpoint import Checkpoint
@@ -62,6 +61,8 @@ def soap(net: torch.nn.Module, weight_decay: float) -> torch.optim.Optimizer:
 
     For nets as small as ours a step costs a few milliseconds, and teaches far more than Adam's.
     """
+    from pytorch_optimizer import SOAP  # It takes seconds, which a refused config should not wait.
+
     optimizer: torch.optim.Optimizer = SOAP(
         net.parameters(),
         betas=(0.9, 0.99),

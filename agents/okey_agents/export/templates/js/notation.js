@@ -14,11 +14,12 @@ function wordsIn(text) {
 }
 
 export function tilesOf(value, most = numbers.TILE_COUNT, known = TILES) {
-  return list(Array.isArray(value) ? value : wordsIn(value), 0, most).map((name) => {
+  const tiles = list(Array.isArray(value) ? value : wordsIn(value), 0, 4096).map((name) => {
     const tile = known.get(typeof name === "string" && name.toUpperCase());
     need(tile !== undefined, "a tile such as R7, K13, O or F");
     return tile;
   });
+  return list(tiles, 0, most);
 }
 
 export const pileOf = (value) => tilesOf(value, numbers.TILE_COUNT, PILE_TILES);
