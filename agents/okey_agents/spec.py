@@ -109,7 +109,12 @@ class Spec:
     @cached_property
     def _file(self) -> Checkpoint:
         """Read once, so that all copies and the identity agree even while a run trains on."""
-        return Checkpoint.read(self.target)
+        try:
+            return Checkpoint.read(self.target)
+        except CheckpointError:
+            if Path(self.target).is_file():
+                _refuse_a_program(self.target)
+            raise
 
     def identity(self, rules: Rules) -> dict[str, Any] | None:
         """All that its play depends on besides its seed, as JSON; None if that cannot be known."""
@@ -286,18 +291,22 @@ def _parse_text(text: str, is_path: bool = False) -> Spec:
         if not re.match("[^.:][^:]*:[^:]", rest):
             raise AgentError(f"write a Python agent as py:module:factory, not {quote(text)}")
         return Spec(text, text, Kind.PYTHON, rest)
-    if re.fullmatch(_PROGRAM, text) and not Path(text).is_dir():
-        raise AgentError(
-            f'{quote(text)} looks like a program: write "cmd:node bot.js", or py:module:factory'
-        )
     # A path may have @ and : in it, so the longest one that exists is meant.
     ends = [found.start() for found in re.finditer(r"[@:](?![^/\\]*[/\\])", text)]
     for end in (len(text), *reversed(ends)):
         if os.path.lexists(path := text[:end]):
             return _with_modifiers(Spec(text, text, Kind.CHECKPOINT, path), text[end:].lower())
+    _refuse_a_program(text)
     if is_path or re.search(r"[/\\]|\.safetensors\b", text):
         raise CheckpointError(f"{text}: there is no such checkpoint file or run folder")
     raise AgentError(f"unknown agent {quote(text)}{did_you_mean(_first_word(text), BUILT_IN)}")
+
+
+def _refuse_a_program(text: str) -> None:
+    if re.fullmatch(_PROGRAM, text):
+        raise AgentError(
+            f'{quote(text)} looks like a program: write "cmd:node bot.js", or py:module:factory'
+        )
 
 
 def _with_modifiers(spec: Spec, text: str) -> Spec:

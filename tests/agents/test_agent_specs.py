@@ -107,6 +107,14 @@ def test_a_built_in_name_wins_and_a_file_of_that_name_needs_its_folder(name, tmp
         assert Path(load(spelling, "101").checkpoint.source) == Path(name)
 
 
+def test_a_file_that_is_named_like_a_program_is_told_by_what_it_holds(tmp_path):
+    shutil.copy(frozen.FORMATS / "value-101-1.safetensors", net := tmp_path / "net.py")
+    assert load(net, "101").checkpoint.kind == "value"
+    (script := tmp_path / "bot.py").write_text("print('draw')")
+    with pytest.raises(AgentError, match="looks like a program"):
+        load(script, "101")
+
+
 def test_a_path_may_have_the_signs_of_a_spec_in_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert (parse("lr=easy").name, parse("lr=easy").target) == ("lr", "easy")

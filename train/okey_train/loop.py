@@ -142,7 +142,8 @@ class _Keeper:
         self._selection = Selection(config, folder, learner)
         # A mistyped opponent or an unfit net should be refused before the folder holds a run.
         parse(config.select.opponent).player(config.rules).close()
-        learner.agent(learner.checkpoint())
+        if status.best is None:
+            learner.agent(learner.checkpoint())
         folder.begin(config)
         self._curves = Curves(folder.curves, status.decisions)
         self._selection.recover(status)

@@ -105,15 +105,13 @@ def _texts(answer: object) -> list[str]:
 def _as_meant(text: str, view: View) -> str:
     """A run may be in any order that has one reading, and the last tile may be discarded."""
     verb, *words = text.split()
+    indicator = view.indicator_face
     if fold(verb) == "run":
         with suppress(NotationError):
-            return (
-                _ordered_run(read_tiles(" ".join(words), view.indicator_face), view.indicator_face)
-                or text
-            )
+            return _ordered_run(read_tiles(" ".join(words), indicator), indicator) or text
     if fold(verb) == "discard" and len(view.rack) == 1:
-        (move,) = read_move(text, view.indicator_face)
-        return f"finish {tiles_text(move.tiles, view.indicator_face)}"
+        (move,) = read_move(text, indicator)
+        return f"finish {tiles_text(move.tiles, indicator)}"
     return text
 
 

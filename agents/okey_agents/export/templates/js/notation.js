@@ -7,14 +7,15 @@ const { numbers, words } = layout;
 const TILES = new Map(words.tiles.map((name, tile) => [name, tile]));
 const PILE_TILES = new Map([...TILES, ["?", numbers.NO_TILE]]);
 const OPTIONS = new Map(Object.entries(layout.options));
+const LONGEST = 4096; // characters of a text, or items of a list, that are read at all
 
 function wordsIn(text) {
-  need(typeof text === "string" && text.length <= 4096, 'text such as "R7 K13 O"');
+  need(typeof text === "string" && text.length <= LONGEST, 'text such as "R7 K13 O"');
   return text.split(/[\s,]+/).filter(Boolean);
 }
 
 export function tilesOf(value, most = numbers.TILE_COUNT, known = TILES) {
-  const tiles = list(Array.isArray(value) ? value : wordsIn(value), 0, 4096).map((name) => {
+  const tiles = list(Array.isArray(value) ? value : wordsIn(value), 0, LONGEST).map((name) => {
     const tile = known.get(typeof name === "string" && name.toUpperCase());
     need(tile !== undefined, "a tile such as R7, K13, O or F");
     return tile;
