@@ -120,11 +120,11 @@ def response(name):
         "Against": f"`{target}`".replace(f"{ROOT}/", ""),
         "The response": estimated(mean_of(won)),
     }
-    row |= {"`champion`": "0", "Share": ""}
-    if known.any():
+    row |= {"`champion`": estimated(mean_of(known)) if known.any() else "0", "Share": ""}
+    if known.mean() > 0:
         share = won.mean() / known.mean()
         margin = mean_of(won - share * known).margin / known.mean()
-        row |= {"`champion`": estimated(mean_of(known)), "Share": figure(share, "{:.2f}", margin)}
+        row["Share"] = figure(share, "{:.2f}", margin)
     yield row | {"Minutes": round(found["training"]["seconds"] / 60)}
 
 
