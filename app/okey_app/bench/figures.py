@@ -22,7 +22,7 @@ class Figure:
 @dataclass(frozen=True)
 class Work:
     decisions: int = 0
-    hands: int = 0
+    hands: float = 0
     seconds: float = 0.0
 
     def __add__(self, more: "Work") -> "Work":

@@ -7,11 +7,12 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from okey_app.bench.figures import ROUNDS, Figure, Work, in_turns, median, one_core, repeated
 
 YARDSTICK = "OpenSpiel gin rummy"
 _PGX_TABLES = 1024
-_PGX_STEPS = 8
 
 
 def open_spiel() -> Callable[[], Work]:
@@ -54,19 +55,23 @@ def pgx() -> Callable[[], Work]:
     key = jax.random.PRNGKey(0)
     state: Any = jax.jit(jax.vmap(env.init))(jax.random.split(key, _PGX_TABLES))
 
-    def one_step() -> Work:
+    def timed_step() -> float:
         nonlocal state, key
         key, choosing, dealing = jax.random.split(key, 3)
         actions = jax.random.categorical(choosing, jax.numpy.log(state.legal_action_mask))
         actions, keys = jax.block_until_ready((actions, jax.random.split(dealing, _PGX_TABLES)))
         began = one_core()
         state = jax.block_until_ready(step(state, actions, keys))
-        spent = one_core() - began
-        return Work(_PGX_TABLES, int(state.terminated.sum()), spent)
+        return one_core() - began
 
-    for _ in range(_PGX_STEPS):
-        one_step()
-    return one_step
+    # Most tables end on the same step, so a round's few steps cannot count the hands.
+    lengths, is_playing = np.zeros(_PGX_TABLES), np.ones(_PGX_TABLES, bool)
+    while is_playing.any():
+        timed_step()
+        lengths += is_playing
+        is_playing &= ~np.asarray(state.terminated)
+    hands = _PGX_TABLES / float(lengths.mean())
+    return lambda: Work(_PGX_TABLES, hands, timed_step())
 
 
 def yardstick() -> Callable[[], Work] | None:
