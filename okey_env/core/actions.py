@@ -28,14 +28,14 @@ def single_move(action: int) -> int:
 
 @kernel
 def partial_lay(name: int, held: int, last: int) -> int:
-    """For compiled agents: the plan `name` as if the seat lacked `held`, then discard `last`."""
-    return ACTIONS_101 + (name * TILES + held) * TILES + last
+    """For compiled agents: the plan `name` without the set of tiles `held`, then discard `last`."""
+    return ACTIONS_101 + (held * PLANS + name) * TILES + last
 
 
 @kernel
 def parts_of_partial_lay(action: int) -> tuple[int, int, int]:
     packed = action - ACTIONS_101
-    return packed // TILES**2, packed // TILES % TILES, packed % TILES
+    return packed // TILES % PLANS, packed // TILES // PLANS, packed % TILES
 
 
 @kernel

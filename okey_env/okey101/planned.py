@@ -145,7 +145,7 @@ def plan_of(public: Public, rack: Tiles, action: int, plan: Plan, scratch: Scrat
     """The atomic moves of a legal action, or of a partial lay."""
     if action >= ACTIONS_101:
         name, held, last = parts_of_partial_lay(action)
-        make_plan(public, minus(rack, 1 << held), name, new_planner(scratch), plan)
+        make_plan(public, minus(rack, held), name, new_planner(scratch), plan)
         append(plan, single_move(FIRST_DISCARD + last))
     elif action >= FIRST_PLAN:
         make_plan(public, rack, action - FIRST_PLAN, new_planner(scratch), plan)

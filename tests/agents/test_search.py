@@ -7,12 +7,12 @@ import okey_agents
 from okey_agents.compiled.bot import Bot
 from okey_agents.search.rollouts import search_close_roots
 from okey_agents.search.roots import RootTurns
-from okey_agents.search.sampling import Arrears, sample_deal
+from okey_agents.search.sampling import Arrears, keep_in_step, sample_deal
 from okey_env import BatchEnv, Game, analyse
-from okey_env.core.actions import ACTIONS_101
+from okey_env.core.actions import ACTIONS_101, PLANS
 from okey_env.core.knowledge import determinize
 from okey_env.core.state import Knowledge, Table
-from okey_env.core.tiles import Tiles
+from okey_env.core.tiles import TILES, Tiles
 from okey_env.engines import ENGINES
 from okey_env.jit import entry
 from okey_env.jit.structs import Scratch, new, scratch
@@ -115,6 +115,40 @@ def test_more_work_widens_the_search_and_most_of_it_goes_to_the_best_turns():
     assert max(deals[1600]) > 3 * min(deals[1600])
 
 
+def test_a_partial_lay_may_hold_several_tiles_back_and_its_action_replays_it():
+    rack = "R2 R3 R5 R7 Y2 Y2 Y4 Y7 Y10 Y10 Y13 B6 B6 B13 B13 K2 K6 K11 K11 K12 O O"
+    view, roots = position("101", rack=rack).view(0), new(RootTurns)
+    seat, bot = view.knowledge[0], okey_agents.load("master", "101").bot
+    search(bot.rows[0], seat, roots, scratch())
+    held = []
+    for root in (roots.of[place] for place in range(roots.count)):
+        if root.action >= ACTIONS_101:
+            moves = ENGINES["101"].plan(seat.public, view.own_tiles, int(root.action))
+            assert moves == root.turn.moves[: root.turn.length].tolist()
+            held.append(((int(root.action) - ACTIONS_101) // TILES // PLANS).bit_count())
+    assert min(held) == 1 < max(held)
+
+
+@entry
+def in_step(table: Table, mark: int) -> int:
+    return keep_in_step(table, mark)
+
+
+def test_each_turn_of_a_rollout_has_its_own_draw_whoever_takes_before_it():
+    def draws(takes):
+        game, found = Game.deal("classic", seed=2, starter=0), {}
+        mark = int(game.rows[0].public.stock) + 1
+        for turn in range(1, 9):
+            game.play(game.legal_moves()[0])
+            mark = in_step(game.rows[0], mark)
+            if turn not in takes:
+                found[turn] = game.rows[0].stock[game.rows[0].public.stock - 1]
+            game.play("take" if turn in takes else "draw")
+        return found
+
+    assert draws({1, 4, 5}).items() < draws(()).items()
+
+
 def sampled_deals(view, count):
     bot, arrears = okey_agents.load("master", view.rules).bot, new(Arrears)
     for key in range(count):
@@ -124,7 +158,9 @@ def sampled_deals(view, count):
 
 def test_each_unseen_tile_is_the_next_draw_about_as_often_as_it_should_be():
     view = Game.deal("classic", seed=1, starter=0).view(0)
-    draws = np.bincount([table.stock[0] for table in sampled_deals(view, 900)], minlength=53)
+    after_three_others = view.public.stock - 4
+    tiles = [table.stock[after_three_others] for table in sampled_deals(view, 900)]
+    draws = np.bincount(tiles, minlength=53)
     held = np.bincount([view.indicator_face, *listed(*view.own_tiles)], minlength=53)
     # Ten for each copy. Independent deals would be off by about four.
     assert np.abs(draws - 10 * (2 - held)).max() <= 3

@@ -12,7 +12,7 @@ from okey_agents.features.candidates import NOT_GIVEN
 from okey_agents.features.v2.match_odds import match_worth
 from okey_agents.nets.choosing import new_valued_candidates, value_candidates
 from okey_agents.search.roots import RootTurns, list_roots, new_roots, next_best_root
-from okey_agents.search.sampling import new_arrears, sample_deal
+from okey_agents.search.sampling import keep_in_step, new_arrears, sample_deal, turns_and_stock
 from okey_env.core.actions import ACTIONS_101
 from okey_env.core.calls import call_apply
 from okey_env.core.chance import mix
@@ -78,14 +78,6 @@ def _survivors(count: int, progress: float) -> int:
     return max(-(-count >> halvings), 2)
 
 
-@kernel
-def _bring_up_the_draw(table: Table) -> None:
-    """The seat draws the stock's bottom tile, so the others draw the same as after a take."""
-    bottom, top = int(table.public.rules.indicator_drawable), table.public.stock - 1
-    if top > bottom:
-        table.stock[top], table.stock[bottom] = table.stock[bottom], table.stock[top]
-
-
 @shared
 def _judge(bot: Bot, seat: Knowledge, may_draw: bool, scratch: Scratch) -> tuple[int, float]:
     """The net's value of a position; or NO_VALUE, and the action that is to come first."""
@@ -108,13 +100,11 @@ def _rollout(
 ) -> float:
     """The edge of the seat to move, one round after this turn."""
     public, mover, plan = table.public, new_knowledge(), new_plan()
-    seat, number = public.seat, public.number
-    has_drawn = turn.moves[turn.length - 1] == DRAW
-    if has_drawn:
-        _bring_up_the_draw(table)
+    seat, number, mark = public.seat, public.number, turns_and_stock(public)
     for step in range(turn.length):
         call_apply(bot.apply, table, turn.moves[step])
     while public.end == PLAYING:
+        mark = keep_in_step(table, mark)
         know(table, public.seat, mover)
         if public.seat != seat:
             action = call_baseline(bot.baseline, mover, key, scratch)
@@ -124,8 +114,6 @@ def _rollout(
             action, value = _judge(bot, mover, may_draw, scratch)
             if not math.isnan(value):
                 return value
-            if action == DRAW and not has_drawn:
-                _bring_up_the_draw(table)
         play_action(bot.plan_of, bot.apply, table, action, plan, scratch)
     return match_worth(public, seat) if bot.for_match else edge_of(public, seat)
 

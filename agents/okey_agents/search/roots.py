@@ -24,11 +24,12 @@ from okey_agents.nets.choosing import (
     weigh,
 )
 from okey_env.core.actions import (
+    ACTIONS_101,
     FIRST_DISCARD,
     FIRST_PLAN,
-    LAY_ALL,
-    OPEN_PAIRS,
+    LAY_LEAST,
     partial_lay,
+    parts_of_partial_lay,
     single_move,
 )
 from okey_env.core.chance import mix
@@ -44,6 +45,7 @@ from okey_env.okey101.opening import opening_need
 MOST_ROOTS = 60
 # Between turns that lay different tiles, the net is this much further off than between discards.
 _LAYING_ERROR = 2.25
+_NARROWED = 3  # so many partial lays, the best so far each time, hold back one more tile
 
 
 class RootTurn(Struct):
@@ -58,6 +60,7 @@ class RootTurn(Struct):
     gaps: float
     squares: float
     error: float  # the standard error of its value, beside the first turn's
+    is_narrowed: bool  # a partial lay that has been tried with one more tile held back
     is_kept: bool  # sampled to the end, however bad
     is_dropped: bool
 
@@ -88,6 +91,12 @@ def add_root(roots: RootTurns, action: int, prior: float, leaning: float) -> Roo
     clear_struct(root)
     root.action, root.prior, root.leaning = action, prior, leaning
     return root
+
+
+@kernel
+def _score(root: RootTurn) -> float:
+    """What the net, in its style, would choose it by."""
+    return root.prior + root.leaning
 
 
 @kernel
@@ -179,6 +188,17 @@ def _lay(bot: Bot, start: _Start, name: int, rack: Tiles, after: _Start, scratch
 
 
 @kernel
+def _make_room(roots: RootTurns) -> None:
+    """A full list loses the turn that the net likes least."""
+    if roots.count == MOST_ROOTS:
+        worst = roots.count = MOST_ROOTS - 1
+        for place in range(1, roots.count):
+            worst = place if _score(roots.of[place]) < _score(roots.of[worst]) else worst
+        if worst < roots.count:
+            copy_struct(roots.of[worst], roots.of[roots.count])
+
+
+@kernel
 def _add_partial_lay(
     bot: Bot,
     after: _Start,
@@ -197,32 +217,46 @@ def _add_partial_lay(
     for row in range(valued.count):
         is_better = best < 0 or valued.scores[row] > valued.scores[best]
         best = row if is_better and valued.turns[row].plan == NO_PLAN else best
-    if best >= 0 and roots.count < MOST_ROOTS:
+    if best >= 0:
+        _make_room(roots)
         action = partial_lay(name, held, valued.turns[best].last)
         _add_row(bot, after, valued, best, action, roots, scratch)
 
 
 @kernel
-def _add_partial_lays(
+def _hold_one_more(
     bot: Bot,
     start: _Start,
     valued: ValuedCandidates,
-    plans: int,
+    name: int,
+    held: int,
     until: float,
     roots: RootTurns,
     scratch: Scratch,
 ) -> None:
-    """Each of these plans without one of its tiles, which may hold a whole meld back."""
+    """Add the plan without `held` and each tile that it then lays.
+
+    The rest is planned anew, so that may hold a whole meld back, or put an okey in a safer one.
+    """
     after, rack, must_use = _new_start(), own_rack(start.now), start.now.public.must_use
-    while plans:
-        name, plans = lowest(plans), plans & (plans - 1)
-        _lay(bot, start, name, rack, after, scratch)
-        tiles = without(rack, own_rack(after.now)).once
-        tiles &= tiles if must_use == NO_TILE else ~(1 << must_use)
-        while tiles and seconds_left(bot) > until:
-            held, tiles = lowest(tiles), tiles & (tiles - 1)
-            if _lay(bot, start, name, minus(rack, 1 << held), after, scratch):
-                _add_partial_lay(bot, after, valued, name, held, roots, scratch)
+    _lay(bot, start, name, minus(rack, held), after, scratch)
+    tiles = without(rack, own_rack(after.now)).once & ~held
+    tiles &= tiles if must_use == NO_TILE else ~(1 << must_use)
+    while tiles and seconds_left(bot) > until:
+        more, tiles = held | tiles & -tiles, tiles & (tiles - 1)
+        if _lay(bot, start, name, minus(rack, more), after, scratch):
+            _add_partial_lay(bot, after, valued, name, more, roots, scratch)
+
+
+@kernel
+def _next_to_narrow(roots: RootTurns) -> int:
+    """The best partial lay that has not been narrowed, or -1."""
+    best = -1
+    for place in range(roots.count):
+        root = roots.of[place]
+        is_better = best < 0 or _score(root) > _score(roots.of[best])
+        best = place if is_better and root.action >= ACTIONS_101 and not root.is_narrowed else best
+    return best
 
 
 @kernel
@@ -234,16 +268,24 @@ def _widen(
     until = 0.75 * left if left < math.inf else 0.0
     for row in range(valued.count if bot.holds_back else 0):
         name = valued.turns[row].plan
-        plans |= 1 << name if name == LAY_ALL or name == OPEN_PAIRS else 0
+        plans |= 0 if name == NO_PLAN or name == LAY_LEAST else 1 << name
     if start.now.public.drawn:
         _add_other_discards(bot, start, valued, until, roots, scratch)
     elif plans:
         play(bot, start.table, TAKE, start.turn, scratch)
         know(start.table, start.now.seat, start.now)
-    first = roots.count
-    _add_partial_lays(bot, start, valued, plans, until, roots, scratch)
-    for place in range(first, roots.count if start.turn.length else 0):
-        roots.of[place].action = TAKE
+    while plans and seconds_left(bot) > until:
+        _hold_one_more(bot, start, valued, lowest(plans), 0, until, roots, scratch)
+        plans &= plans - 1
+    for _ in range(_NARROWED):
+        best = _next_to_narrow(roots)
+        if best >= 0 and seconds_left(bot) > until:
+            roots.of[best].is_narrowed = True
+            name, held, _last = parts_of_partial_lay(roots.of[best].action)
+            _hold_one_more(bot, start, valued, name, held, until, roots, scratch)
+    for place in range(roots.count if start.turn.length else 0):
+        root = roots.of[place]
+        root.action = TAKE if root.action >= ACTIONS_101 else root.action
 
 
 @kernel
@@ -253,11 +295,11 @@ def _keep_likeliest(listed: RootTurns, most: int, within: float, roots: RootTurn
     # Until they are copied, their values count those errors.
     for other in range(listed.count):
         root = listed.of[other]
-        root.turn.value = (root.prior + root.leaning - first.prior - first.leaning) / root.doubt
+        root.turn.value = (_score(root) - _score(first)) / root.doubt
     while place >= 0 and count(chosen) < most and listed.of[place].turn.value > -within:
         root = roots.of[count(chosen)]
         copy_struct(root, listed.of[place])
-        root.turn.value, chosen = root.prior + root.leaning, chosen | 1 << place
+        root.turn.value, chosen = _score(root), chosen | 1 << place
         place = next_best_root(listed, chosen)
     roots.count = count(chosen)
 

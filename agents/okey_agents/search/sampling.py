@@ -1,7 +1,7 @@
 """The deals that search plays on, made from a seat's knowledge alone.
 
-In 101 they follow learned beliefs about the hidden racks. The tile at the bottom of each stock is
-spread evenly over the unseen ones, for use as the seat's next draw.
+In 101 they follow learned beliefs about the hidden racks. From deal to deal, the seat's next draw
+is spread evenly over the unseen tiles.
 """
 
 from typing import Annotated
@@ -172,18 +172,40 @@ def call_make_likely(kernel: Address, table: Table, key: int, scratch: Scratch) 
 
 
 @kernel
+def turns_and_stock(public: Public) -> int:
+    """Their sum, which only a turn with no draw raises. A turn that has drawn is counted."""
+    return int(public.number) + int(public.stock) + int(public.drawn)
+
+
+@kernel
+def keep_in_step(table: Table, mark: int) -> int:
+    """After a turn with no draw, move the stock's top tile to its bottom.
+
+    The stock stays as random as it was, and each turn has its own draw, whoever takes in between.
+    `mark` is `turns_and_stock` at first, and then what this returned.
+    """
+    public, stock = table.public, table.stock
+    if public.drawn or turns_and_stock(public) <= mark:
+        return mark
+    for place in range(public.stock - 1, int(public.rules.indicator_drawable), -1):
+        stock[place], stock[place - 1] = stock[place - 1], stock[place]
+    return turns_and_stock(public)
+
+
+@kernel
 def _spread_the_draw(table: Table, arrears: Arrears) -> None:
-    """Any of the stock's tiles could as well be at its bottom, so put there the one most owed."""
-    bottom = chosen = int(table.public.rules.indicator_drawable)
-    if table.public.stock <= bottom:
+    """Any of the stock's tiles could as well be the seat's next draw, so make it the most owed."""
+    public, stock = table.public, table.stock
+    bottom = chosen = int(public.rules.indicator_drawable)
+    if public.stock <= bottom:
         return
-    for place in range(bottom, table.public.stock):
-        is_owed_more = arrears.of[table.stock[place]] > arrears.of[table.stock[chosen]]
-        chosen = place if is_owed_more else chosen
-    for place in range(bottom, table.public.stock):
-        arrears.of[table.stock[place]] += 1 / (table.public.stock - bottom)
-    arrears.of[table.stock[chosen]] -= 1
-    table.stock[bottom], table.stock[chosen] = table.stock[chosen], table.stock[bottom]
+    for place in range(bottom, public.stock):
+        chosen = place if arrears.of[stock[place]] > arrears.of[stock[chosen]] else chosen
+    for place in range(bottom, public.stock):
+        arrears.of[stock[place]] += 1 / (public.stock - bottom)
+    arrears.of[stock[chosen]] -= 1
+    draw = max(public.stock - (public.rules.players if public.drawn else 1), bottom)
+    stock[draw], stock[chosen] = stock[chosen], stock[draw]
 
 
 @entry

@@ -13,6 +13,7 @@ import numpy as np
 
 from okey_agents.arena import Arena
 from okey_agents.protocol import AgentError, PlannedAgent, Player
+from okey_agents.search.sampling import keep_in_step
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
 from okey_env.core.moves import DISCARD, FINISH
 from okey_env.core.state import PLAYING, Table
@@ -56,18 +57,10 @@ class Forks(NamedTuple):
 
 @entry
 def _keep_in_step(tables: Rows[Table], marks: Ints) -> None:
-    """After a turn with no draw, move the stock's top tile to its bottom.
-
-    The stock stays as random as it was, and a turn's draw is then the same in both branches
-    although only one of them had a take. Each mark is the table's turns and stock, added up.
-    """
+    """A turn's draw is then the same in both branches, although only one of them had a take."""
     for index in range(len(tables)):
-        public, stock = tables[index].public, tables[index].stock
-        if public.end != PLAYING or public.drawn or public.number + public.stock <= marks[index]:
-            continue
-        marks[index] = public.number + public.stock
-        for place in range(public.stock - 1, int(public.rules.indicator_drawable), -1):
-            stock[place], stock[place - 1] = stock[place - 1], stock[place]
+        if tables[index].public.end == PLAYING:
+            marks[index] = keep_in_step(tables[index], marks[index])
 
 
 def _shuffle(stocks: Array, chance: np.random.Generator) -> None:
