@@ -34,7 +34,15 @@ def environments():
 
 
 def vector_environment():
-    yield from map(_named, _bench("vector", 0.75))
+    figures = _bench("vector", 0.75)
+    for ours, sync, ratio in zip(figures[::3], figures[1::3], figures[2::3], strict=True):
+        game, _, encoding = ours["name"].split(", ")
+        yield {
+            "Learner steps a second": f"{game}, {encoding}",
+            "`OkeyVector-v0`": figure(round(ours["value"], -2), "{:,.0f}"),
+            "`SyncVectorEnv`": figure(round(sync["value"], -2), "{:,.0f}"),
+            "Ratio": figure(ratio["value"], "{:.1f} ×"),
+        }
 
 
 def scaling():
