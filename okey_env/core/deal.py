@@ -56,6 +56,12 @@ def stock_size(rules: RuleSet) -> int:
 
 
 @entry
+def full_stock(rules: RuleSet) -> int:
+    """The tiles that can be drawn in a hand. Under some rules the indicator is the last of them."""
+    return stock_size(rules) + rules.indicator_drawable
+
+
+@entry
 def lay_table(table: Table, rules: RuleSet, starter: int, indicator: int) -> None:
     """Set up a hand, all but its racks and stock. `rules` must not be this table's own."""
     clear_struct(table)
@@ -70,7 +76,7 @@ def lay_table(table: Table, rules: RuleSet, starter: int, indicator: int) -> Non
         public.rack_sizes[seat] = rack_size(rules) + (seat == starter)
         public.totals[seat] = rules.start_points
         public.seating[seat] = seat
-    public.stock = stock_size(rules) + rules.indicator_drawable
+    public.stock = full_stock(rules)
     table.stock[0] = indicator
 
 

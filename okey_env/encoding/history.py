@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.deal import stock_size
+from okey_env.core.deal import full_stock
 from okey_env.core.moves import (
     ADD,
     DISCARD,
@@ -125,7 +125,7 @@ def follow(history: History, table: Table, log: Ints, length: int) -> None:
     """Bring the history up to the first `length` moves of the table's log."""
     if history.followed == 0:
         rules = table.public.rules
-        history.stock = stock_size(rules) + rules.indicator_drawable
+        history.stock = full_stock(rules)
         history.kept, history.mover = 0, table.public.starter
     for place in range(history.followed, length):
         _note(history, table, log[place])

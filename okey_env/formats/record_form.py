@@ -32,6 +32,11 @@ def stock_size(rules: Rules) -> int:
     return deal.stock_size(rules.compiled)
 
 
+@lru_cache(64)
+def full_stock(rules: Rules) -> int:
+    return deal.full_stock(rules.compiled)
+
+
 def rack_at(table: Table, seat: int) -> Tiles:
     return Tiles(int(table.rack_once[seat]), int(table.rack_twice[seat]))
 

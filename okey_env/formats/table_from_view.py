@@ -11,7 +11,7 @@ from okey_env.core.knowledge import determinize, unseen
 from okey_env.core.state import NO_SEAT, WITH_PAIRS, WITH_RUNS, Knowledge, Table
 from okey_env.core.tiles import NO_TILE
 from okey_env.errors import ViewError
-from okey_env.formats.record_form import rack_at, stock_size
+from okey_env.formats.record_form import full_stock, rack_at
 from okey_env.formats.trace import invent_deal
 from okey_env.game.view import View
 from okey_env.jit.structs import Rows, new_rows, row_bytes, row_from, scratch
@@ -30,7 +30,7 @@ _CLIMBS, _CLIMB_STEPS = 8, 1_000
 def _places_drawn(rules: Rules, table: Table, moves: Sequence[Move], seat: int) -> list[int]:
     """Where in the table's stock this seat's draws lay."""
     codes, places = as_ints([move.code for move in moves]), np.empty(len(moves), np.int64)
-    stock, turns = stock_size(rules) + rules.indicator_drawable, seat - int(table.public.starter)
+    stock, turns = full_stock(rules), seat - int(table.public.starter)
     found = places_drawn(codes, stock, rules.players, turns % rules.players, places)
     return list(places[:found].tolist())
 

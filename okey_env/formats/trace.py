@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.deal import rack_size, stock_size
+from okey_env.core.deal import full_stock, rack_size, stock_size
 from okey_env.core.moves import ADD, DISCARD, DRAW, LAY_RUN, LAY_SET, SHOW, SWAP, TAKE
 from okey_env.core.state import MAX_MELDS, MAX_SEATS, SWAP_ALL, Public, Table, next_seat, rack_of
 from okey_env.core.tiles import COLOURS, NO_TILE, OKEY, TILES, Tiles, copies, plus
@@ -140,7 +140,7 @@ def put_deal(trace: Trace, table: Table, viewer: int, draws: TileList) -> bool:
         table.dealt_once[seat], table.dealt_twice[seat] = rack
         for draw in range(trace.drawers.count):
             if trace.drawers.tiles[draw] == seat:
-                place = stock_size(rules) + rules.indicator_drawable - 1 - draw
+                place = full_stock(rules) - 1 - draw
                 table.stock[place], arrived = came.tiles[arrived], arrived + 1
     return True
 

@@ -14,13 +14,8 @@ def _bench(parts, seconds=1.5):
 
 
 def _named(each):
-    """`okey bench` indents a figure that belongs to the one above it."""
-    name = each["name"].strip()
     form = "{:,.0f}" if each["value"] >= 100 else "{:.2f}"
-    return {
-        "What": name if name == each["name"] else f"… {name}",
-        "Figure": figure(each["value"], f"{form} {each['unit']}"),
-    }
+    return {"What": each["name"], "Figure": figure(each["value"], f"{form} {each['unit']}")}
 
 
 def environments():

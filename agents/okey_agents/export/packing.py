@@ -2,7 +2,7 @@
 
 from okey_agents.export.unpacking import DEFAULTS, PLACES, RULE_BYTES
 from okey_agents.export.wire import Hand, Options, Record, bytes_at, ints_at, moves_at
-from okey_env.core.deal import places_drawn, stock_size
+from okey_env.core.deal import full_stock, places_drawn, stock_size
 from okey_env.core.groups import Groups
 from okey_env.core.moves import DISCARD, move_kind
 from okey_env.core.state import (
@@ -132,7 +132,7 @@ def write_view(knowledge: Knowledge, view: PartialView) -> None:
 def write_draws(table: Table, seat: int, moves: Ints, draws: TileList) -> None:
     """The tiles that the seat has drawn. It overwrites `moves` as it works."""
     public, rules = table.public, table.public.rules
-    stock, turns = stock_size(rules) + rules.indicator_drawable, seat - public.starter
+    stock, turns = full_stock(rules), seat - public.starter
     draws.count = 0
     for index in range(places_drawn(moves, stock, rules.players, turns % rules.players, moves)):
         push(draws, tile_word(table.stock[moves[index]], public.indicator))

@@ -22,7 +22,7 @@ from okey_env.core.tiles import NO_TILE, OKEY
 from okey_env.errors import IllegalMoveError, OkeyError
 from okey_env.formats import fields
 from okey_env.formats.fields import OPENED_NAMES
-from okey_env.formats.record_form import fill, rack_size, stock_size
+from okey_env.formats.record_form import fill, full_stock, rack_size, stock_size
 from okey_env.formats.view_input.partial import TILE_COUNT
 from okey_env.formats.view_input.ranges import MOST_WORTH
 from okey_env.game.rack import view_after
@@ -172,7 +172,7 @@ def _has_drawn(position: TypedPosition, opened: int) -> bool:
 
 def _stock(position: TypedPosition, drawn: bool, stated: int | None) -> int:
     rules = position.rules
-    dealt = stock_size(rules) + rules.indicator_drawable
+    dealt = full_stock(rules)
     # Between turns the stock and the piles hold one tile more than the stock was dealt.
     most = dealt - len(position.discards) - (len(position.left) if drawn else 0)
     least = 0 if drawn or (rules.last_discard and position.left) else 1

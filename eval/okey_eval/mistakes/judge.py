@@ -13,7 +13,7 @@ import numpy as np
 
 from okey_agents.arena import Arena
 from okey_agents.protocol import AgentError, PlannedAgent, Player
-from okey_agents.search.sampling import keep_in_step
+from okey_agents.search.sampling import keep_in_step, turns_and_stock
 from okey_env.core.actions import FIRST_DISCARD, FIRST_FINISH
 from okey_env.core.moves import DISCARD, FINISH
 from okey_env.core.state import PLAYING, Table
@@ -56,6 +56,12 @@ class Forks(NamedTuple):
 
 
 @entry
+def _mark(tables: Rows[Table], marks: Ints) -> None:
+    for index in range(len(tables)):
+        marks[index] = turns_and_stock(tables[index].public)
+
+
+@entry
 def _keep_in_step(tables: Rows[Table], marks: Ints) -> None:
     """A turn's draw is then the same in both branches, although only one of them had a take."""
     for index in range(len(tables)):
@@ -87,8 +93,8 @@ def play_out(
         if left > bottom:
             _shuffle(rows["stock"][fork, ..., bottom:left], chance)
     movers = tables.column("seat").astype(np.int64)
-    marks = tables.column("number").astype(np.int64) + tables.column("stock")
-    marks += tables.column("drawn")
+    marks = np.empty_like(movers)
+    _mark(tables.rows, marks)
     tables.step(tables.everyone(), forks.actions.repeat(deals))
     arena = Arena(tables, players, forks.seating.repeat(2 * deals, axis=0))
     _keep_in_step(tables.rows, marks)

@@ -3,7 +3,7 @@
 The view is filled in, and `public` has its rules and melds.
 """
 
-from okey_env.core.deal import stock_size
+from okey_env.core.deal import full_stock
 from okey_env.core.state import (
     CAP_PER_MELD,
     CLASSIC,
@@ -109,7 +109,7 @@ def _check_total(view: PartialView, public: Public, flaw: Flaw) -> None:
     if total != TILE_COUNT:
         note(flaw, ViewFault.TOTAL, (total, view.stock, held, on_piles))
     # This bounds the piles: a tile leaves them or the stock at the start of every turn.
-    loose = stock_size(rules) + rules.indicator_drawable + 1 - turn.drawn
+    loose = full_stock(rules) + 1 - turn.drawn
     if view.stock + on_piles != loose:
         note(flaw, ViewFault.LOOSE, (turn.seat, view.stock + on_piles, loose, 1 + turn.drawn))
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from okey_env.core.deal import rack_size, stock_size
+from okey_env.core.deal import full_stock, rack_size
 from okey_env.core.state import (
     END_FINISH,
     MAX_MELDS,
@@ -111,7 +111,7 @@ def _has_drawn(view: PartialView, rules: RuleSet) -> bool:
     if view.turn.seat == view.seat and view.opened[view.seat] == UNOPENED:
         return view.rack.count > rack_size(rules)
     # Between turns the stock and the piles together hold one tile more than the stock was dealt.
-    return view.stock + piled(view, rules.players) <= stock_size(rules) + rules.indicator_drawable
+    return view.stock + piled(view, rules.players) <= full_stock(rules)
 
 
 @kernel
