@@ -12,7 +12,9 @@ unset PYTHONPATH
 # The editable install of `make` must show the five packages, and nothing else of the clone.
 "$root/.venv/bin/python" -c '
 from importlib.util import find_spec
-assert find_spec("okey_train") and not any(map(find_spec, ("configs", "train", "eval", "app")))'
+assert find_spec("okey_train") and not any(map(find_spec, ("configs", "train", "eval", "app")))
+tests = find_spec("tests")  # Pgx installs a package of this name
+assert not tests or "site-packages" in (tests.origin or "")'
 
 use() {
     "${PYTHON:-python3}" -m venv "$1"
