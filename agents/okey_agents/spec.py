@@ -41,7 +41,7 @@ CODE_VERSIONS = {
     "skill": 1,
     "style": 1,
     "match": 1,
-    "search": 3,
+    "search": 4,
     "sample": 1,
 }
 # The modifiers that are one word, each a field of `Spec`; and the kind of net that takes each.

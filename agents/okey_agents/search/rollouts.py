@@ -25,17 +25,23 @@ from okey_env.jit.structs import Scratch
 from okey_env.objectives import edge_of
 
 UNLIMITED = 1 << 60  # rollouts, for a bot with a deadline
-_ROLLOUTS_A_SECOND = 10_000  # a guess, which only sets how wide such a bot searches
-_WIDEST = 24
+_ROLLOUTS_A_SECOND = 10_000  # a guess, which only sets how thorough such a bot is
+_WIDEST = 32
 # Later rollouts judge the next turn after its draw. That is truer, and takes three times as long.
-_QUICK_ROLLOUTS = 700
+_QUICK_ROLLOUTS = 350
 # It stops so many deals before a deadline. The first long deal follows a quick one, so needs more.
 _QUICK_MARGIN, _LONG_MARGIN = 2, 8
 # The net can be far wrong, so it moves a measured value by at most this many standard errors.
 _MOST_PULL = 2.0
-# A turn is dropped once it is this many standard errors behind.
-_HOPELESS = 2.0
+# A turn is dropped once it is so many standard errors behind: the more work, the more patience.
+_LEAST_PATIENCE, _MOST_PATIENCE = 1.7, 3.0
 _LEAST_DEALS = 8  # before any turn is dropped
+
+
+@kernel
+def _work(rollouts: int, seconds: float) -> float:
+    """About how many rollouts a search may make."""
+    return max(seconds * _ROLLOUTS_A_SECOND if rollouts == UNLIMITED else rollouts, 16)
 
 
 @kernel
@@ -57,14 +63,15 @@ def _estimate(roots: RootTurns, net_deals: float) -> None:
 
 
 @kernel
-def _drop_worst(roots: RootTurns, most: int) -> bool:
+def _drop_worst(roots: RootTurns, most: int, work: float) -> bool:
     """Keep the best so many that have hope. True if they all begin with the same action."""
+    patience = min(max(math.sqrt(work) / 15.5, _LEAST_PATIENCE), _MOST_PATIENCE)
     best, listed, is_settled = roots.of[next_best_root(roots, 0)], 0, True
     for rank in range(roots.count):
         place = next_best_root(roots, listed)
         root, listed = roots.of[place], listed | 1 << place
         error = root.error if place else best.error
-        is_hopeless = root.turn.value + _HOPELESS * error < best.turn.value
+        is_hopeless = root.turn.value + patience * error < best.turn.value
         root.is_dropped = not root.is_kept and (rank >= most or is_hopeless)
         is_settled &= root.is_dropped or root.action == best.action
     return is_settled
@@ -162,7 +169,8 @@ def value_roots(
         if rollouts == UNLIMITED:
             progress = min(max((whole - left) / (whole - reserve), 0.0), 1.0)
         survivors = _survivors(roots.count, progress)
-        if roots.count > 1 and roots.of[0].deals >= _LEAST_DEALS and _drop_worst(roots, survivors):
+        may_drop = roots.count > 1 and roots.of[0].deals >= _LEAST_DEALS
+        if may_drop and _drop_worst(roots, survivors, _work(rollouts, whole)):
             return
 
 
@@ -173,9 +181,9 @@ def search_close_roots(
     """They are none if the bot has no rollouts or no time. A single one is not valued."""
     roots.count, left = 0, seconds_left(bot)
     if bot.rollouts and left > 0:
-        work = max(left * _ROLLOUTS_A_SECOND if bot.rollouts == UNLIMITED else bot.rollouts, 16)
-        most = int(min(math.sqrt(work) / 2, _WIDEST))
-        list_roots(bot, seat, most, math.log(work) / math.log(10), roots, scratch)
+        work = _work(bot.rollouts, left)
+        most = int(min(0.8 * math.sqrt(work), _WIDEST))
+        list_roots(bot, seat, most, 1.4 * math.log(work) / math.log(10), roots, scratch)
     if roots.count > 1:
         value_roots(bot, seat, key, bot.rollouts, roots, scratch)
 
