@@ -72,7 +72,7 @@ STUDIES = {
     for name, arguments in {
         "solver-short": ("solver", "medium", 4000, 70),
         "solver": ("solver", "medium", 5200, 700, True),
-        "solver-long": ("solver", "medium", 4800, 9000),
+        "solver-long": ("solver", "medium", 4800, 4500),
         "solver-champion": ("solver", "champion", 3600),
         "101": ("101", "medium", 5200, 700, True),
         "101-champion": ("101", "champion", 3600),
