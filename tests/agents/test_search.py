@@ -111,7 +111,7 @@ def test_more_work_widens_the_search_and_most_of_it_goes_to_the_best_turns():
         search(bot.rows[0], view.knowledge[0], roots, scratch())
         deals[rollouts] = [roots.of[place].deals for place in range(roots.count)]
         assert sum(deals[rollouts]) < rollouts + roots.count
-    assert len(deals[64]) == 4 < len(deals[1600])
+    assert len(deals[64]) == 6 < len(deals[1600])
     assert max(deals[1600]) > 3 * min(deals[1600])
 
 
