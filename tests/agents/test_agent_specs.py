@@ -181,7 +181,7 @@ PLAY = {
     ("skill", 1): ("champion-2@0.3", "61217ecc741e898d"),
     ("style", 1): ("champion-2:bold", "e4d2d13ba1c84bff"),
     ("match", 1): ("champion-2:match", "d5a2ace9de248175"),
-    ("search", 3): ("champion-2:search=16", "081e77592bcc1f8c"),
+    ("search", 4): ("champion-2:search=16", "f4e61097217e999d"),
 }
 
 
