@@ -213,6 +213,26 @@ def test_a_comparison_that_is_played_again_does_not_count_its_forfeits_twice(aga
         assert folder.forfeits == again
 
 
+def test_a_pair_that_is_played_again_does_not_count_its_forfeits_twice(tmp_path):
+    with (folder := agreed_folder(tmp_path)).opened("ab", 10):
+        folder.add({"a": np.ones(4)}, Forfeits({(0, "crash"): 3}))
+        folder.add({"b": np.ones(4)}, Forfeits({(0, "crash"): 5}))
+    (tmp_path / "deals/a.npy").unlink()
+    with (folder := agreed_folder(tmp_path)).opened("ab", 10):
+        folder.add({"a": np.ones(4)}, Forfeits({(0, "crash"): 3}))
+        assert folder.forfeits == {(0, "crash"): 8}
+
+
+def test_forfeits_of_format_1_are_kept_when_the_run_goes_on(tmp_path):
+    with (folder := agreed_folder(tmp_path)).opened("ab", 10):
+        folder.add({"a": np.ones(4)}, Forfeits())
+    (tmp_path / "forfeits.json").write_text('{"0": 7}')
+    with (folder := agreed_folder(tmp_path)).opened("ab", 10):
+        folder.add({"b": np.ones(4)}, Forfeits({(0, "crash"): 3}))
+    with (folder := agreed_folder(tmp_path)).opened("ab", 10):
+        assert folder.forfeits == {(0, "unknown"): 7, (0, "crash"): 3}
+
+
 @pytest.mark.parametrize("content", ["[7]", '{"2 crash": 1}', '{"0": -1}', '{"0": 1e999}'])
 def test_damaged_forfeits_are_named(content, tmp_path):
     with agreed_folder(tmp_path).opened("ab", 10):

@@ -8,6 +8,7 @@ import io
 import json
 import time
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -35,6 +36,7 @@ DEALS, FORFEITS = "deals", "forfeits.json"
 _FIRST_STAND_IN = {"baseline": "random"}  # of forfeits that name none
 
 Settings = dict[str, Any]
+ForfeitsByFile = Counter[tuple[int, str, str]]  # as `Forfeits`, and by the name of their deals
 
 
 class Folder:
@@ -54,7 +56,7 @@ class Folder:
         self._edges: dict[str, list[Numbers]] = {}
         self._unsaved: set[str] = set()
         self._saved_at = time.monotonic()
-        self.forfeits = Forfeits()
+        self._forfeits: ForfeitsByFile = Counter()
         self._stand_in: object = None
 
     def agree(
@@ -103,11 +105,14 @@ class Folder:
         if self._stored is None:
             self._begin()
         edges = {name: self._load(name, most) for name in names}
-        edges, self.forfeits = self._group.broadcast((edges, self._read_forfeits()))
+        edges, forfeits = self._group.broadcast((edges, self._read_forfeits()))
         shortest = min(map(len, edges.values())) if in_step else None
         self._edges = {name: [each[:shortest]] for name, each in edges.items()}
-        if not any(len(self.edges(name)) for name in edges):
-            self.forfeits.clear()  # their deals are gone, and will be played again
+        # Deals that are gone will be played again, so their forfeits no longer count.
+        played = {name for name in edges if len(self.edges(name))}
+        for (place, code, name), turns in forfeits.items():
+            if name in played or (played and not name):
+                self._forfeits[place, code, name] = turns
         try:
             yield
         finally:
@@ -118,11 +123,18 @@ class Folder:
             parts[:] = [np.concatenate(parts)]
         return parts[0]
 
+    @property
+    def forfeits(self) -> Forfeits:
+        forfeits = Forfeits()
+        for (place, code, _), turns in self._forfeits.items():
+            forfeits[place, code] += turns
+        return forfeits
+
     def add(self, edges: Mapping[str, Numbers], forfeits: Forfeits) -> None:
         self._unsaved.update(edges)
         for name, more in edges.items():
             self._edges[name].append(more)
-        self.forfeits.update(forfeits)
+        self._forfeits.update({(*key, min(edges)): turns for key, turns in forfeits.items()})
         if time.monotonic() - self._saved_at > SECONDS_BETWEEN_SAVES:
             self._save()
 
@@ -189,8 +201,8 @@ class Folder:
     def _save(self) -> None:
         """The first new deals bring an older folder to this format, its settings last."""
         if self._on_disk and self._unsaved:
-            if self.forfeits.total() or self._existing(FORFEITS):
-                counts = {f"{at} {code}": turns for (at, code), turns in self.forfeits.items()}
+            if self._forfeits.total() or self._existing(FORFEITS):
+                counts = {" ".join(map(str, key)): turns for key, turns in self._forfeits.items()}
                 self._write(FORFEITS, json.dumps(counts | {"stand_in": self._stand_in}) + "\n")
             for name in sorted(self._unsaved if self._has_checksums else self._edges):
                 np.save(stream := io.BytesIO(), self.edges(name))
@@ -214,18 +226,18 @@ class Folder:
         except OkeyError as error:
             raise OkeyError(f"{file}: {error}") from None
 
-    def _read_forfeits(self) -> Forfeits:
-        """A key is an agent's place and a code. Format 1 has only the place.
+    def _read_forfeits(self) -> ForfeitsByFile:
+        """A key is an agent's place, a code and the name of its deals. Format 1 has only the place.
 
         The edges measure each bot together with its stand-in, so that may not change either.
         """
         try:
-            forfeits, counts = Forfeits(), {**(self._read_json(FORFEITS) or {})}
+            forfeits, counts = ForfeitsByFile(), {**(self._read_json(FORFEITS) or {})}
             stand_in = counts.pop("stand_in", _FIRST_STAND_IN)
             places = {str(place): place for place in range(len(self._settings["agents"]))}
             for key, turns in counts.items():
-                place, _, code = key.partition(" ")
-                forfeits[places[place], code or "unknown"] = whole("turns", turns, 0)
+                place, code, name, *_ = f"{key}  ".split(" ")
+                forfeits[places[place], code or "unknown", name] = whole("turns", turns, 0)
         except (KeyError, TypeError, OkeyError):
             raise OkeyError(f"{FORFEITS} in {self._path} is damaged") from None
         if forfeits:
