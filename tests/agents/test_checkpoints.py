@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import safetensors.numpy
+import torch
 
 from okey_agents import load
 from okey_agents.nets.checkpoint import Checkpoint, CheckpointError, pack
+from okey_agents.nets.torch_nets import scores_in_play
 from okey_env import Game
 from okey_eval import evaluate
 from okey_train.config_files import changed, read_config
@@ -29,6 +31,26 @@ def test_a_checkpoint_of_format_1_still_plays_well(stored):
 def test_a_value_net_of_format_1_still_plays_well(game, inputs):
     stored = FORMATS / f"value-{game}-{inputs}.safetensors"
     assert evaluate(stored, "easy", game, hands=400).edge_ci95[0] > 0
+
+
+@pytest.mark.parametrize(
+    ("net", "rules", "first_scores"),
+    [("flat-atomic", "101", [-0.0857, -0.0568]), ("sequence", "classic", [1.1826, 0.7752, 1.1839])],
+)
+def test_the_other_kinds_of_policy_net_still_give_their_scores(net, rules, first_scores):
+    agent = load(FORMATS / f"checkpoint-{net}.safetensors", rules)
+    game, medium = Game.deal(rules, seed=1), load("medium", rules)
+    while len((view := game.view(game.seat)).history) < 9:
+        game.play(medium.act(view))
+    seen = agent.encoding.observe(view)
+    mask = torch.from_numpy(seen["action_mask"][None] > 0)
+    scores = scores_in_play(agent.policy.net, torch.from_numpy(seen["observation"][None]), mask)
+    assert scores[mask][:3].tolist() == pytest.approx(first_scores, abs=1e-4)
+
+
+def test_a_stored_copy_of_easy_still_errs_as_its_source_does():
+    copy = FORMATS / "value-classic-imitated.safetensors"
+    assert evaluate(copy, "easy", "classic", hands=2000).edge == pytest.approx(0, abs=0.1)
 
 
 def test_a_run_of_format_1_still_resumes_from_its_config(tmp_path):

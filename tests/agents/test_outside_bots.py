@@ -52,6 +52,9 @@ def test_a_failure_names_the_bot_and_the_cause_and_saves_the_view(fault, cause, 
     assert spec in str(failure.value)
     assert str(saved) in str(failure.value)
     report = json.loads(saved.read_text())
+    assert (
+        report.keys() >= json.loads((ROOT / "tests/formats/bot-failure-1.json").read_text()).keys()
+    )
     assert View.from_dict(report["view"]) == view
     assert "thinking" in report["stderr"] or fault == "endless_log"
     assert len(report["stderr"]) <= 65_536

@@ -1,6 +1,7 @@
 """What `okey export` refuses before it compiles anything. tests/export has the rest."""
 
 import importlib.util
+import json
 from base64 import b64decode
 from pathlib import Path
 
@@ -97,6 +98,13 @@ def test_the_version_follows_the_agents_the_rules_and_the_code_but_not_the_name(
 
     others = [version("champion@0.3"), version(NET), version(rules="short"), version(code=b"\0")]
     assert len({version(), *others}) == 5 and version(name="@studio/okey") == version()
+
+
+def test_the_manifest_keeps_its_fields():
+    now = Export.of([f"house={NET}@0.5", "hard"], Rules("classic")).manifest()
+    then = json.loads((FORMATS / "manifest-1.json").read_text())
+    assert now.keys() >= then.keys()
+    assert now["agents"]["house"].keys() >= then["agents"]["house"].keys()
 
 
 def test_the_manifest_has_a_nets_digest_but_not_the_folder_that_it_lay_in():

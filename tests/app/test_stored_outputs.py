@@ -65,3 +65,8 @@ def test_a_rating_of_all_players_has_the_fields_of_format_1(tmp_path):
     now, then = okey("rate", records, "--all", "--quick", "--json").json, stored("players-1.json")
     assert now.keys() >= then.keys()
     assert now["players"][0].keys() >= then["players"][0].keys()
+
+
+def test_the_players_of_stored_records_are_still_found_by_name():
+    rated = okey("rate", FORMATS / "records-named-1.jsonl", "--all", "--quick", "--json").json
+    assert [(each["name"], each["hands"]) for each in rated["players"]] == [("easy", 12)]

@@ -25,10 +25,17 @@ def test_a_record_that_names_its_draws_under_the_newer_options():
     assert list(game.scores) == record["scores"]
 
 
-@pytest.mark.parametrize("name", ["view-1.json", "view-house-1.json"])
+@pytest.mark.parametrize("name", ["view-1.json", "view-house-1.json", "view-other-meld-1.json"])
 def test_a_view_of_format_1(name):
     view = json.loads((FORMATS / name).read_text())
     assert View.from_dict(view).to_dict(draws=False) == view
+
+
+def test_a_bots_view_with_its_table_draws_and_every_option():
+    view = json.loads((FORMATS / "bot-failure-1.json").read_text())["view"]
+    read = View.from_dict(view).to_dict()
+    assert read["rules"].items() >= view["rules"].items()
+    assert read.items() >= (view | {"rules": read["rules"]}).items()
 
 
 def test_a_rule_file_of_format_1():
