@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -119,6 +120,14 @@ def test_the_first_releases_champion_goes_on_as_champion_1(run):
         with pytest.warns(UserWarning, match="plays as champion-1"):
             assert run("mine=champion@0.5", "--resume").json == first
         assert json.loads(run.settings.read_text())["format"] == 2
+
+
+@pytest.mark.parametrize("release", [{}, {"champion": "champion-2"}])
+def test_an_earlier_releases_master_never_goes_on_with_todays_search(release, run):
+    assert run("mine=master").status == 0
+    to_format_1(run.settings, "master", **release)
+    with warnings.catch_warnings(action="ignore"):
+        assert "played with other code" in refusal(run("mine=master", "--resume"))
 
 
 def test_an_older_folder_needs_resume_only_where_it_has_no_digest(run):

@@ -301,7 +301,8 @@ def _migrated(stored: Settings) -> Settings:
             identity = digest and {"weights": digest}
         elif identity and "code" in identity:
             # The code of the second release has version 1, and that of the first has none.
-            is_known = "champion" in stored or not identity["modifiers"]
+            # Both searched otherwise than today.
+            is_known = "champion" in stored or not identity["modifiers"] or spec.search
             identity = identity | {"code": dict.fromkeys(identity["code"], 1)} if is_known else None
         agent["identity"] = identity
     return stored | {"agents": agents}
