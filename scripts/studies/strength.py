@@ -11,6 +11,7 @@ _EXTREME_HANDS = {"classic": 8000, "101": 4000}
 _NO_SWITCH = ("game", "at_limit")  # one chooses the game, and the other changes no single hand
 _EXTREMES = {
     "101": {
+        "players": (2, 3),
         "max_turns": (1, 6, 12),
         "threshold": (1, 151, 181, LARGEST),
         "min_pairs": (1, 10),
@@ -25,7 +26,7 @@ _EXTREMES = {
         "extra_pairs": (0,),
         "max_multiplier": (1,),
     },
-    "classic": {"max_turns": (1, 12, 30), "show_points": (0, LARGEST)},
+    "classic": {"players": (2, 3), "max_turns": (1, 20, 30), "show_points": (0, LARGEST)},
 }
 
 
@@ -112,6 +113,7 @@ def match_play():
         ("101, hands=1", 16_000),
         ("101, hands=3", 32_000),
         ("team101, hands=3", 8000),
+        ("masabasi", 8000),
         ("masabasi, max_hands=none", 8000),
     ):
         for_match, for_points = (
