@@ -25,7 +25,6 @@ _OTHER_RULES = {
     "101, threshold=81": {"game": "101", "threshold": 81},
     "101, hands=1": {"game": "101", "hands": 1},
     "101, hands=3": {"game": "101", "hands": 3},
-    "masabasi, max_hands=none": {"preset": "masabasi", "max_hands": None},
     "team101, hands=3": {"preset": "team101", "hands": 3},
 }
 

@@ -114,7 +114,6 @@ def match_play():
         ("101, hands=3", 32_000),
         ("team101, hands=3", 8000),
         ("masabasi", 8000),
-        ("masabasi, max_hands=none", 8000),
     ):
         for_match, for_points = (
             wins_by_deal(agent, "champion", rules, matches)
