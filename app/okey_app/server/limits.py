@@ -11,4 +11,4 @@ MAX_WAITING = 284
 MAX_REVIEWING = 2
 MAX_WAITING_REVIEWS = 30
 MAX_REVIEWED_MOVES = 1_000
-MAX_ROLLOUTS = 50_000  # about as long as the longest `time_ms`
+MAX_ROLLOUTS = 50_000  # seconds of search, like the longest `time_ms`
