@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 
 import faulty_bot
+from frozen import stored
 from okey_agents import load
 from okey_agents.gym.one_seat import OneSeatEnv
 from okey_agents.outside import BotError, process
@@ -52,9 +53,7 @@ def test_a_failure_names_the_bot_and_the_cause_and_saves_the_view(fault, cause, 
     assert spec in str(failure.value)
     assert str(saved) in str(failure.value)
     report = json.loads(saved.read_text())
-    assert (
-        report.keys() >= json.loads((ROOT / "tests/formats/bot-failure-1.json").read_text()).keys()
-    )
+    assert report.keys() >= stored("bot-failure-1.json").keys()
     assert View.from_dict(report["view"]) == view
     assert "thinking" in report["stderr"] or fault == "endless_log"
     assert len(report["stderr"]) <= 65_536

@@ -1,13 +1,12 @@
 """`okey bench` counts what was really played. How fast that is, no test says."""
 
-import json
 from dataclasses import replace
 
 import pytest
 
 import okey_env
 from command_line import okey
-from frozen import FORMATS
+from frozen import stored
 from okey_app.bench import environments, libraries
 from okey_app.bench.environments import BatchPlay, LoopPlay
 from okey_app.bench.figures import Work, in_turns
@@ -52,7 +51,7 @@ def test_speeds_are_given_as_multiples_of_the_yardstick(monkeypatch):
     monkeypatch.setattr(libraries, "_OTHERS", ())
     monkeypatch.setattr(libraries, "yardstick", lambda: lambda: Work(1000, 1, 1.0))
     arguments = ("bench", "--only", "Environments, libraries", "--seconds", "0.001")
-    now, then = okey(*arguments, "--json").json, json.loads((FORMATS / "bench-1.json").read_text())
+    now, then = okey(*arguments, "--json").json, stored("bench-1.json")
     figures = now["figures"]
     assert now.keys() >= then.keys() and figures[0].keys() >= then["figures"][0].keys()
     assert len(figures) == 17

@@ -1,12 +1,12 @@
 """What `okey export` refuses before it compiles anything. tests/export has the rest."""
 
 import importlib.util
-import json
 from base64 import b64decode
 from pathlib import Path
 
 import pytest
 
+from frozen import FORMATS, stored
 from okey_agents.champion.styles import STYLE_NAMES
 from okey_agents.export import folders
 from okey_agents.export.bundle import Export
@@ -17,7 +17,6 @@ from okey_app.cli import main
 from okey_env import Rules
 from okey_env.core.chance import key_for
 
-FORMATS = Path(__file__).parents[1] / "formats"
 NET = str(FORMATS / "value-classic-1.safetensors")
 
 
@@ -102,7 +101,7 @@ def test_the_version_follows_the_agents_the_rules_and_the_code_but_not_the_name(
 
 def test_the_manifest_keeps_its_fields():
     now = Export.of([f"house={NET}@0.5", "hard"], Rules("classic")).manifest()
-    then = json.loads((FORMATS / "manifest-1.json").read_text())
+    then = stored("manifest-1.json")
     assert now.keys() >= then.keys()
     assert now["agents"]["house"].keys() >= then["agents"]["house"].keys()
 

@@ -1,19 +1,14 @@
 """What the commands of a release wrote. Later ones go on from it, and keep its fields."""
 
-import json
 import shutil
 
 import numpy as np
 import pytest
 
 from command_line import okey
-from frozen import FORMATS
+from frozen import FORMATS, stored
 
 RECORDS = FORMATS / "records-1.jsonl"
-
-
-def stored(name):
-    return json.loads((FORMATS / name).read_text())
 
 
 def test_a_comparison_of_format_1_keeps_its_deals_and_its_fields(tmp_path):

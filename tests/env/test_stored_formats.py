@@ -1,15 +1,11 @@
 """Files of format 1, which every later release must go on reading."""
 
-import json
-from pathlib import Path
-
 import pytest
 
+from frozen import FORMATS, stored
 from okey_env import Rules, View
 from okey_env.rules import as_rules
 from stored_games import read_games
-
-FORMATS = Path(__file__).parents[1] / "formats"
 
 
 @pytest.mark.parametrize("name", ["records-1.jsonl", "records-house-1.jsonl"])
@@ -27,12 +23,12 @@ def test_a_record_that_names_its_draws_under_the_newer_options():
 
 @pytest.mark.parametrize("name", ["view-1.json", "view-house-1.json", "view-other-meld-1.json"])
 def test_a_view_of_format_1(name):
-    view = json.loads((FORMATS / name).read_text())
+    view = stored(name)
     assert View.from_dict(view).to_dict(draws=False) == view
 
 
 def test_a_bots_view_with_its_table_draws_and_every_option():
-    view = json.loads((FORMATS / "bot-failure-1.json").read_text())["view"]
+    view = stored("bot-failure-1.json")["view"]
     read = View.from_dict(view).to_dict()
     assert read["rules"].items() >= view["rules"].items()
     assert read.items() >= (view | {"rules": read["rules"]}).items()

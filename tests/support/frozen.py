@@ -27,6 +27,10 @@ PRESETS = ("classic", "team", "short", "counted", "101", "team101", "katlamali",
 BASELINES = ("random", "easy", "medium", "hard")
 
 
+def stored(name):
+    return json.loads((FORMATS / name).read_text())
+
+
 def stored_names():
     return NAMES.read_text("utf-8").splitlines()
 
@@ -212,9 +216,9 @@ def add_what_is_new():
     in_python = [name for name in names if re.fullmatch(r"[\w.]+:[\w.]+", name)]
     lines = {*names, *command_line(), *(line for name in in_python for line in parameters(name))}
     NAMES.write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8")
-    stored = json.loads(DIGESTS.read_text())
-    new = {key: digest(key) for key in digest_keys() if key not in stored}
-    DIGESTS.write_text(json.dumps(stored | new, indent=1) + "\n")
+    old = stored(DIGESTS.name)
+    new = {key: digest(key) for key in digest_keys() if key not in old}
+    DIGESTS.write_text(json.dumps(old | new, indent=1) + "\n")
 
 
 if __name__ == "__main__":
